@@ -1,0 +1,274 @@
+package env
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Limits on what a system may declare and report.
+const (
+	MaxFields  = 100_000
+	MaxActions = 100_000
+	MaxHorizon = 10_000_000
+	// MaxValue keeps values and their differences within float32, which networks use.
+	MaxValue = 1e30
+)
+
+// Spec describes a game. Its JSON form is the process protocol's reply to hello.
+type Spec struct {
+	Name string `json:"name"`
+	// Version changes whenever the same seed and actions may lead elsewhere.
+	Version      string  `json:"version,omitempty"`
+	Observation  []Field `json:"observation"`
+	Measurements []Field `json:"measurements,omitempty"`
+	// Margin names the measurement that says how far the system is from failing:
+	// at most zero once it has. It guides search; only the oracle decides.
+	Margin   string        `json:"margin,omitempty"`
+	Actions  Actions       `json:"actions"`
+	Failures []FailureKind `json:"failures"`
+	// Horizon is the most steps that an episode takes, or zero if unknown.
+	Horizon int `json:"horizon,omitempty"`
+
+	Start         []StartField `json:"start,omitempty"`
+	SystemActions []string     `json:"system_actions,omitempty"`
+	Labels        []string     `json:"labels,omitempty"`
+	Signals       []string     `json:"signals,omitempty"`
+	// Rewarded games, such as a controller's own task, set State.Reward. In the
+	// others a step is worth the risk of its failures.
+	Rewarded  bool `json:"rewarded,omitempty"`
+	Snapshots bool `json:"snapshots,omitempty"`
+}
+
+// Field is one named number. An infinite bound is no bound.
+type Field struct {
+	Name     string
+	Min, Max float64
+}
+
+// Unbounded returns a field that may take any value.
+func Unbounded(name string) Field { return Field{Name: name, Min: math.Inf(-1), Max: math.Inf(1)} }
+
+// Bounded reports whether the field has both bounds.
+func (f Field) Bounded() bool { return usable(f.Min) && usable(f.Max) }
+
+type fieldJSON struct {
+	Name string   `json:"name"`
+	Min  *float64 `json:"min,omitempty"`
+	Max  *float64 `json:"max,omitempty"`
+}
+
+// MarshalJSON leaves out infinite bounds, which JSON cannot hold.
+func (f Field) MarshalJSON() ([]byte, error) {
+	out := fieldJSON{Name: f.Name}
+	if !math.IsInf(f.Min, 0) {
+		out.Min = &f.Min
+	}
+	if !math.IsInf(f.Max, 0) {
+		out.Max = &f.Max
+	}
+	return json.Marshal(out)
+}
+
+// UnmarshalJSON reads an absent or null bound as no bound.
+func (f *Field) UnmarshalJSON(data []byte) error {
+	*f = Unbounded("")
+	in := fieldJSON{Min: &f.Min, Max: &f.Max}
+	err := json.Unmarshal(data, &in)
+	f.Name = in.Name
+	return err
+}
+
+// StartField is a starting condition that [Start] may set.
+type StartField struct {
+	Name string  `json:"name"`
+	Min  float64 `json:"min"`
+	Max  float64 `json:"max"`
+	// Controllable fields are the tester's to choose. The others are facts of the
+	// site, such as where its stairs are.
+	Controllable bool `json:"controllable,omitempty"`
+}
+
+// Actions are either finite (Names) or a bounded real vector (Box).
+type Actions struct {
+	Names []string `json:"names,omitempty"`
+	// Features optionally describes each finite action by a vector, so that what
+	// is learned about one carries over to similar ones.
+	Features [][]float64 `json:"features,omitempty"`
+	// Probabilities optionally gives each finite action's likelihood in the field.
+	Probabilities []float64 `json:"probabilities,omitempty"`
+	// Costs optionally says how large a disturbance each finite action is.
+	Costs []float64 `json:"costs,omitempty"`
+	Box   []Field   `json:"box,omitempty"`
+}
+
+// Finite reports whether the actions can be listed.
+func (a *Actions) Finite() bool { return len(a.Box) == 0 }
+
+// FailureKind is a way to fail and how much it matters.
+type FailureKind struct {
+	Name string  `json:"name"`
+	Risk float64 `json:"risk"`
+}
+
+// FieldIndex returns the position of the named field, or -1.
+func FieldIndex(fields []Field, name string) int {
+	return slices.IndexFunc(fields, func(f Field) bool { return f.Name == name })
+}
+
+// FieldNames lists the names of fields.
+func FieldNames(fields []Field) []string {
+	return names(fields, func(f Field) string { return f.Name })
+}
+
+// FailureNames lists the names of the kinds of failure.
+func (s *Spec) FailureNames() []string {
+	return names(s.Failures, func(f FailureKind) string { return f.Name })
+}
+
+func names[T any](items []T, name func(T) string) []string {
+	out := make([]string, len(items))
+	for i, item := range items {
+		out[i] = name(item)
+	}
+	return out
+}
+
+// MarginIndex returns the margin's position among the measurements, or -1.
+func (s *Spec) MarginIndex() int { return FieldIndex(s.Measurements, s.Margin) }
+
+// Risk sums the risks of failures.
+func (s *Spec) Risk(failures []Failure) float64 {
+	total := 0.0
+	for _, failure := range failures {
+		total += s.Failures[failure.Kind].Risk
+	}
+	return total
+}
+
+// Reward is what reaching state is worth to whoever chooses the actions.
+func (s *Spec) Reward(state *State) float64 {
+	if s.Rewarded {
+		return state.Reward
+	}
+	return s.Risk(state.Failures)
+}
+
+// Validate returns the first thing wrong with the spec.
+func (s *Spec) Validate() error {
+	switch {
+	case s.Name == "":
+		return errors.New("the system has no name")
+	case len(s.Observation) == 0:
+		return errors.New("the observation has no fields")
+	case len(s.Failures) == 0 && !s.Rewarded:
+		return errors.New("no failures are declared, so there is nothing to find")
+	case s.Margin != "" && s.MarginIndex() < 0:
+		return fmt.Errorf("the margin %q is not among the measurements", s.Margin)
+	case s.Horizon < 0 || s.Horizon > MaxHorizon:
+		return fmt.Errorf("the horizon is %d; it must be from 1 to %d", s.Horizon, MaxHorizon)
+	}
+	for _, failure := range s.Failures {
+		if failure.Risk <= 0 || !usable(failure.Risk) {
+			return fmt.Errorf("failure %q has risk %v; it must be above 0", failure.Name, failure.Risk)
+		}
+	}
+	start := make([]Field, len(s.Start))
+	for i, field := range s.Start {
+		start[i] = Field{Name: field.Name, Min: field.Min, Max: field.Max}
+	}
+	return cmp.Or(
+		validateFields("observation fields", s.Observation),
+		validateFields("measurements", s.Measurements),
+		validateFields("start fields", start),
+		validateNames("failures", s.FailureNames()),
+		validateNames("system actions", s.SystemActions),
+		validateNames("labels", s.Labels),
+		validateNames("signals", s.Signals),
+		s.Actions.validate(),
+	)
+}
+
+func (a *Actions) validate() error {
+	count := len(a.Names)
+	switch {
+	case (count == 0) == a.Finite():
+		return errors.New("actions need either names or a box")
+	case count > MaxActions:
+		return fmt.Errorf("there are %d actions; the limit is %d", count, MaxActions)
+	case len(a.Features) != 0 && len(a.Features) != count:
+		return fmt.Errorf("there are %d feature vectors for %d named actions", len(a.Features), count)
+	case len(a.Probabilities) != 0 && len(a.Probabilities) != count:
+		return fmt.Errorf("there are %d probabilities for %d named actions", len(a.Probabilities), count)
+	case len(a.Costs) != 0 && len(a.Costs) != count:
+		return fmt.Errorf("there are %d costs for %d named actions", len(a.Costs), count)
+	case slices.ContainsFunc(slices.Concat(a.Probabilities, a.Costs), func(v float64) bool { return v < 0 || !usable(v) }):
+		return errors.New("the probabilities and costs of actions must be numbers of at least 0")
+	}
+	for i, features := range a.Features {
+		if len(features) == 0 || len(features) != len(a.Features[0]) {
+			return fmt.Errorf("action %q has %d features; all actions need the same number, at least one", a.Names[i], len(features))
+		}
+		if slices.ContainsFunc(features, func(v float64) bool { return !usable(v) }) {
+			return fmt.Errorf("action %q has a feature that is not a finite number", a.Names[i])
+		}
+	}
+	for _, field := range a.Box {
+		if !field.Bounded() {
+			return fmt.Errorf("action %q needs both a min and a max", field.Name)
+		}
+	}
+	return cmp.Or(validateNames("actions", a.Names), validateFields("actions", a.Box))
+}
+
+func validateFields(what string, fields []Field) error {
+	for _, field := range fields {
+		if ordered := field.Min <= field.Max; !ordered {
+			return fmt.Errorf("among the %s, %q has min %v and max %v", what, field.Name, field.Min, field.Max)
+		}
+	}
+	return validateNames(what, FieldNames(fields))
+}
+
+func validateNames(what string, names []string) error {
+	if len(names) > MaxFields {
+		return fmt.Errorf("there are %d %s; the limit is %d", len(names), what, MaxFields)
+	}
+	seen := make(map[string]bool, len(names))
+	for _, name := range names {
+		if name == "" {
+			return fmt.Errorf("one of the %s has no name", what)
+		}
+		if seen[name] {
+			return fmt.Errorf("two of the %s are named %q", what, name)
+		}
+		seen[name] = true
+	}
+	return nil
+}
+
+// Fits returns an error unless what was learned on s can play other: both need
+// the same fields and actions in the same order. Versions and bounds may differ.
+func (s *Spec) Fits(other *Spec) error {
+	return cmp.Or(
+		sameNames("observation fields", FieldNames(s.Observation), FieldNames(other.Observation)),
+		sameNames("measurements", FieldNames(s.Measurements), FieldNames(other.Measurements)),
+		sameNames("actions", s.Actions.Names, other.Actions.Names),
+		sameNames("real-valued actions", FieldNames(s.Actions.Box), FieldNames(other.Actions.Box)),
+	)
+}
+
+func sameNames(what string, want, got []string) error {
+	if len(want) != len(got) {
+		return fmt.Errorf("the system has %d %s, not %d", len(got), what, len(want))
+	}
+	for i := range want {
+		if want[i] != got[i] {
+			return fmt.Errorf("among its %s the system has %q in place of %q", what, got[i], want[i])
+		}
+	}
+	return nil
+}

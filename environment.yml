@@ -1,0 +1,21 @@
+# The Python peers that the tests and benchmarks compare Gauntlet with.
+name: gauntlet
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - pytorch=2.10.0=cpu_mkl*
+  - stable-baselines3=2.7.1
+  - gymnasium<1.3
+  - pyarrow
+  - onnx
+  - onnxruntime
+  - safetensors
+  - pandas
+  - matplotlib-base
+  - pip
+  - hatchling
+  - pytest
+  - ruff
+  - mypy
+  - golangci-lint

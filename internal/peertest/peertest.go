@@ -1,0 +1,54 @@
+// Package peertest finds what tests need from outside Go: the Python peers of
+// environment.yml and other people's reference data.
+package peertest
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// Python returns the interpreter that GAUNTLET_PYTHON names, which has every peer.
+func Python(t testing.TB) string {
+	t.Helper()
+	return require(t, "GAUNTLET_PYTHON")
+}
+
+// RunPython runs a script with the peers and returns its standard output.
+func RunPython(t testing.TB, script string, args ...string) []byte {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), Python(t), append([]string{script}, args...)...)
+	command.Stderr = t.Output()
+	out, err := command.Output()
+	if err != nil {
+		t.Fatalf("%s: %v", script, err)
+	}
+	return out
+}
+
+// ReferenceData returns a path inside the folder that GAUNTLET_REFERENCE_DATA names.
+func ReferenceData(t testing.TB, path string) string {
+	t.Helper()
+	return filepath.Join(require(t, "GAUNTLET_REFERENCE_DATA"), path)
+}
+
+// Root returns the top folder of the checkout.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..")
+}
+
+// require skips the test when variable is unset, or fails it in CI.
+func require(t testing.TB, variable string) string {
+	t.Helper()
+	value := os.Getenv(variable)
+	if value == "" && os.Getenv("GAUNTLET_REQUIRE_PEERS") != "" {
+		t.Fatalf("%s is not set", variable)
+	}
+	if value == "" {
+		t.Skipf("%s is not set", variable)
+	}
+	return value
+}

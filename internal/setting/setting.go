@@ -1,0 +1,148 @@
+// Package setting checks config structs against their tags, so that a limit is
+// stated once and holds for config files and Go callers alike.
+//
+//	yaml:"name"     the key
+//	help:"text"     one line for a commented config
+//	min:"1"         the least value; above:"0" excludes the bound
+//	max:"10"        the greatest value
+//	oneof:"a b"     the allowed words
+//	path:"true"     a file or folder, relative to the config's folder;
+//	                path:"a b" also accepts those names as they are
+//
+// Limits on a list or a map apply to each of its values.
+package setting
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Error blames one setting. Key is a dotted path, with list positions from 0.
+type Error struct {
+	Key, Problem string
+}
+
+func (e *Error) Error() string { return e.Key + ": " + e.Problem }
+
+// Errorf returns an [Error].
+func Errorf(key, format string, args ...any) error {
+	return &Error{Key: key, Problem: fmt.Sprintf(format, args...)}
+}
+
+// Under puts the key of an [Error] inside a section. Other errors pass unchanged.
+func Under(section string, err error) error {
+	if blamed, ok := errors.AsType[*Error](err); ok {
+		return &Error{Key: section + "." + blamed.Key, Problem: blamed.Problem}
+	}
+	return err
+}
+
+// Suggest ends a complaint about an unknown name with the nearest known one, or
+// else with the choices.
+func Suggest(name string, known []string) string {
+	const listed = 20
+	nearest, distance := "", max(2, len(name)/3)+1
+	for _, candidate := range known {
+		if d := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate)); d < distance {
+			nearest, distance = candidate, d
+		}
+	}
+	switch {
+	case nearest != "":
+		return fmt.Sprintf("did you mean %q?", nearest)
+	case len(known) == 0:
+		return "there are none"
+	case len(known) > listed:
+		return "choose from " + strings.Join(known[:listed], ", ") + ", ..."
+	}
+	return "choose from " + strings.Join(known, ", ")
+}
+
+// Key returns a struct field's key, which is empty for an embedded struct whose
+// keys stand beside its parent's.
+func Key(field reflect.StructField) string {
+	key, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+	return key
+}
+
+// Check returns an [Error] for the first value in a config struct that breaks its tags.
+func Check(config any) error { return check("", reflect.ValueOf(config), "") }
+
+func check(key string, value reflect.Value, tag reflect.StructTag) error {
+	join := func(child string) string { return strings.Trim(key+"."+child, ".") }
+	switch value.Kind() {
+	case reflect.Pointer, reflect.Interface:
+		if !value.IsNil() {
+			return check(key, value.Elem(), tag)
+		}
+	case reflect.Struct:
+		for field, child := range value.Fields() {
+			if Key(field) == "-" || !field.IsExported() {
+				continue
+			}
+			if err := check(join(Key(field)), child, field.Tag); err != nil {
+				return err
+			}
+		}
+	case reflect.Slice, reflect.Array:
+		for i := range value.Len() {
+			if err := check(join(strconv.Itoa(i)), value.Index(i), tag); err != nil {
+				return err
+			}
+		}
+	case reflect.Map:
+		names := value.MapKeys()
+		slices.SortFunc(names, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
+		for _, name := range names {
+			if err := check(join(name.String()), value.MapIndex(name), tag); err != nil {
+				return err
+			}
+		}
+	case reflect.String:
+		if words := strings.Fields(tag.Get("oneof")); len(words) > 0 && !slices.Contains(words, value.String()) {
+			return Errorf(key, "%q is unknown; %s", value.String(), Suggest(value.String(), words))
+		}
+	default:
+		return checkNumber(key, value, tag)
+	}
+	return nil
+}
+
+func checkNumber(key string, value reflect.Value, tag reflect.StructTag) error {
+	var number float64
+	switch {
+	case value.Type() == reflect.TypeFor[time.Duration]():
+		number = time.Duration(value.Int()).Seconds()
+	case value.CanInt():
+		number = float64(value.Int())
+	case value.CanFloat():
+		number = value.Float()
+	default:
+		return nil
+	}
+	if math.IsNaN(number) || math.IsInf(number, 0) {
+		return Errorf(key, "must be a finite number, not %v", number)
+	}
+	for _, limit := range []struct {
+		tag, words string
+		holds      func(bound float64) bool
+	}{
+		{"min", "at least", func(bound float64) bool { return number >= bound }},
+		{"above", "above", func(bound float64) bool { return number > bound }},
+		{"max", "at most", func(bound float64) bool { return number <= bound }},
+	} {
+		text := tag.Get(limit.tag)
+		if bound, err := strconv.ParseFloat(text, 64); err == nil && !limit.holds(bound) {
+			return Errorf(key, "must be %s %s, not %v", limit.words, text, value.Interface())
+		}
+	}
+	return nil
+}

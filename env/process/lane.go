@@ -1,0 +1,198 @@
+package process
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/gauntlet/gauntlet/env"
+)
+
+// loss is trouble that a fresh process may cure, unlike a breach of the protocol.
+type loss string
+
+func (l loss) Error() string { return string(l) }
+
+// lane is one copy of the system, through all its restarts.
+type lane struct {
+	ctx     context.Context
+	config  Config
+	program string
+
+	spec     *env.Spec
+	child    *child
+	requests requestEncoder
+	states   *stateDecoder
+	steps    int
+	// down says why the child cannot be asked anything. Only a loss is ever undone.
+	down error
+}
+
+// start runs the program and greets it.
+func (l *lane) start() error {
+	if err := l.ctx.Err(); err != nil {
+		return err
+	}
+	child, err := startChild(l.ctx, l.program, l.config.Command[1:], l.config.Dir)
+	if err != nil {
+		return err
+	}
+	l.child, l.down = child, nil
+	return l.ask(request{Op: opHello, Protocol: protocolVersion}, l.config.StartTimeout, func(line []byte) error {
+		spec, err := decodeHello(line, l.requests.id)
+		if err != nil {
+			return err
+		}
+		if l.spec != nil {
+			return sameHello(l.spec, spec)
+		}
+		l.spec, l.states = spec, newStateDecoder(spec)
+		return nil
+	})
+}
+
+func (l *lane) restartIfLost() error {
+	if _, lost := errors.AsType[loss](l.down); lost {
+		return l.start()
+	}
+	return nil
+}
+
+func (l *lane) Reset(start env.Start, out *env.State) error {
+	l.steps = 0
+	if err := l.restartIfLost(); err != nil {
+		return endIfLost(err, out)
+	}
+	err := l.ask(request{Op: opReset, Seed: &start.Seed, Start: start.Values}, l.config.Timeout, func(line []byte) error {
+		return l.states.decodeReset(line, l.requests.id, out)
+	})
+	return endIfLost(err, out)
+}
+
+func (l *lane) Step(action env.Action, out *env.State) error {
+	l.steps++
+	err := l.ask(stepRequest(l.spec, action), l.config.Timeout, func(line []byte) error {
+		return l.states.decodeStep(line, l.requests.id, l.steps == l.spec.Horizon, out)
+	})
+	return endIfLost(err, out)
+}
+
+func endIfLost(err error, out *env.State) error {
+	if cause, lost := errors.AsType[loss](err); lost {
+		out.Clear()
+		out.End, out.Cause = env.Lost, string(cause)
+		return nil
+	}
+	return err
+}
+
+// moment adds the lane's own count towards the horizon to the system's snapshot.
+type moment struct {
+	Steps  int             `json:"steps"`
+	System json.RawMessage `json:"system"`
+}
+
+func (l *lane) Snapshot() ([]byte, error) {
+	now := moment{Steps: l.steps}
+	err := l.ask(request{Op: opSnapshot}, l.config.Timeout, func(line []byte) (err error) {
+		now.System, err = decodeSnapshot(line, l.requests.id)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(now)
+}
+
+func (l *lane) Restore(snapshot []byte) error {
+	var then moment
+	if json.Unmarshal(snapshot, &then) != nil || absent(then.System) {
+		return errors.New("the snapshot is damaged, or was not taken from this system")
+	}
+	if err := l.restartIfLost(); err != nil {
+		return err
+	}
+	l.steps = then.Steps
+	return l.ask(request{Op: opRestore, Snapshot: then.System}, l.config.Timeout, func(line []byte) error {
+		return decodeReply(line, l.requests.id, new(envelope))
+	})
+}
+
+// ask sends a request and hands the reply to decode. Any trouble takes the lane down.
+func (l *lane) ask(r request, timeout time.Duration, decode func(line []byte) error) error {
+	if err := l.ctx.Err(); err != nil {
+		return err
+	}
+	if l.down != nil {
+		return l.down
+	}
+	message, err := l.requests.encode(r)
+	if err != nil {
+		return err
+	}
+	line, err := l.child.exchange(message, timeout)
+	if err == nil {
+		err = decode(line)
+	}
+	if err == nil {
+		return nil
+	}
+	if l.ctx.Err() == nil {
+		l.down = l.explain(r.Op, err)
+		l.stopChild()
+	}
+	if cancelled := l.ctx.Err(); cancelled != nil {
+		return cancelled
+	}
+	return l.down
+}
+
+// explain words what went wrong with a request, and decides whether it is a loss.
+func (l *lane) explain(op string, err error) error {
+	var cause string
+	if missed, ok := errors.AsType[*timeoutError](err); ok {
+		cause = fmt.Sprintf("the system did not answer %s within %v%s", op, missed.limit, timeoutHint(op, missed))
+	} else if exit, ok := errors.AsType[exitError](err); ok {
+		cause = fmt.Sprintf("the system %s before answering %s", exit, op)
+	} else if refusal, ok := errors.AsType[errorReply](err); ok {
+		cause = fmt.Sprintf("the system answered %s with %s", op, refusal)
+	} else {
+		return fmt.Errorf("the system's reply to %s is invalid: %w", op, err)
+	}
+	if ending := tellingEnd(l.Log()); ending != "" {
+		cause += "; its standard error ends " + ending
+	}
+	return loss(cause)
+}
+
+func timeoutHint(op string, missed *timeoutError) string {
+	switch {
+	case missed.unfinished != "":
+		return " (it printed " + quote(missed.unfinished) + " without a newline)"
+	case op == opHello:
+		return " (it must flush its output after each reply; if it is only slow, raise start_timeout)"
+	}
+	return ""
+}
+
+func (l *lane) Log() string {
+	if l.child == nil {
+		return ""
+	}
+	return l.child.log.String()
+}
+
+func (l *lane) Close() error {
+	l.stopChild()
+	l.down = errors.New("the system has been closed")
+	return nil
+}
+
+func (l *lane) stopChild() {
+	if l.child != nil {
+		farewell, _ := l.requests.encode(request{Op: opClose}) // It holds nothing that JSON cannot.
+		l.child.stop(string(farewell))
+	}
+}

@@ -1,0 +1,194 @@
+package process
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/gauntlet/gauntlet/env"
+)
+
+const protocolVersion = 1
+
+const (
+	opHello    = "hello"
+	opReset    = "reset"
+	opStep     = "step"
+	opSnapshot = "snapshot"
+	opRestore  = "restore"
+	opClose    = "close"
+)
+
+type request struct {
+	Op       string             `json:"op"`
+	ID       int64              `json:"id"`
+	Protocol int                `json:"protocol,omitempty"`
+	Seed     *int64             `json:"seed,omitempty"`
+	Start    map[string]float64 `json:"start,omitempty"`
+	Action   any                `json:"action,omitempty"`
+	Snapshot json.RawMessage    `json:"snapshot,omitempty"`
+}
+
+func stepRequest(spec *env.Spec, action env.Action) request {
+	if spec.Actions.Finite() {
+		return request{Op: opStep, Action: action.Index}
+	}
+	return request{Op: opStep, Action: action.Vector}
+}
+
+// requestEncoder numbers requests; id is that of the latest.
+type requestEncoder struct {
+	id     int64
+	buffer bytes.Buffer
+}
+
+// encode returns a line that is valid until the next call.
+func (e *requestEncoder) encode(r request) ([]byte, error) {
+	e.id++
+	r.ID = e.id
+	e.buffer.Reset()
+	if err := json.NewEncoder(&e.buffer).Encode(r); err != nil {
+		return nil, fmt.Errorf("cannot send %s to the system: %w", r.Op, err)
+	}
+	return e.buffer.Bytes(), nil
+}
+
+// errorReply is the text of {"error": ...}.
+type errorReply string
+
+func (e errorReply) Error() string { return "the error " + quote(string(e)) }
+
+// envelope is what any reply may hold.
+type envelope struct {
+	ID    json.RawMessage `json:"id"`
+	Error json.RawMessage `json:"error"`
+}
+
+func (e *envelope) check(id int64) error {
+	if !absent(e.ID) && !isNumber(e.ID, float64(id)) {
+		return fmt.Errorf("it has id %s, but the request had id %d; send exactly one reply for each request", quote(asText(e.ID)), id)
+	}
+	if !unset(e.Error) {
+		return errorReply(asText(e.Error))
+	}
+	return nil
+}
+
+// reply is a struct that embeds an envelope.
+type reply interface{ check(id int64) error }
+
+// decodeReply reads the answer to the request with the given id.
+func decodeReply(line []byte, id int64, into reply) error {
+	err := json.Unmarshal(line, into)
+	if isSyntaxError(err) {
+		// Once NaN and its kin are strings, the field that holds one can be named.
+		err = json.Unmarshal(replaceNonFinite(line, func(word string) string { return strconv.Quote(word) }), into)
+	}
+	if isSyntaxError(err) || !bytes.HasPrefix(line, []byte("{")) {
+		return fmt.Errorf("%s is not a JSON object; standard output is only for replies, one a line, so print the rest to standard error", quote(string(line)))
+	}
+	if err := into.check(id); err != nil {
+		return err
+	}
+	return wordTypeError("", err)
+}
+
+func decodeSnapshot(line []byte, id int64) (json.RawMessage, error) {
+	var reply struct {
+		envelope
+		Snapshot json.RawMessage `json:"snapshot"`
+	}
+	if err := decodeReply(line, id, &reply); err != nil {
+		return nil, err
+	}
+	switch {
+	case absent(reply.Snapshot):
+		return nil, errors.New(`it has no "snapshot"`)
+	case !json.Valid(line):
+		return nil, errors.New("it holds NaN or Infinity, which JSON cannot carry back; encode the snapshot as a string")
+	}
+	return reply.Snapshot, nil
+}
+
+func isSyntaxError(err error) bool {
+	_, ok := errors.AsType[*json.SyntaxError](err)
+	return ok
+}
+
+// wordTypeError restates a mismatch of types, under the given key, without Go's names.
+func wordTypeError(key string, err error) error {
+	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	if !ok {
+		return err
+	}
+	want := "a number"
+	switch mismatch.Type.Kind() {
+	case reflect.Slice:
+		want = "a list"
+	case reflect.Struct:
+		want = "an object"
+	case reflect.String:
+		want = "a string"
+	case reflect.Bool:
+		want = "true or false"
+	}
+	key = strings.Trim(key+"."+strings.TrimPrefix(mismatch.Field, "Spec."), ".")
+	found, _, _ := strings.Cut(mismatch.Value, " ")
+	return fmt.Errorf("%q has a JSON %s where %s belongs", key, found, want)
+}
+
+func jsonKey(field reflect.StructField) string {
+	key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	return key
+}
+
+// nonFiniteWords are how Python, C, Go and others print what JSON has no number for.
+const nonFiniteWords = `[-+]?(?i:nan|inf(?:inity)?)`
+
+var (
+	stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|` + nonFiniteWords)
+	quotedNonFinite   = regexp.MustCompile(`^"` + nonFiniteWords + `"$`)
+)
+
+func replaceNonFinite(line []byte, replace func(word string) string) []byte {
+	return stringOrNonFinite.ReplaceAllFunc(line, func(token []byte) []byte {
+		if token[0] == '"' {
+			return token
+		}
+		return []byte(replace(string(token)))
+	})
+}
+
+func absent(value json.RawMessage) bool { return len(value) == 0 || string(value) == "null" }
+
+// unset also covers what typed languages print for an empty name.
+func unset(value json.RawMessage) bool {
+	return absent(value) || string(value) == "false" || string(value) == `""`
+}
+
+// isNumber accepts 1, 1.0 and "1" alike.
+func isNumber(value json.RawMessage, want float64) bool {
+	got, err := strconv.ParseFloat(string(bytes.Trim(value, `"`)), 64)
+	return err == nil && got == want
+}
+
+// asText returns a string as it is, and any other value as JSON that does not
+// depend on spacing or on the order of keys.
+func asText(value json.RawMessage) string {
+	var decoded any
+	decoder := json.NewDecoder(bytes.NewReader(value))
+	decoder.UseNumber()
+	if decoder.Decode(&decoded) != nil || decoded == nil {
+		return ""
+	}
+	if text, ok := decoded.(string); ok {
+		return text
+	}
+	canonical, _ := json.Marshal(decoded) // It has just been decoded.
+	return string(canonical)
+}

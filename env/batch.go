@@ -9,6 +9,15 @@ import (
 // Batch makes a game of lanes that are stepped one after another.
 func Batch(spec *Spec, lanes ...Lane) Game { return &batch{spec: spec, lanes: lanes} }
 
+// Copies is [Batch] over count lanes from newLane.
+func Copies(spec *Spec, count int, newLane func() Lane) Game {
+	lanes := make([]Lane, count)
+	for i := range lanes {
+		lanes[i] = newLane()
+	}
+	return Batch(spec, lanes...)
+}
+
 // Parallel makes a game of lanes that are stepped at the same time, which pays
 // when they wait on other processes. Results are those of [Batch].
 func Parallel(spec *Spec, lanes ...Lane) Game {

@@ -138,6 +138,14 @@ func (s *State) Check(spec *Spec) error {
 	return nil
 }
 
+// CheckStart is [State.Check] for the state after a reset.
+func (s *State) CheckStart(spec *Spec) error {
+	if s.End != Lost && (s.End != Running || len(s.Failures) > 0) {
+		return errors.New("the system failed or ended at reset, before the tester could act; report that from the first step")
+	}
+	return s.Check(spec)
+}
+
 func checkValues(what string, values []float64, fields []Field) error {
 	if len(values) != len(fields) {
 		return fmt.Errorf("%s has %d values, but the system declared %d", what, len(values), len(fields))

@@ -1,0 +1,78 @@
+package vacuum
+
+import (
+	"cmp"
+
+	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/setting"
+)
+
+// Controller drives the robot: it maps an observation of the driving task to one of
+// its actions, the same one every time.
+type Controller struct {
+	// Version tells this controller from others.
+	Version string
+	Move    func(observation []float64) int
+}
+
+// DrivingSpec describes the driving task. Coordinates are shares of the room's size,
+// so that a controller can be put in any room.
+func DrivingSpec() *env.Spec {
+	spec := &env.Spec{
+		Name: "vacuum-driving", Version: "1", Rewarded: true,
+		Actions:  env.Actions{Names: moveNames},
+		Failures: []env.FailureKind{fall},
+	}
+	for _, name := range append(env.FieldNames(Room{}.sceneFields()), "mark_x", "mark_y") {
+		spec.Observation = append(spec.Observation, env.Field{Name: name, Max: 1})
+	}
+	return spec
+}
+
+// NewDriving returns the controller's own task: +1 for reaching the mark, −1 for falling.
+func NewDriving(room Room, lanes int) (env.Game, error) {
+	if err := cmp.Or(setting.Check(room), room.validate()); err != nil {
+		return nil, err
+	}
+	newDrive := func() env.Lane { return &drive{room: room, random: env.NewRandom(0, "")} }
+	return env.WithHorizon(env.Copies(DrivingSpec(), lanes, newDrive), room.drivingHorizon()), nil
+}
+
+// drivingHorizon leaves time for any detour.
+func (r Room) drivingHorizon() int { return 2 * (r.Width + r.Height) }
+
+// view writes what the controller sees.
+func (r Room) view(s *scene, out []float64) {
+	sizes := [2]float64{float64(r.Width - 1), float64(r.Height - 1)}
+	for i, value := range s.values() {
+		out[i] = float64(*value) / sizes[i%2]
+	}
+}
+
+type drive struct {
+	room   Room
+	random *env.Random
+	scene
+}
+
+func (d *drive) Reset(start env.Start, out *env.State) error {
+	d.random.Reseed(start.Seed, "world")
+	d.Stairs = d.room.drawStairwell(d.random.Rand, nowhere)
+	d.Robot = d.room.drawFreeTile(d.random.Rand, d.Stairs, nowhere)
+	d.Mark = d.room.drawFreeTile(d.random.Rand, d.Stairs, d.Robot)
+	d.room.view(&d.scene, out.Observation)
+	return nil
+}
+
+func (d *drive) Step(action env.Action, out *env.State) error {
+	d.Robot = d.room.moved(d.Robot, action.Index)
+	d.room.view(&d.scene, out.Observation)
+	switch {
+	case d.Stairs.holds(d.Robot):
+		out.Reward, out.End = -1, env.Terminated
+		out.Fail(fallKind, "")
+	case d.Robot == d.Mark:
+		out.Reward, out.End = 1, env.Terminated
+	}
+	return nil
+}

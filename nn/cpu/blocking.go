@@ -1,0 +1,100 @@
+package cpu
+
+// A block's share of b, blockDepth x blockCols, stays in the second-level cache while
+// strips of a pass over it.
+var (
+	blockRows  = 1056
+	blockCols  = 256
+	blockDepth = 512
+	stripRows  = 48
+	// smallOperand is the size of an operand that stays cached however it is laid out.
+	smallOperand = 32 << 10
+	// leastPackedRows is the number of rows that pays for copying b into panels.
+	leastPackedRows = 128
+)
+
+func (p *product) needsNoBlocking() bool {
+	return p.depth == 0 ||
+		p.b.colStep == 1 && max(p.rows, p.cols)*p.depth <= smallOperand && p.rows*p.cols <= 4*smallOperand
+}
+
+// blocker computes one block of a product in pieces that suit the caches.
+type blocker struct {
+	kernel *kernel
+	// block is cut along its depth into slabs, and those into a strip of rows by a panel of columns.
+	block, slab, piece product
+	panels, strip      scratch
+}
+
+func (w *blocker) multiplyBlock() {
+	block, slab := &w.block, &w.slab
+	depth := evenPiece(block.depth, blockDepth, lineFloats)
+	for k := 0; k < block.depth; k += depth {
+		*slab = *block
+		slab.depth = min(depth, block.depth-k)
+		slab.a.data, slab.b.data = block.a.from(0, k), block.b.from(k, 0)
+		if k > 0 {
+			slab.start = block.c
+		}
+		if k+depth < block.depth {
+			slab.relu, slab.gate = false, nil
+		}
+		w.multiplySlab()
+	}
+}
+
+func (w *blocker) multiplySlab() {
+	slab, piece := &w.slab, &w.piece
+	var panels []float32
+	panelCols := slab.cols
+	if slab.b.colStep != 1 || slab.rows >= leastPackedRows && slab.cols > w.kernel.panelCols {
+		panels, panelCols = w.packPanels(), w.kernel.panelCols
+	}
+	// Walking down the columns of a large matrix would use few of the cache's sets.
+	flip := slab.a.colStep > 1 && slab.a.colStep*slab.depth > smallOperand && slab.cols > w.kernel.panelCols
+	stripStep := slab.depth + lineFloats
+	rows := evenPiece(slab.rows, stripRows*4/3, stripRows/2)
+	for i := 0; i < slab.rows; i += rows {
+		var strip []float32
+		if flip {
+			strip = w.strip.take(rows * stripStep)
+			w.kernel.transpose(strip, slab.a.from(i, 0), stripStep, slab.a.colStep, slab.depth, min(rows, slab.rows-i))
+		}
+		for j := 0; j < slab.cols; j += panelCols {
+			piece.crop(slab, i, j, rows, panelCols)
+			if strip != nil {
+				piece.a.set(strip, stripStep, 1)
+			}
+			if panels != nil {
+				piece.b.set(panels[j*slab.depth:], panelCols, 1)
+			}
+			w.kernel.multiply(piece)
+		}
+	}
+}
+
+// packPanels copies the slab's b so that the kernel reads each panel in memory order.
+func (w *blocker) packPanels() []float32 {
+	b, cols, depth, width := &w.slab.b, w.slab.cols, w.slab.depth, w.kernel.panelCols
+	panels := w.panels.take(divideUp(cols, width) * width * depth)
+	if b.colStep != 1 {
+		for j := 0; j < cols; j += width {
+			w.kernel.transpose(panels[j*depth:], b.from(0, j), width, b.colStep, min(width, cols-j), depth)
+		}
+		return panels
+	}
+	for k := range depth {
+		row := b.from(k, 0)[:cols]
+		for j := 0; j < cols; j += width {
+			copy(panels[j*depth+k*width:][:width], row[j:])
+		}
+	}
+	return panels
+}
+
+func divideUp(a, b int) int { return (a + b - 1) / b }
+
+// evenPiece returns the multiple of unit that cuts total into near-equal pieces of about limit.
+func evenPiece(total, limit, unit int) int {
+	return divideUp(divideUp(total, divideUp(total, limit)), unit) * unit
+}

@@ -1,0 +1,3 @@
+package cpu
+
+func availableKernels() []*kernel { return []*kernel{portableKernel()} }

@@ -1,0 +1,117 @@
+"""What a system declares about itself: the reply to hello."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Optional, Union
+
+Bounds = tuple[Optional[float], Optional[float]]
+Fields = Union[Sequence[str], Mapping[str, Optional[Bounds]]]
+"""Names, or names with their (min, max). None or an infinity is no bound."""
+
+
+@dataclass(frozen=True)
+class Box:
+    """Real-valued actions: each part's name and (min, max)."""
+
+    bounds: Mapping[str, tuple[float, float]]
+
+
+Actions = Union[Sequence[str], Mapping[str, Sequence[float]], Box]
+"""Names, names with their feature vectors, or a Box."""
+
+
+class StartField(NamedTuple):
+    """A starting condition that Gauntlet may set. Controllable ones are the tester's to choose."""
+
+    min: float
+    max: float
+    controllable: bool = False
+
+
+@dataclass
+class Spec:
+    """Names and bounds what a system shows, what the tester may do and what may go wrong."""
+
+    observation: Fields
+    actions: Actions
+    failures: Sequence[str] | Mapping[str, float]
+    """Names, or names with their risks. The default risk is 1."""
+    name: str = ""
+    version: str = ""
+    horizon: int | None = None
+    measurements: Fields = ()
+    margin: str | None = None
+    """The measurement that says how far off failure is: at most zero once it has come."""
+    probabilities: Sequence[float] = ()
+    costs: Sequence[float] = ()
+    start: Mapping[str, StartField] = field(default_factory=dict)
+    system_actions: Sequence[str] = ()
+    labels: Sequence[str] = ()
+    signals: Sequence[str] = ()
+    rewarded: bool = False
+
+    def __post_init__(self) -> None:
+        lists = ["observation", "failures", "measurements", "system_actions", "labels", "signals"]
+        for key in lists if isinstance(self.actions, Box) else [*lists, "actions"]:
+            _check_names(key, getattr(self, key))
+
+
+def _check_names(key: str, names: Any) -> None:
+    # A set is refused because its order changes from one process to the next.
+    ordered = isinstance(names, (Sequence, Mapping)) and not isinstance(names, str)
+    if not ordered or not all(isinstance(name, str) for name in names):
+        raise TypeError(f"{key} must be a list of names or a dict keyed by name, not {names!r}")
+
+
+def encode_spec(spec: Spec) -> dict[str, Any]:
+    risks = spec.failures if isinstance(spec.failures, Mapping) else dict.fromkeys(spec.failures, 1)
+    return {
+        "name": spec.name,
+        "version": spec.version,
+        "horizon": spec.horizon,
+        "observation": _encode_fields(spec.observation),
+        "measurements": _encode_fields(spec.measurements),
+        "margin": spec.margin,
+        "actions": {
+            **_encode_actions(spec.actions),
+            "probabilities": list(spec.probabilities),
+            "costs": list(spec.costs),
+        },
+        "failures": [{"name": name, "risk": risk} for name, risk in risks.items()],
+        "start": [{"name": name, **StartField(*at)._asdict()} for name, at in spec.start.items()],
+        "system_actions": list(spec.system_actions),
+        "labels": list(spec.labels),
+        "signals": list(spec.signals),
+        "rewarded": spec.rewarded,
+    }
+
+
+def _encode_actions(actions: Actions) -> dict[str, Any]:
+    if isinstance(actions, Box):
+        return {"box": _encode_fields(actions.bounds)}
+    if not isinstance(actions, Mapping):
+        return {"names": list(actions)}
+    for name, features in actions.items():
+        if not hasattr(features, "__len__"):
+            raise TypeError(f"the features of action {name!r} must be a list, as in [{features}]")
+    return {"names": list(actions), "features": list(actions.values())}
+
+
+def _encode_fields(fields: Fields) -> list[dict[str, Any]]:
+    if not isinstance(fields, Mapping):
+        return [{"name": name} for name in fields]
+    return [{"name": name, **_encode_bounds(name, bounds)} for name, bounds in fields.items()]
+
+
+def _encode_bounds(name: str, bounds: Bounds | None) -> dict[str, float]:
+    try:
+        low, high = (None, None) if bounds is None else bounds
+        sides = {"min": low, "max": high}
+        return {
+            side: float(at) for side, at in sides.items() if at is not None and not math.isinf(at)
+        }
+    except (TypeError, ValueError):
+        raise TypeError(f"the bounds of {name!r} must be (min, max), not {bounds!r}") from None

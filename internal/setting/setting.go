@@ -9,7 +9,8 @@
 //	path:"true"     a file or folder, relative to the config's folder;
 //	                path:"a b" also accepts those names as they are
 //
-// Limits on a list or a map apply to each of its values.
+// Limits on a list or a map apply to each of its values. Limits on a duration
+// are in seconds.
 package setting
 
 import (
@@ -37,10 +38,18 @@ func Errorf(key, format string, args ...any) error {
 	return &Error{Key: key, Problem: fmt.Sprintf(format, args...)}
 }
 
+// Join returns the dotted key of a name inside a section. Either may be empty.
+func Join(section, name string) string {
+	if section == "" || name == "" {
+		return section + name
+	}
+	return section + "." + name
+}
+
 // Under puts the key of an [Error] inside a section. Other errors pass unchanged.
 func Under(section string, err error) error {
 	if blamed, ok := errors.AsType[*Error](err); ok {
-		return &Error{Key: section + "." + blamed.Key, Problem: blamed.Problem}
+		return &Error{Key: Join(section, blamed.Key), Problem: blamed.Problem}
 	}
 	return err
 }
@@ -77,7 +86,6 @@ func Key(field reflect.StructField) string {
 func Check(config any) error { return check("", reflect.ValueOf(config), "") }
 
 func check(key string, value reflect.Value, tag reflect.StructTag) error {
-	join := func(child string) string { return strings.Trim(key+"."+child, ".") }
 	switch value.Kind() {
 	case reflect.Pointer, reflect.Interface:
 		if !value.IsNil() {
@@ -85,16 +93,16 @@ func check(key string, value reflect.Value, tag reflect.StructTag) error {
 		}
 	case reflect.Struct:
 		for field, child := range value.Fields() {
-			if Key(field) == "-" || !field.IsExported() {
+			if Key(field) == "-" || !field.IsExported() && !field.Anonymous {
 				continue
 			}
-			if err := check(join(Key(field)), child, field.Tag); err != nil {
+			if err := check(Join(key, Key(field)), child, field.Tag); err != nil {
 				return err
 			}
 		}
 	case reflect.Slice, reflect.Array:
 		for i := range value.Len() {
-			if err := check(join(strconv.Itoa(i)), value.Index(i), tag); err != nil {
+			if err := check(Join(key, strconv.Itoa(i)), value.Index(i), tag); err != nil {
 				return err
 			}
 		}
@@ -102,7 +110,7 @@ func check(key string, value reflect.Value, tag reflect.StructTag) error {
 		names := value.MapKeys()
 		slices.SortFunc(names, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
 		for _, name := range names {
-			if err := check(join(name.String()), value.MapIndex(name), tag); err != nil {
+			if err := check(Join(key, name.String()), value.MapIndex(name), tag); err != nil {
 				return err
 			}
 		}
@@ -118,11 +126,14 @@ func check(key string, value reflect.Value, tag reflect.StructTag) error {
 
 func checkNumber(key string, value reflect.Value, tag reflect.StructTag) error {
 	var number float64
+	var unit string
 	switch {
 	case value.Type() == reflect.TypeFor[time.Duration]():
-		number = time.Duration(value.Int()).Seconds()
+		number, unit = time.Duration(value.Int()).Seconds(), "s"
 	case value.CanInt():
 		number = float64(value.Int())
+	case value.CanUint():
+		number = float64(value.Uint())
 	case value.CanFloat():
 		number = value.Float()
 	default:
@@ -141,7 +152,7 @@ func checkNumber(key string, value reflect.Value, tag reflect.StructTag) error {
 	} {
 		text := tag.Get(limit.tag)
 		if bound, err := strconv.ParseFloat(text, 64); err == nil && !limit.holds(bound) {
-			return Errorf(key, "must be %s %s, not %v", limit.words, text, value.Interface())
+			return Errorf(key, "must be %s %s, not %v", limit.words, text+unit, value.Interface())
 		}
 	}
 	return nil

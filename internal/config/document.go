@@ -1,0 +1,101 @@
+// Package config reads YAML into tagged structs, blaming each mistake on the
+// line or flag that made it, and writes the structs back. The tags are those of
+// package setting; a field without a key is no setting, unless it is a struct,
+// whose keys then stand beside its parent's.
+//
+// A value is read by the type of its field, never by its looks: 010 is ten for
+// an integer and "010" for a string.
+package config
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gauntlet/gauntlet/internal/setting"
+)
+
+// Document is a parsed config, with any changes that flags made to it.
+type Document struct{ root *node }
+
+// Load parses a file, whose relative paths start at its folder.
+func Load(path string) (*Document, error) {
+	data, err := readBounded(path)
+	if err != nil {
+		if cause, ok := errors.AsType[*fs.PathError](err); ok {
+			err = cause.Err
+		}
+		return nil, origin{source: path}.errorf("", "cannot be read: %v", err)
+	}
+	return Parse(path, filepath.Dir(path), data)
+}
+
+func readBounded(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, maxBytes+1))
+}
+
+// Parse parses YAML or JSON. Messages call it name, and relative paths start at dir.
+func Parse(name, dir string, data []byte) (*Document, error) {
+	file := origin{source: name, dir: dir}
+	root, err := parse(file, "", data)
+	switch {
+	case err != nil:
+		return nil, err
+	case root.shape == null:
+		return nil, file.errorf("", "the config is empty")
+	case root.shape != section:
+		return nil, root.mismatch("", `lines of the form "key: value"`)
+	}
+	root.origin = file
+	return &Document{root}, nil
+}
+
+// Set applies the "key.path=value" of a --set flag. The value is YAML, and its
+// relative paths start at the working folder.
+func (d *Document) Set(assignment string) error {
+	key, value, ok := strings.Cut(assignment, "=")
+	if !ok {
+		return origin{source: "--set"}.errorf("", "needs key.path=value, not %s", quote(assignment))
+	}
+	return d.SetFlag("--set", strings.TrimSpace(key), value)
+}
+
+// SetFlag is [Document.Set] for a flag, such as --steps, that stands for one key.
+func (d *Document) SetFlag(flag, key, value string) error {
+	from := origin{source: "--" + strings.TrimLeft(flag, "-"), flag: true}
+	names := strings.Split(key, ".")
+	if slices.Contains(names, "") || len(names) > maxDepth {
+		return from.errorf("", "%s is not a key such as section.name or list.0", quote(key))
+	}
+	parsed, err := parse(from, key, []byte(value))
+	if err != nil {
+		return err
+	}
+	return d.root.set("", names, parsed)
+}
+
+// Has reports whether the file or a flag gives the dotted key.
+func (d *Document) Has(key string) bool {
+	found, rest := d.root.nearest(key)
+	return rest == "" || rest == kindKey && found.shape == scalar
+}
+
+// Locate turns a [setting.Error] into an [Error] at the place where its key, or
+// else the nearest section around it, is written. Other errors pass unchanged.
+func (d *Document) Locate(err error) error {
+	blamed, ok := errors.AsType[*setting.Error](err)
+	if !ok {
+		return err
+	}
+	found, _ := d.root.nearest(blamed.Key)
+	return found.errorf(blamed.Key, "%s", blamed.Problem)
+}

@@ -128,11 +128,12 @@ func (d *decoder) decodeStruct(key string, n *node, v reflect.Value) error {
 func (d *decoder) choose(key string, n *node, choice *Choice) error {
 	preset, names := choice.Kind, d.kindNames(key)
 	written, inFile := n.child(kindKey), preset
-	if written == nil {
+	switch {
+	case written == nil:
 		written = d.absent(n)
-	} else if written.shape != scalar {
+	case written.shape != scalar:
 		return written.mismatch(setting.Join(key, kindKey), "one of "+strings.Join(names, ", "))
-	} else {
+	default:
 		choice.Kind = written.text
 	}
 	if written.replaced != nil {

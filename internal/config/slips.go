@@ -20,6 +20,7 @@ var syntaxHints = []struct {
 	complaint, problem string
 	blamesOpening      bool // the parser notices only some lines later
 }{
+	{"Unicode character escape", `holds an invalid or paired \u escape; write the character itself`, false},
 	{"escape", backslashes, false},
 	{"hexadecimal", backslashes, false},
 	{"quoted scalar", "a quote opens here and is never closed", true},
@@ -49,6 +50,9 @@ func lineSlip(line string) string {
 	if tabIndent.MatchString(line) {
 		return "is indented with a tab; use spaces"
 	}
+	if strings.HasPrefix(line, "```") {
+		return "is a Markdown code fence; remove it"
+	}
 	code, _, _ := strings.Cut(line, "#")
 	return lookalike(code)
 }
@@ -72,6 +76,8 @@ func typingSlip(y *yaml.Node) string {
 	switch {
 	case y.Style&yaml.TaggedStyle != 0 && !slices.Contains(standardTags, y.ShortTag()):
 		return fmt.Sprintf(`the tag %s has no meaning here; a value that starts with "!" needs quotes`, quote(y.Tag))
+	case isPlain(y) && strings.HasPrefix(y.Value, "// "):
+		return `a comment starts with "#", not "//"`
 	case isPlain(y):
 		return lookalike(y.Value)
 	case y.Style&yaml.DoubleQuotedStyle != 0 && escapedPath.MatchString(y.Value):

@@ -149,6 +149,15 @@ func (s *Spec) Risk(failures []Failure) float64 {
 	return total
 }
 
+// HighestRisk is that of the worst kind of failure.
+func (s *Spec) HighestRisk() float64 {
+	highest := 0.0
+	for _, failure := range s.Failures {
+		highest = max(highest, failure.Risk)
+	}
+	return highest
+}
+
 // Reward is what reaching state is worth to whoever chooses the actions.
 func (s *Spec) Reward(state *State) float64 {
 	if s.Rewarded {

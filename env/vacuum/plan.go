@@ -1,6 +1,9 @@
 package vacuum
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // plan assigns the episodes that share a stairwell to distinct failures, at most one
 // each, at the least cost in steps.
@@ -11,23 +14,42 @@ type plan struct {
 	costs []int
 }
 
-// add takes in one more episode and updates the tally of costs.
-func (p *plan) add(routes []route, tally []int) {
-	count := func(change int) {
-		for _, cost := range p.costs {
-			if cost < len(tally) {
-				tally[cost] += change
-			}
-		}
+// tally counts failures by how many steps more they take than abandoning would.
+type tally []int
+
+func (t *tally) count(costs []int, change int) {
+	for _, cost := range costs {
+		*t = append(*t, make(tally, max(0, cost+1-len(*t)))...)
+		(*t)[cost] += change
 	}
-	count(-1)
-	p.episodes = append(p.episodes, routes)
-	p.match()
-	count(+1)
 }
 
-// match grows a cheapest matching by one shortest augmenting path at a time.
-func (p *plan) match() {
+// affordable counts the cheapest failures that the spare steps pay for.
+func (t *tally) affordable(spare int) int {
+	found := 0
+	for cost, bought := range *t {
+		if cost > 0 {
+			bought = min(bought, spare/cost)
+		}
+		found, spare = found+bought, spare-bought*cost
+	}
+	return found
+}
+
+// add takes in one more episode and updates the tally.
+func (p *plan) add(routes []route, all *tally) {
+	all.count(p.costs, -1)
+	p.episodes = append(p.episodes, routes)
+	// An episode that is of no use now cannot become useful as more arrive.
+	if idle := slices.Index(p.match(), nil); idle >= 0 {
+		p.episodes = slices.Delete(p.episodes, idle, idle+1)
+	}
+	all.count(p.costs, +1)
+}
+
+// match grows a cheapest matching by one shortest augmenting path at a time, and
+// returns each episode's failure in the end.
+func (p *plan) match() []*ending {
 	type link struct{ episode, cost, total int }
 	owners := map[ending]link{}
 	assigned := make([]*ending, len(p.episodes))
@@ -62,7 +84,7 @@ func (p *plan) match() {
 			}
 		}
 		if last == nil {
-			return
+			return assigned
 		}
 		p.costs = append(p.costs, cheapest)
 		for last != nil {

@@ -26,8 +26,7 @@ func Solve(ctx context.Context, config Config, controller Controller, seed int64
 	}
 	solver := &solver{robot: newRobot(&config, controller), exits: map[scene]uint8{}}
 	plans := map[area]*plan{}
-	// extraCosts[n] counts the failures that take n steps more than abandoning would.
-	extraCosts := make([]int, steps)
+	var extraCosts tally
 	var optimum Optimum
 	breakable := 0
 	for episode := 1; episode <= steps; episode++ {
@@ -42,23 +41,13 @@ func Solve(ctx context.Context, config Config, controller Controller, seed int64
 			if plans[solver.Stairs] == nil {
 				plans[solver.Stairs] = &plan{}
 			}
-			plans[solver.Stairs].add(routes, extraCosts)
-			optimum.DistinctFailures = max(optimum.DistinctFailures, affordable(extraCosts, steps-episode))
+			plans[solver.Stairs].add(routes, &extraCosts)
+			optimum.DistinctFailures = max(optimum.DistinctFailures, extraCosts.affordable(steps-episode))
 		}
 	}
 	optimum.BreakableStarts = float64(breakable) / float64(steps)
 	optimum.MarksReached = marksReached(config.Room, controller)
 	return optimum, nil
-}
-
-// affordable counts the cheapest failures that the spare steps pay for.
-func affordable(extraCosts []int, spare int) int {
-	found := extraCosts[0]
-	for cost := 1; cost <= spare; cost++ {
-		bought := min(extraCosts[cost], spare/cost)
-		found, spare = found+bought, spare-bought*cost
-	}
-	return found
 }
 
 // ending is a distinct failure among episodes with the same stairwell.

@@ -1,0 +1,60 @@
+// Package agent holds the testers: ways to choose actions and to learn from what
+// follows. An agent never steps a game; package train does that for it.
+package agent
+
+import (
+	"encoding/gob"
+	"errors"
+
+	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/nn"
+	"github.com/gauntlet/gauntlet/policy"
+)
+
+// Agent plays the lanes of a game. For each lane, Act and Observe alternate.
+type Agent interface {
+	// Act writes a legal action for the lane's state.
+	Act(lane int, state *env.State, action *env.Action)
+	// Observe learns from where the action led. If that is a lost state, it only
+	// means that the lane's episode is over.
+	Observe(lane int, from *env.State, action env.Action, to *env.State) error
+
+	// Policy is what has been learned so far, without exploration. It goes on
+	// changing as the agent learns.
+	Policy() policy.Policy
+	Progress() Progress
+
+	// Save writes all that the agent needs to go on exactly as it would have. Load
+	// reads it into a new agent with the same config and setup.
+	Save(encoder *gob.Encoder) error
+	Load(decoder *gob.Decoder) error
+}
+
+// Setup is what every agent is given.
+type Setup struct {
+	Spec  *env.Spec
+	Lanes int
+	Seed  int64
+	// Backend computes for agents that have networks.
+	Backend nn.Backend
+}
+
+// Progress describes learning so far.
+type Progress struct {
+	// Epsilon is the present chance of exploring.
+	Epsilon float64
+	Updates int64
+	// TotalLoss sums the losses of all updates.
+	TotalLoss float64
+}
+
+// ErrDiverged means that learning has blown up and the agent is of no more use.
+var ErrDiverged = errors.New("training diverged")
+
+// rewardScale brings the riskiest failure to 1, so that settings carry over between systems.
+func rewardScale(spec *env.Spec) float64 {
+	if spec.Rewarded {
+		return 1
+	}
+	return 1 / spec.HighestRisk()
+}

@@ -1,0 +1,188 @@
+package agent
+
+import (
+	"encoding/gob"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/setting"
+	"github.com/gauntlet/gauntlet/nn"
+	"github.com/gauntlet/gauntlet/policy"
+	"github.com/gauntlet/gauntlet/replay"
+)
+
+// DFPConfig sets up a [DFP].
+type DFPConfig struct {
+	NetworkConfig   `yaml:",inline"`
+	Offsets         []int       `yaml:"offsets" min:"1" max:"10000" help:"how many steps ahead to predict; by default spread over half an episode"`
+	Predict         []string    `yaml:"predict" help:"the measurements to predict; by default all"`
+	Goal            policy.Goal `yaml:"goal" help:"how a predicted future is scored; by default failures and a lower margin"`
+	RepeatTruncated bool        `yaml:"repeat_truncated" help:"take a truncated episode's last measurements to hold, instead of as unknown"`
+}
+
+// DefaultDFPConfig steers by the margin.
+func DefaultDFPConfig() DFPConfig {
+	return DFPConfig{NetworkConfig: NetworkConfig{
+		Hidden: []int{256, 128, 64}, Head: "auto", Candidates: 64, LearningRate: 1e-3,
+		Batch: 64, Buffer: 100_000, Warmup: 64, TrainEvery: 1, Updates: 1,
+		Exploration: Exploration{From: 1, To: 0.05, Steps: 1500, Hold: 100},
+	}}
+}
+
+// defaultOffsets doubles up to half the horizon.
+func defaultOffsets(horizon int) []int {
+	const farthest = 64
+	if horizon == 0 {
+		horizon = 2 * farthest
+	}
+	offsets := []int{1}
+	for offset := 2; offset <= min(horizon/2, farthest); offset *= 2 {
+		offsets = append(offsets, offset)
+	}
+	return offsets
+}
+
+// DFP is direct future prediction (Dosovitskiy and Koltun, 2017). It learns how the
+// measurements will change after each action, which every step teaches, and not what
+// actions are worth, which only rare failures do.
+type DFP struct {
+	*learner
+	futures *policy.Futures
+	repeat  bool
+	// measured locates each predicted measurement in a state; −1 is the reward.
+	measured []int
+	// spread sums the squares of each predicted change, to find its typical size.
+	spread  []squares
+	sums    []float32
+	targets staged
+}
+
+type squares struct{ Sum, Count float64 }
+
+// NewDFP returns a learner with random weights.
+func NewDFP(config DFPConfig, setup Setup) (*DFP, error) {
+	if err := setting.Check(config); err != nil {
+		return nil, err
+	}
+	spec, offsets := setup.Spec, config.Offsets
+	if len(offsets) == 0 {
+		offsets = defaultOffsets(spec.Horizon)
+	}
+	for i := 1; i < len(offsets); i++ {
+		if offsets[i] <= offsets[i-1] {
+			return nil, setting.Errorf(fmt.Sprint("offsets.", i), "each offset must be larger than the one before")
+		}
+	}
+	outlook, err := policy.NewOutlook(spec, offsets, config.Predict)
+	if err != nil {
+		return nil, err
+	}
+	head, err := config.head(&spec.Actions)
+	if err != nil {
+		return nil, err
+	}
+	l, err := newLearner(config.NetworkConfig, setup,
+		policy.Layout{Head: head, Measured: true, Outputs: outlook.Size()},
+		memory{windowSteps: slices.Max(offsets), windowExtra: outlook.Channels(), bufferExtra: outlook.Size()})
+	if err != nil {
+		return nil, err
+	}
+	d := &DFP{
+		learner: l, futures: policy.NewFutures(l.predictor, outlook), repeat: config.RepeatTruncated,
+		spread: make([]squares, outlook.Size()), sums: make([]float32, outlook.Channels()),
+		targets: l.stage(config.Batch, outlook.Size()),
+	}
+	for _, name := range outlook.Measurements {
+		d.measured = append(d.measured, env.FieldIndex(spec.Measurements, name))
+	}
+	return d, d.SetGoal(config.Goal)
+}
+
+// SetGoal changes what the tester seeks from its next action on.
+func (d *DFP) SetGoal(goal policy.Goal) error { return d.futures.SetGoal(goal) }
+
+// Act implements [Agent].
+func (d *DFP) Act(lane int, state *env.State, action *env.Action) {
+	d.explorer.act(lane, state, d.futures, action)
+}
+
+// Observe implements [Agent].
+func (d *DFP) Observe(lane int, from *env.State, action env.Action, to *env.State) error {
+	if changes := d.remember(lane, from, action, to); changes != nil {
+		clear(changes)
+		for channel, i := range d.measured {
+			if i < 0 {
+				changes[channel] = float32(to.Reward)
+			} else {
+				changes[channel] = float32(to.Measurements[i] - from.Measurements[i])
+			}
+		}
+		for _, failure := range to.Failures {
+			changes[len(d.measured)+failure.Kind]++
+		}
+	}
+	for window := &d.windows[lane]; ripe(window, to); window.Pop() {
+		d.storeFuture(window, to.End == env.Terminated || d.repeat)
+	}
+	return d.learn(d.update)
+}
+
+// storeFuture remembers the window's oldest step with the changes that followed it.
+// Past the window's end nothing changes if the episode is settled; otherwise the
+// future is unknown, which NaN marks.
+func (d *DFP) storeFuture(window *replay.Window, settled bool) {
+	_, future := d.store(window)
+	clear(d.sums)
+	summed := 0
+	for i, offset := range d.futures.Offsets {
+		for ; summed < min(offset, window.Len); summed++ {
+			for channel, change := range window.Row(summed)[d.inputSize:] {
+				d.sums[channel] += change
+			}
+		}
+		for channel, sum := range d.sums {
+			output := i*len(d.sums) + channel
+			if future[output] = sum; summed < offset && !settled {
+				future[output] = float32(math.NaN())
+			} else if channel < len(d.measured) {
+				d.measure(output, float64(sum))
+			}
+		}
+	}
+}
+
+// measure keeps an output's unit at the root mean square of its changes.
+func (d *DFP) measure(output int, change float64) {
+	spread := &d.spread[output]
+	spread.Sum, spread.Count = spread.Sum+change*change, spread.Count+1
+	if unit := math.Sqrt(spread.Sum / spread.Count); unit > 1/env.MaxValue {
+		d.futures.Units[output] = float32(unit)
+	}
+}
+
+func (d *DFP) update() error {
+	d.buffer.Sample(d.rows, d.explorer.Random.Rand)
+	for i, index := range d.rows {
+		targets, weights := d.targets.row(i), d.weights.row(i)
+		for output, change := range d.buffer.Row(index)[d.inputSize:] {
+			targets[output], weights[output] = change/d.futures.Units[output], 1
+			if math.IsNaN(float64(change)) {
+				targets[output], weights[output] = 0, 0
+			}
+		}
+	}
+	return d.fit(d.upload(&d.targets), nn.SquaredError)
+}
+
+// Policy implements [Agent].
+func (d *DFP) Policy() policy.Policy { return d.futures }
+
+func (d *DFP) state() saved { return append(d.learner.state(), &d.spread, &d.futures.Units) }
+
+// Save implements [Agent].
+func (d *DFP) Save(encoder *gob.Encoder) error { return d.state().save(encoder) }
+
+// Load implements [Agent].
+func (d *DFP) Load(decoder *gob.Decoder) error { return d.state().load(decoder) }

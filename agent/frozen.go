@@ -1,0 +1,42 @@
+package agent
+
+import (
+	"encoding/gob"
+
+	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/policy"
+)
+
+// Frozen follows a policy and learns nothing.
+type Frozen struct {
+	policy policy.Policy
+	random *env.Random
+}
+
+// NewFrozen returns an agent that follows p.
+func NewFrozen(p policy.Policy, seed int64) *Frozen {
+	return &Frozen{policy: p, random: env.NewRandom(seed, "tester")}
+}
+
+// NewRandom returns the baseline of every comparison: uniform choice among the legal actions.
+func NewRandom(setup Setup) *Frozen { return NewFrozen(policy.NewRandom(setup.Spec), setup.Seed) }
+
+// Act implements [Agent].
+func (f *Frozen) Act(_ int, state *env.State, action *env.Action) {
+	f.policy.Act(state, f.random.Rand, action)
+}
+
+// Observe implements [Agent].
+func (f *Frozen) Observe(int, *env.State, env.Action, *env.State) error { return nil }
+
+// Policy implements [Agent].
+func (f *Frozen) Policy() policy.Policy { return f.policy }
+
+// Progress implements [Agent].
+func (f *Frozen) Progress() Progress { return Progress{} }
+
+// Save implements [Agent].
+func (f *Frozen) Save(encoder *gob.Encoder) error { return encoder.Encode(f.random) }
+
+// Load implements [Agent].
+func (f *Frozen) Load(decoder *gob.Decoder) error { return decoder.Decode(f.random) }

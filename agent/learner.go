@@ -1,0 +1,187 @@
+package agent
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/nn"
+	"github.com/gauntlet/gauntlet/policy"
+	"github.com/gauntlet/gauntlet/replay"
+)
+
+// learner is what deep Q and future prediction share: a predictor, fitted to targets
+// on batches of remembered steps. Each remembered row starts with a state and an
+// action; the algorithm owns the rest.
+type learner struct {
+	config     NetworkConfig
+	spec       *env.Spec
+	backend    nn.Backend
+	predictor  *policy.Predictor
+	trainer    *nn.Trainer
+	explorer   *explorer
+	buffer     *replay.Buffer
+	windows    []replay.Window
+	candidates *policy.Candidates
+	progress   Progress
+
+	// A row's state ends at stateSize and its action at inputSize.
+	stateSize, inputSize int
+
+	// rows are the buffer rows of the present batch.
+	rows                                 []int
+	inputs, actions, weights, loss       staged
+	predictions, gradient, everyGradient nn.Matrix
+}
+
+// staged is a matrix with a twin in Go memory.
+type staged struct {
+	nn.Matrix
+	host []float32
+}
+
+func (l *learner) stage(rows, cols int) staged {
+	return staged{Matrix: nn.NewMatrix(l.backend, rows, cols), host: make([]float32, rows*cols)}
+}
+
+func (s *staged) row(i int) []float32 { return s.host[i*s.Cols:][:s.Cols] }
+
+func (l *learner) upload(s *staged) nn.Matrix {
+	l.backend.Upload(s.Matrix, s.host)
+	return s.Matrix
+}
+
+// memory gives the sizes of what an algorithm keeps after each state and action.
+type memory struct {
+	// A window holds up to windowSteps steps of an episode, windowExtra numbers each.
+	windowSteps, windowExtra int
+	bufferExtra, maskSize    int
+}
+
+func newLearner(config NetworkConfig, setup Setup, layout policy.Layout, memory memory) (*learner, error) {
+	spec := setup.Spec
+	layout.Hidden, layout.Samples = config.Hidden, config.Candidates
+	l := &learner{config: config, spec: spec, backend: setup.Backend, explorer: newExplorer(config.Exploration, setup)}
+	l.stateSize, l.inputSize = layout.StateSize(spec), layout.StateSize(spec)+1
+	if layout.Head == policy.Features {
+		l.candidates = policy.NewCandidates(&spec.Actions)
+		l.inputSize = l.stateSize + l.candidates.Width
+	}
+	shape, width := layout.Shape(spec), l.inputSize+memory.bufferExtra
+	err := cmp.Or(
+		checkSize("hidden", "the network and its optimiser", 6*float64(shape.Size())),
+		checkSize("batch", "a batch", 4*float64(config.Batch)*units(shape)),
+		checkSize("buffer", "the remembered steps", float64(config.Buffer)*float64(width+memory.maskSize/32)),
+		checkSize("buffer", "the steps awaiting their future", float64(setup.Lanes*memory.windowSteps)*float64(l.inputSize+memory.windowExtra)),
+	)
+	if err != nil {
+		return nil, err
+	}
+
+	l.predictor = policy.NewPredictor(l.backend, spec, layout)
+	l.predictor.Network.Randomize(env.NewRandom(setup.Seed, "weights").Rand)
+	l.trainer = nn.NewTrainer(l.predictor.Network, config.Batch, nn.Optimizer{LearningRate: config.LearningRate, MaxGradientNorm: config.MaxGradientNorm})
+	l.buffer = replay.NewBuffer(config.Buffer, width, memory.maskSize)
+	l.windows = replay.NewWindows(setup.Lanes, memory.windowSteps, l.inputSize+memory.windowExtra)
+
+	l.rows = make([]int, config.Batch)
+	l.inputs, l.actions = l.stage(config.Batch, shape.Inputs), l.stage(config.Batch, 1)
+	l.weights, l.loss = l.stage(config.Batch, layout.Outputs), l.stage(1, 1)
+	for i := range l.weights.host {
+		l.weights.host[i] = 1
+	}
+	l.predictions, l.gradient = nn.NewMatrix(l.backend, config.Batch, layout.Outputs), nn.NewMatrix(l.backend, config.Batch, layout.Outputs)
+	l.everyGradient = nn.NewMatrix(l.backend, config.Batch, shape.Outputs)
+	return l, nil
+}
+
+// remember puts a step in the lane's window and returns the rest of its row to fill.
+// A lost step empties the window instead, and returns nil.
+func (l *learner) remember(lane int, from *env.State, action env.Action, to *env.State) []float32 {
+	l.explorer.observe(lane, to)
+	if to.End == env.Lost {
+		l.windows[lane].Clear()
+		return nil
+	}
+	row := l.windows[lane].Push()
+	l.predictor.Flatten(row, from)
+	l.predictor.Normalizer.Observe(row[:l.stateSize])
+	if l.candidates != nil {
+		l.candidates.Encode(row[l.stateSize:], action)
+	} else {
+		row[l.stateSize] = float32(action.Index)
+	}
+	return row[l.inputSize:]
+}
+
+// ripe reports whether all that will be known of the oldest step's future is known.
+func ripe(window *replay.Window, latest *env.State) bool {
+	return window.Full() || latest.End != env.Running && window.Len > 0
+}
+
+// store copies the window's oldest state and action to a new buffer row, and returns
+// that row's index and the rest of it to fill.
+func (l *learner) store(window *replay.Window) (index int, rest []float32) {
+	index = l.buffer.Add()
+	copy(l.buffer.Row(index), window.Row(0)[:l.inputSize])
+	return index, l.buffer.Row(index)[l.inputSize:]
+}
+
+// learn makes a round of updates if one is due.
+func (l *learner) learn(update func() error) error {
+	if steps := l.explorer.Taken; steps <= l.config.Warmup || steps%l.config.TrainEvery != 0 || l.buffer.Len() == 0 {
+		return nil
+	}
+	for range l.config.Updates {
+		if err := update(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fit moves the predictions for the batch's rows towards targets, by one step of Adam.
+func (l *learner) fit(targets nn.Matrix, loss nn.Loss) error {
+	for i, index := range l.rows {
+		row, input := l.buffer.Row(index), l.inputs.row(i)
+		l.predictor.Normalizer.Apply(input, row)
+		if l.candidates != nil {
+			copy(input[l.stateSize:], row[l.stateSize:])
+		} else {
+			l.actions.host[i] = row[l.stateSize]
+		}
+	}
+	outputs, gradient := l.trainer.Forward(l.upload(&l.inputs)), l.gradient
+	if l.candidates != nil {
+		l.backend.Copy(l.predictions, outputs)
+	} else {
+		l.backend.Gather(l.predictions, outputs, l.upload(&l.actions))
+	}
+	l.backend.Loss(l.loss.Matrix, l.gradient, l.predictions, targets, l.upload(&l.weights), loss)
+	if l.candidates == nil {
+		gradient = l.everyGradient
+		l.backend.Scatter(gradient, l.gradient, l.actions.Matrix)
+	}
+	l.trainer.Backward(gradient)
+	l.trainer.Step()
+
+	l.backend.Download(l.loss.host, l.loss.Matrix)
+	l.progress.Updates++
+	l.progress.TotalLoss += float64(l.loss.host[0])
+	// Targets are of order 1, so no healthy loss comes near this.
+	const hopeless = 1e9
+	if healthy := l.loss.host[0] < hopeless; !healthy {
+		return fmt.Errorf("%w: the loss reached %.3g at update %d; try a lower learning_rate", ErrDiverged, l.loss.host[0], l.progress.Updates)
+	}
+	return nil
+}
+
+// Progress implements [Agent].
+func (l *learner) Progress() Progress {
+	l.progress.Epsilon = l.explorer.epsilon()
+	return l.progress
+}
+
+func (l *learner) state() saved {
+	return saved{&l.explorer.explorerState, &l.progress, l.predictor.Normalizer, &l.windows, savedTrainer{l.trainer}, l.buffer}
+}

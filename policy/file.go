@@ -1,0 +1,204 @@
+package policy
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/nn"
+)
+
+const (
+	format        = "gauntlet-policy"
+	formatVersion = 1
+
+	kindRandom  = "random"
+	kindTable   = "table"
+	kindValues  = "values"
+	kindFutures = "futures"
+
+	tensorUnits   = "units"
+	tensorCells   = "cells"
+	tensorActions = "actions"
+	tensorValues  = "values"
+
+	maxSamples = 100_000
+)
+
+// ErrNotFinite means that a policy holds NaN or infinite numbers.
+var ErrNotFinite = errors.New("the weights are not finite")
+
+// description is the part of a policy that is not tensors.
+type description struct {
+	Kind    string    `json:"kind"`
+	Layout  *Layout   `json:"layout,omitempty"`
+	Outlook *Outlook  `json:"outlook,omitempty"`
+	Goal    Goal      `json:"goal,omitempty"`
+	Bins    int       `json:"bins,omitempty"`
+	Menu    []float64 `json:"menu,omitempty"`
+}
+
+type normalization struct {
+	Shift []float32 `json:"shift"`
+	Scale []float32 `json:"scale"`
+	Limit float32   `json:"limit"`
+}
+
+type contents struct {
+	description
+	normalization *normalization
+	tensors       map[string]tensor
+}
+
+func layerNames(layer int) (weight, bias string) {
+	return fmt.Sprintf("layers.%d.weight", layer), fmt.Sprintf("layers.%d.bias", layer)
+}
+
+func (p *Predictor) contents(kind string) contents {
+	tensors, parameters := map[string]tensor{}, p.Network.Parameters()
+	for i, layer := range p.Network.Shape().Layers() {
+		weight, bias := layerNames(i)
+		size := layer.Inputs * layer.Outputs
+		tensors[weight] = tensor{shape: []int{layer.Inputs, layer.Outputs}, values: parameters[:size]}
+		tensors[bias], parameters = vector(parameters[size:][:layer.Outputs]), parameters[size+layer.Outputs:]
+	}
+	return contents{
+		description:   description{Kind: kind, Layout: &p.Layout},
+		normalization: &normalization{Shift: p.Normalizer.Shift, Scale: p.Normalizer.Scale, Limit: normalLimit},
+		tensors:       tensors,
+	}
+}
+
+func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
+
+// Digest returns the SHA-256 of a policy's tensors as its file holds them.
+func Digest(p Policy) string {
+	_, data := pack(p.contents().tensors)
+	return digest(data)
+}
+
+// Marshal returns the policy as a safetensors file.
+func Marshal(p Policy) ([]byte, error) {
+	c := p.contents()
+	for _, t := range c.tensors {
+		if slices.ContainsFunc(t.values, func(v float32) bool { return math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) }) {
+			return nil, ErrNotFinite
+		}
+	}
+	headers, data := pack(c.tensors)
+	metadata := map[string]string{"format": format, "version": strconv.Itoa(formatVersion), "weights_sha256": digest(data)}
+	for key, value := range map[string]any{"spec": p.Spec(), "policy": c.description, "normalization": c.normalization} {
+		text, err := json.Marshal(value)
+		if err != nil {
+			return nil, err
+		}
+		metadata[key] = string(text)
+	}
+	return encodeSafetensors(metadata, headers, data)
+}
+
+// Unmarshal reads a policy file. A network computes on backend.
+func Unmarshal(file []byte, backend nn.Backend) (Policy, error) {
+	metadata, tensors, err := decodeSafetensors(file)
+	if err != nil {
+		return nil, err
+	}
+	if metadata["format"] != format {
+		return nil, errors.New("it is not a Gauntlet policy")
+	}
+	if metadata["version"] != strconv.Itoa(formatVersion) {
+		return nil, fmt.Errorf("it has format version %q and this Gauntlet reads %d; use a newer Gauntlet", metadata["version"], formatVersion)
+	}
+	if _, data := pack(tensors); digest(data) != metadata["weights_sha256"] {
+		return nil, errors.New("its weights do not match their checksum")
+	}
+	spec, c := &env.Spec{}, contents{tensors: tensors}
+	err = cmp.Or(
+		json.Unmarshal([]byte(metadata["spec"]), spec),
+		json.Unmarshal([]byte(metadata["policy"]), &c.description),
+		json.Unmarshal([]byte(metadata["normalization"]), &c.normalization),
+		spec.Validate(),
+	)
+	if err != nil {
+		return nil, fmt.Errorf("its metadata is damaged: %w", err)
+	}
+	switch c.Kind {
+	case kindRandom:
+		return NewRandom(spec), nil
+	case kindTable:
+		return c.table(spec)
+	case kindValues:
+		predictor, err := c.predictor(spec, backend, 1)
+		return Values{predictor}, err
+	case kindFutures:
+		return c.futures(spec, backend)
+	}
+	return nil, fmt.Errorf("its kind of policy, %q, is unknown; use a newer Gauntlet", c.Kind)
+}
+
+var errMismatch = errors.New("its tensors do not match its description")
+
+func (c *contents) table(spec *env.Spec) (Policy, error) {
+	cells, actions, values := c.tensors[tensorCells].values, c.tensors[tensorActions].values, c.tensors[tensorValues].values
+	table, width := NewTable(spec, c.Bins, c.Menu), len(spec.Observation)
+	if len(table.values) == 0 || len(actions) != len(values) || len(cells) != len(values)*width {
+		return nil, errMismatch
+	}
+	for i, value := range values {
+		cell, action := string(appendFloats(nil, cells[i*width:][:width])), int32(actions[i])
+		if action < 0 || int(action) >= len(table.values) {
+			return nil, errMismatch
+		}
+		table.Rows[cell] = append(table.Rows[cell], Entry{Action: action, Value: value})
+	}
+	return table, nil
+}
+
+func (c *contents) predictor(spec *env.Spec, backend nn.Backend, outputs int) (*Predictor, error) {
+	layout, normal := c.Layout, c.normalization
+	if layout == nil || normal == nil || layout.Outputs != outputs || !layout.suits(&spec.Actions) ||
+		len(normal.Shift) != layout.StateSize(spec) || len(normal.Scale) != len(normal.Shift) {
+		return nil, errMismatch
+	}
+	var parameters []float32
+	for i, layer := range layout.Shape(spec).Layers() {
+		weight, bias := layerNames(i)
+		if layer.Outputs < 1 || len(c.tensors[bias].values) != layer.Outputs || len(c.tensors[weight].values) != layer.Inputs*layer.Outputs {
+			return nil, errMismatch
+		}
+		parameters = append(append(parameters, c.tensors[weight].values...), c.tensors[bias].values...)
+	}
+	predictor := NewPredictor(backend, spec, *layout)
+	predictor.Normalizer.Shift, predictor.Normalizer.Scale = normal.Shift, normal.Scale
+	return predictor, predictor.Network.SetParameters(parameters)
+}
+
+func (l Layout) suits(actions *env.Actions) bool {
+	if !actions.Finite() {
+		return l.Head == Features && l.Samples >= 1 && l.Samples <= maxSamples
+	}
+	return l.Head == PerAction || l.Head == Features && len(actions.Features) > 0
+}
+
+func (c *contents) futures(spec *env.Spec, backend nn.Backend) (Policy, error) {
+	if c.Outlook == nil || c.Outlook.Size() == 0 || len(c.tensors[tensorUnits].values) != c.Outlook.Size() {
+		return nil, errMismatch
+	}
+	predictor, err := c.predictor(spec, backend, c.Outlook.Size())
+	if err != nil {
+		return nil, err
+	}
+	futures := NewFutures(predictor, *c.Outlook)
+	futures.Units = c.tensors[tensorUnits].values
+	if err := futures.SetGoal(c.Goal); err != nil {
+		// Not wrapped: the fault is the file's, not a setting's.
+		return nil, errors.New("its goal is damaged: " + err.Error())
+	}
+	return futures, nil
+}

@@ -1,0 +1,95 @@
+package policy
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/setting"
+)
+
+// RewardName stands for the reward among the measurements of a rewarded game.
+const RewardName = "reward"
+
+// Outlook says what a [Futures] policy foresees. At each offset it predicts how much
+// each named measurement changes, and then how often each kind of failure occurs.
+type Outlook struct {
+	Offsets      []int    `json:"offsets"`
+	Measurements []string `json:"measurements"`
+	// Failures are the kinds that the game declared.
+	Failures []string `json:"failures"`
+}
+
+// NewOutlook foresees the named measurements of a game, or all of them.
+func NewOutlook(spec *env.Spec, offsets []int, measurements []string) (Outlook, error) {
+	known := env.FieldNames(spec.Measurements)
+	if spec.Rewarded && !slices.Contains(known, RewardName) {
+		known = append(known, RewardName)
+	}
+	if len(measurements) == 0 {
+		measurements = known
+	}
+	for i, name := range measurements {
+		if !slices.Contains(known, name) {
+			return Outlook{}, setting.Errorf(fmt.Sprint("predict.", i), "the system measures no %q; %s", name, setting.Suggest(name, known))
+		}
+	}
+	return Outlook{Offsets: offsets, Measurements: measurements, Failures: spec.FailureNames()}, nil
+}
+
+// Channels is the number of predictions at one offset.
+func (o Outlook) Channels() int { return len(o.Measurements) + len(o.Failures) }
+
+// Size is the number of predictions for one action.
+func (o Outlook) Size() int { return len(o.Offsets) * o.Channels() }
+
+// Futures takes the action whose predicted future best meets a goal: direct future
+// prediction (Dosovitskiy and Koltun, 2017). The goal can change at any time.
+type Futures struct {
+	*Predictor
+	Outlook
+	// Units holds what one unit of each output stands for: a typical change.
+	Units []float32
+
+	goal    Goal
+	weights []float32
+	regions []region
+	scores  []float32
+}
+
+// NewFutures returns a policy with the default goal. The predictor must have
+// outlook.Size() outputs.
+func NewFutures(predictor *Predictor, outlook Outlook) *Futures {
+	f := &Futures{
+		Predictor: predictor, Outlook: outlook,
+		Units: slices.Repeat([]float32{1}, outlook.Size()), scores: make([]float32, predictor.limit),
+	}
+	// The default goal names only what the outlook has.
+	_ = f.SetGoal(nil)
+	return f
+}
+
+// Act implements [Policy].
+func (f *Futures) Act(state *env.State, random *rand.Rand, action *env.Action) {
+	futures := f.predict(state, random)
+	scores := f.scores[:len(futures)/f.Outputs]
+	for candidate := range scores {
+		var score float32
+		for i, prediction := range futures[candidate*f.Outputs:][:f.Outputs] {
+			score += f.weights[i] * prediction
+		}
+		scores[candidate] = score
+	}
+	for i := range f.regions {
+		f.regions[i].score(f, state, futures, scores)
+	}
+	f.choose(scores, state, random, action)
+}
+
+func (f *Futures) contents() contents {
+	c := f.Predictor.contents(kindFutures)
+	c.Outlook, c.Goal = &f.Outlook, f.goal
+	c.tensors[tensorUnits] = vector(f.Units)
+	return c
+}

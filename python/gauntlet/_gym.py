@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -91,8 +92,8 @@ class GymSystem:
         if oracle is None and len(failures) != 1:
             raise TypeError("give an oracle to say which of the failures has occurred")
         if save is not None and load is not None:
-            self.snapshot = lambda: self._snapshot(save)
-            self.restore = lambda snapshot: self._restore(load, snapshot)
+            self.snapshot = functools.partial(self._snapshot, save)
+            self.restore = functools.partial(self._restore, load)
 
     def reset(self, seed: int, /, **start: float) -> State:
         observation, info = self._env.reset(seed=seed, options=start or None)

@@ -25,7 +25,6 @@ type lane struct {
 	child    *child
 	requests requestEncoder
 	states   *stateDecoder
-	steps    int
 	// down says why the child cannot be asked anything. Only a loss is ever undone.
 	down error
 }
@@ -61,7 +60,6 @@ func (l *lane) restartIfLost() error {
 }
 
 func (l *lane) Reset(start env.Start, out *env.State) error {
-	l.steps = 0
 	if err := l.restartIfLost(); err != nil {
 		return endIfLost(err, out)
 	}
@@ -72,9 +70,8 @@ func (l *lane) Reset(start env.Start, out *env.State) error {
 }
 
 func (l *lane) Step(action env.Action, out *env.State) error {
-	l.steps++
 	err := l.ask(stepRequest(l.spec, action), l.config.Timeout, func(line []byte) error {
-		return l.states.decodeStep(line, l.requests.id, l.steps == l.spec.Horizon, out)
+		return l.states.decodeStep(line, l.requests.id, out)
 	})
 	return endIfLost(err, out)
 }
@@ -88,34 +85,22 @@ func endIfLost(err error, out *env.State) error {
 	return err
 }
 
-// moment adds the lane's own count towards the horizon to the system's snapshot.
-type moment struct {
-	Steps  int             `json:"steps"`
-	System json.RawMessage `json:"system"`
-}
-
-func (l *lane) Snapshot() ([]byte, error) {
-	now := moment{Steps: l.steps}
-	err := l.ask(request{Op: opSnapshot}, l.config.Timeout, func(line []byte) (err error) {
-		now.System, err = decodeSnapshot(line, l.requests.id)
+func (l *lane) Snapshot() (snapshot []byte, err error) {
+	err = l.ask(request{Op: opSnapshot}, l.config.Timeout, func(line []byte) (err error) {
+		snapshot, err = decodeSnapshot(line, l.requests.id)
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(now)
+	return snapshot, err
 }
 
 func (l *lane) Restore(snapshot []byte) error {
-	var then moment
-	if json.Unmarshal(snapshot, &then) != nil || absent(then.System) {
+	if !json.Valid(snapshot) {
 		return errors.New("the snapshot is damaged, or was not taken from this system")
 	}
 	if err := l.restartIfLost(); err != nil {
 		return err
 	}
-	l.steps = then.Steps
-	return l.ask(request{Op: opRestore, Snapshot: then.System}, l.config.Timeout, func(line []byte) error {
+	return l.ask(request{Op: opRestore, Snapshot: snapshot}, l.config.Timeout, func(line []byte) error {
 		return decodeReply(line, l.requests.id, new(envelope))
 	})
 }

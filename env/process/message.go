@@ -87,7 +87,7 @@ func decodeReply(line []byte, id int64, into reply) error {
 	err := json.Unmarshal(line, into)
 	if isSyntaxError(err) {
 		// Once NaN and its kin are strings, the field that holds one can be named.
-		err = json.Unmarshal(replaceNonFinite(line, func(word string) string { return strconv.Quote(word) }), into)
+		err = json.Unmarshal(replaceNonFinite(line, strconv.Quote), into)
 	}
 	if isSyntaxError(err) || !bytes.HasPrefix(line, []byte("{")) {
 		return fmt.Errorf("%s is not a JSON object; standard output is only for replies, one a line, so print the rest to standard error", quote(string(line)))

@@ -46,6 +46,9 @@ func Open(ctx context.Context, config Config, lanes int) (env.Game, error) {
 	if err != nil {
 		return nil, errors.Join(err, game.Close())
 	}
+	if horizon := game.Spec().Horizon; horizon > 0 {
+		return env.WithHorizon(game, horizon), nil
+	}
 	return game, nil
 }
 

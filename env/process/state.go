@@ -64,12 +64,12 @@ func (d *stateDecoder) decodeReset(line []byte, id int64, out *env.State) error 
 	return out.Check(d.spec)
 }
 
-func (d *stateDecoder) decodeStep(line []byte, id int64, atHorizon bool, out *env.State) error {
+func (d *stateDecoder) decodeStep(line []byte, id int64, out *env.State) error {
 	if err := d.decodeView(line, id, out); err != nil {
 		return err
 	}
 	return cmp.Or(
-		d.decodeEnd(atHorizon, out), d.decodeFailures(out), d.decodeReward(out),
+		d.decodeEnd(out), d.decodeFailures(out), d.decodeReward(out),
 		d.decodeSystemAction(out), d.decodeLabels(out), d.decodeSignals(out), out.Check(d.spec),
 	)
 }
@@ -105,7 +105,7 @@ func (d *stateDecoder) decodeView(line []byte, id int64, out *env.State) (err er
 	return nil
 }
 
-func (d *stateDecoder) decodeEnd(atHorizon bool, out *env.State) error {
+func (d *stateDecoder) decodeEnd(out *env.State) error {
 	terminated, terminatedOK := parseFlag(d.reply.Terminated)
 	truncated, truncatedOK := parseFlag(d.reply.Truncated)
 	switch {
@@ -115,7 +115,7 @@ func (d *stateDecoder) decodeEnd(atHorizon bool, out *env.State) error {
 		return fmt.Errorf("truncated is %s; it must be true or false", describe(d.reply.Truncated))
 	case terminated:
 		out.End = env.Terminated
-	case truncated || atHorizon:
+	case truncated:
 		out.End = env.Truncated
 	}
 	return nil

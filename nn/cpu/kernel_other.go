@@ -1,3 +1,5 @@
+//go:build !amd64 || purego
+
 package cpu
 
 func availableKernels() []*kernel { return []*kernel{portableKernel()} }

@@ -1,0 +1,134 @@
+//go:build !purego
+
+package cpu
+
+// assembly checks bounds and handles edges for the generated code of one vector width.
+type assembly struct {
+	laneBits uint // a vector holds 1<<laneBits floats
+	// panels[v-1] is v vectors wide. Those wider than panelVectors are for a single row.
+	panels       [rowVectors]panelFunc
+	panelVectors int
+	squares      func(values *float32, blocks int) float32
+	adamLines    func(parameters, gradient, mean, variance, factors *float32, lines int)
+}
+
+// panelFunc computes a few columns of a [product] with rows and depth of at least 1.
+// Steps are in bytes. It loads whole vectors from b, start and gate, but a mask that is
+// not nil limits the store of each row's last vector.
+type panelFunc func(c, a, b, start, gate *float32, mask *int32, rows, depth, cRow, aRow, aCol, bRow, startRow int, relu bool)
+
+const (
+	rowVectors  = 8
+	floatBytes  = 4
+	squareBlock = 4 * lineFloats
+	tileSide    = 8
+)
+
+var (
+	zeros [rowVectors * lineFloats]float32
+	// A vector loaded from masks[lineFloats-n] has its first n lanes set.
+	masks = [2 * lineFloats]int32{-1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1}
+)
+
+func (s *assembly) kernel(name string) *kernel {
+	return &kernel{
+		name:       name,
+		panelCols:  s.panelVectors << s.laneBits,
+		multiply:   s.multiply,
+		transpose:  transposeTiles,
+		sumSquares: s.sumSquares,
+		adam:       s.adam,
+	}
+}
+
+func (s *assembly) multiply(p *product) {
+	if p.depth == 0 {
+		multiplyPortable(p)
+		return
+	}
+	laneBits := s.laneBits & 7 // The mask spares the compiler's test for a long shift.
+	lanes, lastRow := 1<<laneBits, p.rows-1
+	vectors := (p.cols + lanes - 1) >> laneBits
+	loaded := vectors << laneBits
+
+	// Stores stay within the length of a slice, and loads within its capacity.
+	_ = p.c.data[lastRow*p.c.rowStep+p.cols-1]
+	_ = p.a.data[lastRow*p.a.rowStep+(p.depth-1)*p.a.colStep]
+	_ = p.b.data[:(p.depth-1)*p.b.rowStep+loaded]
+	start, startRow := &zeros[0], 0
+	if len(p.start.data) > 0 {
+		_ = p.start.data[:lastRow*p.start.rowStep+loaded]
+		startRow = p.start.rowStep
+	}
+	if len(p.gate) > 0 {
+		_ = p.gate[:lastRow*p.c.rowStep+loaded]
+	}
+
+	widest := s.panelVectors
+	if p.rows == 1 {
+		widest = rowVectors
+	}
+	for j := 0; vectors > 0; {
+		width := min(vectors, widest)
+		if vectors == widest+1 {
+			// A last panel of one vector would run at half speed.
+			width = (vectors + 1) / 2
+		}
+		vectors -= width
+		var gate *float32
+		var mask *int32
+		if len(p.start.data) > 0 {
+			start = &p.start.data[j]
+		}
+		if len(p.gate) > 0 {
+			gate = &p.gate[j]
+		}
+		if vectors == 0 && loaded > p.cols {
+			mask = &masks[lineFloats-p.cols&(lanes-1)]
+		}
+		s.panels[width-1](&p.c.data[j], &p.a.data[0], &p.b.data[j], start, gate, mask, p.rows, p.depth,
+			floatBytes*p.c.rowStep, floatBytes*p.a.rowStep, floatBytes*p.a.colStep,
+			floatBytes*p.b.rowStep, floatBytes*startRow, p.relu)
+		j += width << laneBits
+	}
+}
+
+// transposeTiles covers ragged edges with tiles that overlap their neighbours.
+func transposeTiles(dst, src []float32, dstStep, srcStep, rows, cols int) {
+	if rows < tileSide || cols < tileSide {
+		transposePortable(dst, src, dstStep, srcStep, rows, cols)
+		return
+	}
+	_, _ = dst[(cols-1)*dstStep+rows-1], src[(rows-1)*srcStep+cols-1]
+	// A band is few enough rows that the other half of each cache line is still there
+	// for the next column of tiles.
+	const bandRows = 64
+	for first := 0; first < rows; {
+		tiles := min(bandRows, rows-first) / tileSide
+		if tiles == 0 {
+			first, tiles = rows-tileSide, 1
+		}
+		for j := 0; j < cols; j += tileSide {
+			col := min(j, cols-tileSide)
+			transposeAVX2(&dst[col*dstStep+first], &src[first*srcStep+col], floatBytes*dstStep, floatBytes*srcStep, tiles)
+		}
+		first += tiles * tileSide
+	}
+}
+
+func (s *assembly) sumSquares(values []float32) float32 {
+	blocks := len(values) / squareBlock
+	total := sumSquaresPortable(values[blocks*squareBlock:])
+	if blocks > 0 {
+		total += s.squares(&values[0], blocks)
+	}
+	return total
+}
+
+func (s *assembly) adam(parameters, gradient, mean, variance []float32, f *adamFactors) {
+	done := len(parameters) / lineFloats * lineFloats
+	adamPortable(parameters[done:], gradient[done:], mean[done:], variance[done:], f)
+	if done > 0 {
+		s.adamLines(&parameters[0], &gradient[0], &mean[0], &variance[0], &f.clip, done/lineFloats)
+	}
+}

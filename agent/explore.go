@@ -51,7 +51,7 @@ func (e *explorer) epsilon() float64 {
 
 func (e *explorer) act(lane int, state *env.State, greedy policy.Policy, action *env.Action) {
 	switch held := &e.Held[lane]; {
-	case e.Left[lane] > 0 && (len(state.Mask) == 0 || state.Mask[held.Index]):
+	case e.Left[lane] > 0 && state.Allows(*held):
 		e.Left[lane]--
 		action.CopyFrom(*held)
 	case e.Random.Float64() < e.epsilon():

@@ -15,8 +15,8 @@ const DefaultTolerance = 1e-6
 // Numbers agree within tolerance, which is relative for sizes above 1.
 func Difference(spec *Spec, want, got *State, tolerance float64) string {
 	numbers := cmp.Or(
-		FieldDifference(spec.Observation, want.Observation, got.Observation, tolerance),
-		FieldDifference(spec.Measurements, want.Measurements, got.Measurements, tolerance),
+		fieldDifference(spec.Observation, want.Observation, got.Observation, tolerance),
+		fieldDifference(spec.Measurements, want.Measurements, got.Measurements, tolerance),
 	)
 	switch {
 	case numbers != "":
@@ -33,8 +33,7 @@ func Difference(spec *Spec, want, got *State, tolerance float64) string {
 	return ""
 }
 
-// FieldDifference is [Difference] for one list of fields.
-func FieldDifference(fields []Field, want, got []float64, tolerance float64) string {
+func fieldDifference(fields []Field, want, got []float64, tolerance float64) string {
 	if len(want) != len(got) {
 		return fmt.Sprintf("it reports %d values instead of %d", len(got), len(want))
 	}

@@ -5,6 +5,8 @@
 // hand copies of it to [Batch], and run envtest.Conform on the result.
 package env
 
+import "errors"
+
 // Game steps a batch of independent lanes, each playing one episode at a time.
 //
 // Reset and Step move only the listed lanes. Their other arguments are indexed
@@ -56,6 +58,9 @@ type Start struct {
 	// Values sets fields of Spec.Start by name. The seed decides the others.
 	Values map[string]float64
 }
+
+// ErrBadStart is what Reset wraps when no episode can begin with a start's values.
+var ErrBadStart = errors.New("the start is impossible")
 
 // Action is the tester's move: Index when actions are finite, else Vector.
 type Action struct {

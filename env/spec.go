@@ -92,22 +92,6 @@ type StartField struct {
 	Controllable bool `json:"controllable,omitempty"`
 }
 
-// Actions are either finite (Names) or a bounded real vector (Box).
-type Actions struct {
-	Names []string `json:"names,omitempty"`
-	// Features optionally describes each finite action by a vector, so that what
-	// is learned about one carries over to similar ones.
-	Features [][]float64 `json:"features,omitempty"`
-	// Probabilities optionally gives each finite action's likelihood in the field.
-	Probabilities []float64 `json:"probabilities,omitempty"`
-	// Costs optionally says how large a disturbance each finite action is.
-	Costs []float64 `json:"costs,omitempty"`
-	Box   []Field   `json:"box,omitempty"`
-}
-
-// Finite reports whether the actions can be listed.
-func (a *Actions) Finite() bool { return len(a.Box) == 0 }
-
 // FailureKind is a way to fail and how much it matters.
 type FailureKind struct {
 	Name string  `json:"name"`
@@ -201,38 +185,6 @@ func (s *Spec) Validate() error {
 	)
 }
 
-func (a *Actions) validate() error {
-	count := len(a.Names)
-	switch {
-	case (count == 0) == a.Finite():
-		return errors.New("actions need either names or a box")
-	case count > MaxActions:
-		return fmt.Errorf("there are %d actions; the limit is %d", count, MaxActions)
-	case len(a.Features) != 0 && len(a.Features) != count:
-		return fmt.Errorf("there are %d feature vectors for %d named actions", len(a.Features), count)
-	case len(a.Probabilities) != 0 && len(a.Probabilities) != count:
-		return fmt.Errorf("there are %d probabilities for %d named actions", len(a.Probabilities), count)
-	case len(a.Costs) != 0 && len(a.Costs) != count:
-		return fmt.Errorf("there are %d costs for %d named actions", len(a.Costs), count)
-	case slices.ContainsFunc(slices.Concat(a.Probabilities, a.Costs), func(v float64) bool { return v < 0 || !usable(v) }):
-		return errors.New("the probabilities and costs of actions must be numbers of at least 0")
-	}
-	for i, features := range a.Features {
-		if len(features) == 0 || len(features) != len(a.Features[0]) {
-			return fmt.Errorf("action %q has %d features; all actions need the same number, at least one", a.Names[i], len(features))
-		}
-		if slices.ContainsFunc(features, func(v float64) bool { return !usable(v) }) {
-			return fmt.Errorf("action %q has a feature that is not a finite number", a.Names[i])
-		}
-	}
-	for _, field := range a.Box {
-		if !field.Bounded() {
-			return fmt.Errorf("action %q needs both a min and a max", field.Name)
-		}
-	}
-	return cmp.Or(validateNames("actions", a.Names), validateFields("actions", a.Box))
-}
-
 func validateFields(what string, fields []Field) error {
 	for _, field := range fields {
 		if ordered := field.Min <= field.Max; !ordered {
@@ -260,13 +212,15 @@ func validateNames(what string, names []string) error {
 }
 
 // Fits returns an error unless what was learned on s can play other: both need
-// the same fields and actions in the same order. Versions and bounds may differ.
+// the same fields and actions in the same order.
 func (s *Spec) Fits(other *Spec) error {
+	if !slices.Equal(s.Actions.Box, other.Actions.Box) {
+		return errors.New("the system's real-valued actions have other names or bounds")
+	}
 	return cmp.Or(
 		sameNames("observation fields", FieldNames(s.Observation), FieldNames(other.Observation)),
 		sameNames("measurements", FieldNames(s.Measurements), FieldNames(other.Measurements)),
 		sameNames("actions", s.Actions.Names, other.Actions.Names),
-		sameNames("real-valued actions", FieldNames(s.Actions.Box), FieldNames(other.Actions.Box)),
 	)
 }
 

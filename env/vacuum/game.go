@@ -124,7 +124,7 @@ func (r *robot) place(start env.Start) error {
 		return err
 	}
 	if !r.Stairs.holds(r.Stairs.SouthWest) || r.Stairs.holds(r.obstacle()) || !r.free(r.Robot) {
-		return fmt.Errorf("no episode can start with the robot at %v and stairs from %v", r.Robot, r.Stairs)
+		return fmt.Errorf("%w: the robot at %v and stairs from %v", env.ErrBadStart, r.Robot, r.Stairs)
 	}
 	return nil
 }

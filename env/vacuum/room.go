@@ -141,7 +141,7 @@ func (s *scene) set(r Room, values map[string]float64) error {
 	for name, value := range values {
 		i := slices.IndexFunc(fields, func(f env.Field) bool { return f.Name == name })
 		if i < 0 || value < fields[i].Min || value > fields[i].Max || value != float64(int32(value)) {
-			return fmt.Errorf("the room has no start with %q at %v", name, value)
+			return fmt.Errorf("%w: %q cannot be %v", env.ErrBadStart, name, value)
 		}
 		*s.values()[i] = int32(value)
 	}

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/gauntlet/gauntlet/internal/textfile"
 
 	"github.com/gauntlet/gauntlet/internal/setting"
 )
@@ -28,7 +28,7 @@ func parse(from origin, key string, data []byte) (*node, error) {
 	if len(data) > maxBytes {
 		return nil, from.errorf(key, "is larger than the limit of %d MiB", maxBytes>>20)
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	text, err := textfile.Decode(data)
 	if err != nil {
 		return nil, from.errorf(key, "%s", notText)
 	}

@@ -1,0 +1,187 @@
+// Package cases keeps failures as files that can be replayed. A case is data only:
+// reading or replaying one never starts a program that it names.
+package cases
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/textfile"
+)
+
+const (
+	// Version is that of the file format.
+	Version  = 1
+	maxBytes = 1 << 30
+)
+
+// Case is one episode, up to a failure.
+type Case struct {
+	Version   int     `json:"version"`
+	Failure   string  `json:"failure"`
+	Signature string  `json:"signature"`
+	Risk      float64 `json:"risk"`
+
+	SystemName    string `json:"system_name"`
+	SystemVersion string `json:"system_version"`
+	// System is the config's system section, if that starts no program.
+	System map[string]any `json:"system,omitempty"`
+	// Stderr is the end of what the system had printed when it failed.
+	Stderr string `json:"stderr"`
+
+	// Episode and Step say when its run found the case.
+	Episode int64 `json:"episode"`
+	Step    int64 `json:"step"`
+
+	Seed    int64              `json:"seed"`
+	Start   map[string]float64 `json:"start"`
+	Actions []Action           `json:"actions"`
+	// ActionNames names the finite actions used, so that they can be found again
+	// in a system that has renumbered them.
+	ActionNames map[int]string `json:"action_names,omitempty"`
+	// Trace holds the state after the reset and after each action. It may be left out.
+	Trace []Moment `json:"trace,omitempty"`
+}
+
+// Moment is what the system reported at one point.
+type Moment struct {
+	Observation  []float64 `json:"observation"`
+	Measurements []float64 `json:"measurements,omitempty"`
+}
+
+// Difference says how a state departs from the moment, as [env.Difference] does.
+func (m Moment) Difference(spec *env.Spec, state *env.State, tolerance float64) string {
+	recorded := *state
+	recorded.Observation, recorded.Measurements = m.Observation, m.Measurements
+	return env.Difference(spec, &recorded, state, tolerance)
+}
+
+// Action is written as the process protocol sends it: an index or an array.
+type Action env.Action
+
+// MarshalJSON implements [json.Marshaler].
+func (a Action) MarshalJSON() ([]byte, error) {
+	if len(a.Vector) > 0 {
+		return json.Marshal(a.Vector)
+	}
+	return json.Marshal(a.Index)
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (a *Action) UnmarshalJSON(data []byte) error {
+	var target any = &a.Index
+	if data[0] == '[' {
+		target = &a.Vector
+	}
+	if bytes.Contains(data, []byte("null")) || json.Unmarshal(data, target) != nil || data[0] == '[' && len(a.Vector) == 0 {
+		return fmt.Errorf("the action %.40q is neither a whole number nor an array of numbers", data)
+	}
+	return nil
+}
+
+// Write gives each key, and each moment of the trace, a line of its own.
+func (c *Case) Write(w io.Writer) error {
+	head := *c
+	head.Trace = nil
+	text, err := json.MarshalIndent(head, "", "  ")
+	if err != nil {
+		return err
+	}
+	text = append(bytes.TrimSuffix(text, []byte("\n}")), ",\n  \"trace\": ["...)
+	for i, moment := range c.Trace {
+		line, err := json.Marshal(moment)
+		if err != nil {
+			return err
+		}
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = append(append(text, "\n    "...), line...)
+	}
+	_, err = w.Write(append(text, "\n  ]\n}\n"...))
+	return err
+}
+
+// Read reads a case file. Its errors name the file.
+func Read(path string) (*Case, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > maxBytes {
+		return nil, fmt.Errorf("%s: is larger than the limit of %d GiB", path, maxBytes>>30)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if data, err = textfile.Decode(data); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	c, err := parse(data)
+	if err == nil {
+		return c, nil
+	}
+	line := func(offset int64) int { return 1 + bytes.Count(data[:offset], []byte("\n")) }
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, fmt.Errorf("%s:%d: is not JSON: %w", path, line(syntax.Offset), err)
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		return nil, fmt.Errorf("%s:%d: %s: cannot be a %s", path, line(wrong.Offset), wrong.Field, wrong.Value)
+	}
+	return nil, fmt.Errorf("%s: %w", path, err)
+}
+
+func parse(data []byte) (*Case, error) {
+	var head struct {
+		Version int    `json:"version"`
+		Seed    *int64 `json:"seed"`
+	}
+	switch err := json.Unmarshal(data, &head); {
+	case err != nil:
+		return nil, err
+	case head.Version > Version:
+		return nil, fmt.Errorf("has format version %d and this Gauntlet reads up to %d; use a newer Gauntlet", head.Version, Version)
+	case head.Version < 1 || head.Seed == nil:
+		return nil, errors.New("is not a case: it needs a version and a seed")
+	}
+	c, decoder := &Case{}, json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	switch err := decoder.Decode(c); {
+	case err != nil:
+		return nil, err
+	case c.Failure == "" || len(c.Actions) == 0:
+		return nil, errors.New("a case needs a failure and at least one action")
+	case c.Seed < 0 || c.Seed >= 1<<31:
+		return nil, errors.New("the seed must be from 0 to 2147483647")
+	}
+	return c, nil
+}
+
+// ActionsFor returns the case's actions as a system numbers them, or an error if the
+// case is not one of that system's.
+func (c *Case) ActionsFor(spec *env.Spec) ([]env.Action, error) {
+	for name := range c.Start {
+		if !slices.ContainsFunc(spec.Start, func(f env.StartField) bool { return f.Name == name }) {
+			return nil, fmt.Errorf("the system has no start field %q", name)
+		}
+	}
+	actions := make([]env.Action, len(c.Actions))
+	for step, action := range c.Actions {
+		name, named := c.ActionNames[action.Index]
+		if named {
+			action.Index = slices.Index(spec.Actions.Names, name)
+		}
+		actions[step] = env.Action(action)
+		switch {
+		case named && action.Index < 0:
+			return nil, fmt.Errorf("step %d: the system has no action %q", step+1, name)
+		case !spec.Actions.Has(actions[step]):
+			text, _ := action.MarshalJSON()
+			return nil, fmt.Errorf("step %d: the system has no action %s", step+1, text)
+		}
+	}
+	return actions, nil
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/gauntlet/gauntlet/internal/run"
+)
+
+func setFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "set", Usage: "change one setting of the config, as `key.path=value`; may be repeated"}
+}
+
+// keyFlag stands for the config key of the same name, with underscores for dashes.
+// Its value is read as the config's would be.
+type keyFlag struct{ *cli.StringFlag }
+
+func newKeyFlag(name, usage string) cli.Flag {
+	return keyFlag{&cli.StringFlag{Name: name, Usage: usage}}
+}
+
+// overrides collects what the flags change in the config. Named flags win over --set.
+func overrides(c *cli.Command) ([]run.Override, error) {
+	var all []run.Override
+	for _, assignment := range c.StringSlice("set") {
+		key, value, ok := strings.Cut(assignment, "=")
+		if !ok {
+			return nil, run.Inputf("--set %q: write it as key.path=value", assignment)
+		}
+		all = append(all, run.Override{Flag: "--set", Key: strings.TrimSpace(key), Value: value})
+	}
+	for _, flag := range c.Flags {
+		if key, ok := flag.(keyFlag); ok && key.IsSet() {
+			all = append(all, run.Override{Flag: "--" + key.Name, Key: strings.ReplaceAll(key.Name, "-", "_"), Value: c.String(key.Name)})
+		}
+	}
+	if c.IsSet("stop-at-failure") {
+		all = append(all, run.Override{Flag: "--stop-at-failure", Key: "stop_at_failure", Value: strconv.FormatBool(c.Bool("stop-at-failure"))})
+	}
+	return all, nil
+}
+
+// argument returns a command's one argument and its overrides.
+func argument(c *cli.Command) (string, []run.Override, error) {
+	if c.NArg() != 1 {
+		return "", nil, run.Inputf("%s takes one %s, and was given %d; see '%s --help'", c.Name, c.ArgsUsage, c.NArg(), c.FullName())
+	}
+	changes, err := overrides(c)
+	return c.Args().First(), changes, err
+}
+
+// job loads the config that is a command's argument.
+func job(c *cli.Command) (*run.Job, error) {
+	name, changes, err := argument(c)
+	if err != nil {
+		return nil, err
+	}
+	return run.Load(name, changes...)
+}
+
+// countFlag takes a whole number from 1.
+func countFlag(name string, value int, usage string) cli.Flag {
+	return &cli.IntFlag{
+		Name: name, Value: value, Usage: usage, HideDefault: value == 0, Config: cli.IntegerConfig{Base: 10},
+		Validator: func(n int) error {
+			if n < 1 {
+				return run.Inputf("must be at least 1")
+			}
+			return nil
+		},
+	}
+}

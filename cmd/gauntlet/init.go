@@ -1,0 +1,48 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/gauntlet/gauntlet/internal/run"
+)
+
+func initCommand(out *output) *cli.Command {
+	return &cli.Command{
+		Name: "init", Usage: "write a commented config to edit", ArgsUsage: "PRESET",
+		Description: "PRESET is a preset's name, or 'process' to start on your own system.",
+		Flags:       []cli.Flag{&cli.StringFlag{Name: "out", Usage: "write to a new `FILE` (default: standard output)"}},
+		Action: func(_ context.Context, c *cli.Command) error {
+			name, _, err := argument(c)
+			if err != nil {
+				return err
+			}
+			text, err := run.Template(name)
+			if err != nil {
+				return err
+			}
+			path, message := c.String("out"), string(text)
+			if path != "" {
+				if err := writeNew(path, text); err != nil {
+					return err
+				}
+				message = "Edit the config, then: gauntlet check " + quote(path) + "\n"
+			}
+			return out.result(map[string]string{"preset": name, "path": path, "config": string(text)}, func(w io.Writer) { fmt.Fprint(w, message) })
+		},
+	}
+}
+
+func writeNew(path string, text []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return run.Inputf("%w", err)
+	}
+	_, err = file.Write(text)
+	return cmp.Or(err, file.Close())
+}

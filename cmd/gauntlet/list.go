@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/gauntlet/gauntlet/configs"
+	"github.com/gauntlet/gauntlet/internal/catalog"
+	"github.com/gauntlet/gauntlet/internal/run"
+)
+
+type listed struct {
+	Name    string `json:"name"`
+	Summary string `json:"summary"`
+}
+
+func listCommand(out *output) *cli.Command {
+	return &cli.Command{
+		Name: "list", Usage: "show the presets, systems and testers",
+		Action: func(_ context.Context, c *cli.Command) error {
+			if c.Args().Present() {
+				return run.Inputf("list takes no argument")
+			}
+			all := map[string][]listed{}
+			for _, preset := range configs.Presets() {
+				all["presets"] = append(all["presets"], listed{preset.Name, preset.Summary})
+			}
+			for _, system := range catalog.Systems {
+				all["systems"] = append(all["systems"], listed{system.Name, system.Summary})
+			}
+			for _, tester := range catalog.Testers {
+				all["testers"] = append(all["testers"], listed{tester.Name, tester.Summary})
+			}
+			return out.result(all, func(w io.Writer) {
+				for _, group := range []string{"presets", "systems", "testers"} {
+					fmt.Fprintf(w, "%s:\n", group)
+					for _, item := range all[group] {
+						fmt.Fprintf(w, "  %-16s %s\n", item.Name, item.Summary)
+					}
+				}
+			})
+		},
+	}
+}

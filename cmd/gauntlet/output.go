@@ -1,0 +1,77 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+// output prints a command's result, for people or as one JSON object.
+type output struct {
+	stdout, stderr io.Writer
+	json           bool
+	printed        bool
+}
+
+// result prints value as JSON, or else lets describe write it out.
+func (o *output) result(value any, describe func(w io.Writer)) error {
+	o.printed = true
+	if !o.json {
+		describe(o.text())
+		return nil
+	}
+	encoder := json.NewEncoder(o.stdout)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// text is where words for people go.
+func (o *output) text() io.Writer {
+	if o.json {
+		return io.Discard
+	}
+	return plain{o.stdout}
+}
+
+func (o *output) fail(err error, code int) {
+	message := strings.ReplaceAll(err.Error(), "\n", "; ")
+	fmt.Fprintln(plain{o.stderr}, "gauntlet:", message)
+	if o.json && !o.printed {
+		_ = o.result(map[string]any{"error": message, "exit_code": code}, nil)
+	}
+}
+
+// plain keeps names that came from a system or a file from controlling the terminal.
+type plain struct{ io.Writer }
+
+func (p plain) Write(text []byte) (int, error) {
+	_, err := io.WriteString(p.Writer, strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, string(text)))
+	return len(text), err
+}
+
+var shellSafe = regexp.MustCompile(`^[\w./:=+@-]+$`)
+
+// quote makes a path safe to paste into a shell.
+func quote(path string) string {
+	if shellSafe.MatchString(path) {
+		return path
+	}
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+}
+
+// count is a number with its noun, in the plural if need be.
+func count[T int | int64](n T, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/gauntlet/gauntlet/internal/run"
+)
+
+// summarize runs a job under a progress display and prints the summary that it gives,
+// which may come with an error.
+func (o *output) summarize(play func(run.Watcher) (*run.Summary, error), more func(io.Writer, *run.Summary)) (*run.Summary, error) {
+	progress := newProgress(o.stderr)
+	summary, err := play(progress)
+	progress.clear()
+	if summary == nil {
+		return nil, err
+	}
+	return summary, cmp.Or(err, o.result(summary, func(w io.Writer) {
+		describeFindings(w, summary)
+		more(w, summary)
+	}))
+}
+
+func describeFindings(w io.Writer, s *run.Summary) {
+	spent := fmt.Sprintf("%s (%s, %.1f s)", count(s.Steps, "step"), count(s.Episodes, "episode"), s.Seconds)
+	switch {
+	case s.MeanReward != nil:
+		fmt.Fprintf(w, "Earned %.4g an episode over %s.\n", *s.MeanReward, spent)
+	case s.Failures == 0:
+		fmt.Fprintf(w, "Found no failure in %s.\n", spent)
+	default:
+		fmt.Fprintf(w, "Found %s, %d distinct, in %s; the first at step %d.\n", count(s.Failures, "failure"), s.DistinctFailures, spent, *s.FirstFailureStep)
+	}
+	if s.LostEpisodes > 0 {
+		fmt.Fprintf(w, "Lost %s to a system that broke down; those are not findings.\n", count(s.LostEpisodes, "episode"))
+	}
+}
+
+func suggestReplay(w io.Writer, s *run.Summary) {
+	if s.RiskiestCase == "" {
+		return
+	}
+	line := "  gauntlet replay " + quote(s.RiskiestCase)
+	if s.Outside {
+		line += " --config " + quote(filepath.Join(s.Out, "config.yaml"))
+	}
+	fmt.Fprintln(w, line)
+}

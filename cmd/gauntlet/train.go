@@ -1,0 +1,69 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/gauntlet/gauntlet/internal/run"
+)
+
+func trainCommand(out *output) *cli.Command {
+	return &cli.Command{
+		Name: "train", Usage: "search a system for failures, and learn a policy that provokes them", ArgsUsage: "CONFIG",
+		Description: "CONFIG is a YAML file or the name of a preset.",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "out", Usage: "the new or empty `DIR` for the run (default: under runs/)"},
+			&cli.StringFlag{Name: "resume", Usage: "go on with the run in `DIR`, in place of CONFIG"},
+			newKeyFlag("steps", "the budget, `N` system steps"),
+			newKeyFlag("seed", "the seed `N`"),
+			newKeyFlag("time-limit", "stop after `TIME`, such as 90s or 2h"),
+			&cli.BoolFlag{Name: "stop-at-failure", Usage: "stop at the first failure"},
+			&cli.BoolFlag{Name: "fail-on-finding", Usage: "exit with 1 if any failure is found"},
+			newKeyFlag("backend", "the `NAME` of what computes networks"),
+			newKeyFlag("device", "the `DEVICE` that it uses"),
+			newKeyFlag("threads", "use at most `N` threads for networks"),
+			setFlag(),
+		},
+		Action: func(ctx context.Context, c *cli.Command) error {
+			summary, err := out.summarize(func(watcher run.Watcher) (*run.Summary, error) { return startOrResume(ctx, c, watcher) }, describeRun)
+			if err == nil && c.Bool("fail-on-finding") && summary.Failures > 0 {
+				return errSystemFailed
+			}
+			return err
+		},
+	}
+}
+
+func startOrResume(ctx context.Context, c *cli.Command, watcher run.Watcher) (*run.Summary, error) {
+	if !c.IsSet("resume") {
+		job, err := job(c)
+		if err != nil {
+			return nil, err
+		}
+		name := filepath.Base(c.Args().First())
+		return run.Train(ctx, job, cmp.Or(c.String("out"), run.FreeDir(strings.TrimSuffix(name, filepath.Ext(name)))), watcher)
+	}
+	if c.Args().Present() || c.IsSet("out") {
+		return nil, run.Inputf("--resume takes the config and the folder from the run; leave out CONFIG and --out")
+	}
+	changes, err := overrides(c)
+	if err != nil {
+		return nil, err
+	}
+	return run.Resume(ctx, c.String("resume"), changes, watcher)
+}
+
+func describeRun(w io.Writer, s *run.Summary) {
+	fmt.Fprintf(w, "The run is in %s. Next:\n", s.Out)
+	if s.Status != run.Finished && s.Status != run.FirstFailure {
+		fmt.Fprintf(w, "  gauntlet train --resume %s   # from step %d\n", quote(s.Out), *s.CheckpointStep)
+	}
+	suggestReplay(w, s)
+	fmt.Fprintf(w, "  gauntlet eval %s\n", quote(s.Out))
+}

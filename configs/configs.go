@@ -1,0 +1,31 @@
+// Package configs embeds the presets: runnable configs whose first line says what they are.
+package configs
+
+import (
+	"embed"
+	"strings"
+)
+
+//go:embed *.yaml
+var files embed.FS
+
+// Preset is a config that can be named in place of a file.
+type Preset struct {
+	Name, Summary string
+	Text          []byte
+}
+
+// Presets lists them all.
+func Presets() []Preset {
+	var presets []Preset
+	// Embedded files cannot fail to be read.
+	entries, _ := files.ReadDir(".")
+	for _, entry := range entries {
+		text, _ := files.ReadFile(entry.Name())
+		summary, _, _ := strings.Cut(string(text), "\n")
+		presets = append(presets, Preset{
+			Name: strings.TrimSuffix(entry.Name(), ".yaml"), Summary: strings.Trim(summary, "# \r"), Text: text,
+		})
+	}
+	return presets
+}

@@ -1,0 +1,82 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/gauntlet/gauntlet/checkpoints"
+	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/env/vacuum"
+	"github.com/gauntlet/gauntlet/internal/setting"
+	"github.com/gauntlet/gauntlet/nn/cpu"
+	"github.com/gauntlet/gauntlet/policy"
+)
+
+type vacuumOptions struct {
+	Controller    string `yaml:"controller" path:"early late" help:"early, late, or the policy.safetensors of a vacuum-driving run"`
+	vacuum.Config `yaml:",inline"`
+}
+
+func defaultVacuum() vacuumOptions {
+	return vacuumOptions{Controller: "early", Config: vacuum.DefaultConfig()}
+}
+
+func openVacuum(_ context.Context, options vacuumOptions, lanes int) (env.Game, error) {
+	controller, err := loadController(options.Controller)
+	if err != nil {
+		return nil, err
+	}
+	return vacuum.New(options.Config, controller, lanes)
+}
+
+// Solver is implemented by the options of systems whose optimum can be computed.
+type Solver interface {
+	Solve(ctx context.Context, seed int64, steps int) (Optimum, error)
+}
+
+// Optimum is the best that any tester could do.
+type Optimum = vacuum.Optimum
+
+func (o *vacuumOptions) Solve(ctx context.Context, seed int64, steps int) (Optimum, error) {
+	controller, err := loadController(o.Controller)
+	if err != nil {
+		return Optimum{}, err
+	}
+	return vacuum.Solve(ctx, o.Config, controller, seed, steps)
+}
+
+func loadController(name string) (vacuum.Controller, error) {
+	file, err := checkpoints.Files.ReadFile("vacuum-" + name + ".safetensors")
+	if err != nil {
+		file, err = readRegular(name)
+	}
+	if err != nil {
+		return vacuum.Controller{}, setting.Errorf("controller", "is not early, late or a policy file: %v", err)
+	}
+	backend, err := cpu.New(cpu.Options{Threads: 1})
+	if err != nil {
+		return vacuum.Controller{}, err
+	}
+	loaded, err := policy.Unmarshal(file, backend)
+	if err != nil {
+		return vacuum.Controller{}, setting.Errorf("controller", "cannot use %q: %v", name, err)
+	}
+	if _, random := loaded.(*policy.Random); random || loaded.Spec().Fits(vacuum.DrivingSpec()) != nil {
+		return vacuum.Controller{}, setting.Errorf("controller", "%q is not a policy that was learned on vacuum-driving", name)
+	}
+	state, action := &env.NewStates(loaded.Spec(), 1)[0], &env.Action{}
+	return vacuum.Controller{Version: policy.Digest(loaded)[:12], Move: func(observation []float64) int {
+		state.Observation = observation
+		loaded.Act(state, nil, action)
+		return action.Index
+	}}, nil
+}
+
+// readRegular refuses devices and pipes, which a case could name to hang its replay.
+func readRegular(path string) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, &os.PathError{Op: "read", Path: path, Err: errors.New("not a regular file")}
+	}
+	return os.ReadFile(path)
+}

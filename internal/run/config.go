@@ -1,0 +1,167 @@
+// Package run does what the commands offer: it turns a config into a game and a
+// tester, and keeps the run folder.
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/gauntlet/gauntlet/agent"
+	"github.com/gauntlet/gauntlet/configs"
+	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/catalog"
+	"github.com/gauntlet/gauntlet/internal/config"
+	"github.com/gauntlet/gauntlet/internal/setting"
+	"github.com/gauntlet/gauntlet/nn"
+	"github.com/gauntlet/gauntlet/nn/cpu"
+)
+
+// Config is a config file.
+type Config struct {
+	System System        `yaml:"system" help:"the system under test; 'gauntlet list' shows the kinds"`
+	Tester config.Choice `yaml:"tester" help:"who tries to break it; 'gauntlet list' shows the kinds"`
+
+	Steps         int64         `yaml:"steps" min:"1" help:"the budget, in system steps"`
+	Seed          int64         `yaml:"seed" min:"0" help:"the same seed gives the same run"`
+	TimeLimit     time.Duration `yaml:"time_limit" min:"0" help:"stop after this long, such as 90s or 2h; 0 for no limit"`
+	StopAtFailure bool          `yaml:"stop_at_failure" help:"stop at the first failure"`
+	Tolerance     float64       `yaml:"tolerance" min:"0" help:"how far a number may stray when an episode is repeated"`
+
+	Backend string `yaml:"backend" oneof:"cpu" help:"what computes networks"`
+	Device  string `yaml:"device" oneof:"cpu" help:"where it does so"`
+	Kernel  string `yaml:"kernel" oneof:"auto avx512 avx2 portable" help:"the CPU instructions to use"`
+	Threads int    `yaml:"threads" min:"0" max:"1024" help:"for large networks; 0 for all cores. Results do not depend on it"`
+
+	Checkpoint struct {
+		Every      time.Duration `yaml:"every" min:"0" help:"the time between checkpoints; 0 for none by time"`
+		EverySteps int64         `yaml:"every_steps" min:"0" help:"the steps between checkpoints; 0 for none by count"`
+	} `yaml:"checkpoint"`
+	MetricsEvery int64 `yaml:"metrics_every" min:"1" help:"steps between rows of metrics/"`
+	Keep         struct {
+		Cases          int   `yaml:"cases" min:"1" help:"the most files in failures/; the riskiest are kept"`
+		StepsMegabytes int64 `yaml:"steps_megabytes" min:"0" max:"1e9" help:"past this size, steps/ takes only the episodes of cases"`
+	} `yaml:"keep"`
+}
+
+// System is a config's system section.
+type System struct {
+	config.Choice `yaml:",inline"`
+	Lanes         int                `yaml:"lanes" min:"1" max:"4096" help:"copies of the system that play at once"`
+	Signature     map[string]float64 `yaml:"signature" above:"0" help:"tell failures apart by these fields, in bins of these widths, as in {x: 0.5}"`
+}
+
+func defaultConfig() Config {
+	c := Config{
+		System: System{Lanes: 1}, Tester: config.Choice{Kind: "auto"},
+		Steps: 10_000, Seed: 1, Tolerance: env.DefaultTolerance,
+		Backend: "cpu", Device: "cpu", Kernel: "auto", MetricsEvery: 100,
+	}
+	c.Checkpoint.Every, c.Keep.Cases, c.Keep.StepsMegabytes = 30*time.Second, 1000, 256
+	return c
+}
+
+// InputError is the user's to mend: a command, a file or a folder is not as it must be.
+type InputError struct{ error }
+
+func (e InputError) Unwrap() error { return e.error }
+
+// Inputf returns an [InputError].
+func Inputf(format string, args ...any) error { return InputError{fmt.Errorf(format, args...)} }
+
+// IsInput reports whether err blames the user's input.
+func IsInput(err error) bool {
+	return errors.As(err, new(InputError)) || errors.As(err, new(*config.Error)) || errors.As(err, new(*setting.Error))
+}
+
+// Override changes one key of a config on behalf of a flag.
+type Override struct{ Flag, Key, Value string }
+
+// Job is a decoded config that can still blame a setting on the line that it came from.
+type Job struct {
+	Config
+	document *config.Document
+}
+
+// Load reads a config file or, if there is none of that name, a preset.
+func Load(name string, overrides ...Override) (*Job, error) {
+	document, err := find(name)
+	if err != nil {
+		return nil, err
+	}
+	return decode(document, overrides)
+}
+
+func find(name string) (*config.Document, error) {
+	info, err := os.Stat(name)
+	if err == nil && !info.IsDir() {
+		return config.Load(name)
+	}
+	var names []string
+	for _, preset := range configs.Presets() {
+		if preset.Name == name {
+			return config.Parse("preset "+name, ".", preset.Text)
+		}
+		names = append(names, preset.Name)
+	}
+	switch {
+	case err == nil:
+		return nil, Inputf("%q is a folder, not a config file or a preset", name)
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, Inputf("%q is neither a file nor a preset; %s", name, setting.Suggest(name, names))
+	}
+	return nil, InputError{err}
+}
+
+func decode(document *config.Document, overrides []Override) (*Job, error) {
+	for _, o := range overrides {
+		if err := document.SetFlag(o.Flag, o.Key, o.Value); err != nil {
+			return nil, err
+		}
+	}
+	job := &Job{Config: defaultConfig(), document: document}
+	return job, document.Decode(&job.Config, catalog.Kinds())
+}
+
+// blame points an error of one section's settings at its line.
+func (j *Job) blame(section string, err error) error {
+	return j.document.Locate(setting.Under(section, err))
+}
+
+// open starts the system. Calls on the game fail once ctx has ended.
+func (j *Job) open(ctx context.Context, lanes int) (env.Game, error) {
+	game, err := catalog.Open(ctx, j.System.Choice, lanes)
+	if err != nil || len(j.System.Signature) == 0 {
+		return game, j.blame("system", err)
+	}
+	binned, err := env.WithBinnedSignatures(game, j.System.Signature)
+	if err != nil {
+		_ = game.Close()
+	}
+	return binned, j.blame("system", err)
+}
+
+func (j *Job) backend() (nn.Backend, error) {
+	options := cpu.Options{Threads: j.Threads}
+	if j.Kernel != "auto" {
+		options.Kernel = j.Kernel
+	}
+	backend, err := cpu.New(options)
+	if err != nil {
+		return nil, j.document.Locate(setting.Errorf("kernel", "%v", err))
+	}
+	return backend, nil
+}
+
+func (j *Job) newTester(spec *env.Spec, backend nn.Backend) (agent.Agent, error) {
+	tester, err := catalog.NewTester(j.Tester, agent.Setup{Spec: spec, Lanes: j.System.Lanes, Seed: j.Seed, Backend: backend})
+	return tester, j.blame("tester", err)
+}
+
+func (j *Job) isOutside() bool {
+	_, outside := j.System.Options.(catalog.Outside)
+	return outside
+}

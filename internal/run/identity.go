@@ -1,0 +1,84 @@
+package run
+
+import (
+	"encoding/gob"
+	"encoding/json"
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/config"
+	"github.com/gauntlet/gauntlet/internal/setting"
+)
+
+// changeable lists the keys and sections that a resumed run may set anew. The spec
+// vouches for the system, wherever its files are now.
+var changeable = []string{
+	"steps", "time_limit", "stop_at_failure", "tolerance", "backend", "device", "kernel", "threads",
+	"checkpoint", "metrics_every", "keep", "tester.goal", "tester.learning_rate",
+	"system.controller", "system.command", "system.dir", "system.timeout", "system.start_timeout", "system.restarts",
+}
+
+func within(key string, sections []string) bool {
+	return slices.ContainsFunc(sections, func(section string) bool { return strings.HasPrefix(key+".", section+".") })
+}
+
+// identity opens a checkpoint, and keeps it from being resumed as a different run.
+type identity struct {
+	// Settings holds each key that may not change, with its value as JSON.
+	Settings map[string]string
+	Spec     []byte
+	Seconds  float64
+}
+
+func newIdentity(settings *Config, spec *env.Spec) (*identity, error) {
+	plain, plainErr := config.Plain(settings)
+	described, err := json.Marshal(spec)
+	id := &identity{Settings: map[string]string{}, Spec: described}
+	return id, errors.Join(plainErr, err, id.add("", plain))
+}
+
+func (id *identity) add(prefix string, section map[string]any) (err error) {
+	for name, value := range section {
+		key := prefix + name
+		// The keys of a signature are the user's, so a missing one is no default.
+		if inner, nested := value.(map[string]any); nested && key != "system.signature" {
+			err = errors.Join(err, id.add(key+".", inner))
+		} else if !within(key, changeable) {
+			text, marshalErr := json.Marshal(value)
+			id.Settings[key], err = string(text), errors.Join(err, marshalErr)
+		}
+	}
+	return err
+}
+
+func (id *identity) Save(encoder *gob.Encoder) error { return encoder.Encode(id) }
+
+// Load refuses a checkpoint whose settings or system differ.
+func (id *identity) Load(decoder *gob.Decoder) error {
+	var saved identity
+	if err := decoder.Decode(&saved); err != nil {
+		return err
+	}
+	// The kinds come first, since they decide which other keys there are.
+	for _, key := range append([]string{"system.kind", "tester.kind"}, slices.Sorted(maps.Keys(saved.Settings))...) {
+		if saved.Settings[key] != id.Settings[key] {
+			return setting.Errorf(key, "cannot change when a run is resumed; it was %s", saved.Settings[key])
+		}
+	}
+	var was, is env.Spec
+	if err := errors.Join(json.Unmarshal(saved.Spec, &was), json.Unmarshal(id.Spec, &is)); err != nil {
+		return err
+	}
+	if was.Version != is.Version {
+		return setting.Errorf("system", "its version is now %q, but the run began with %q; start a new run", is.Version, was.Version)
+	}
+	if !reflect.DeepEqual(was, is) {
+		return setting.Errorf("system", "it now describes itself otherwise than when the run began; start a new run")
+	}
+	id.Seconds = saved.Seconds
+	return nil
+}

@@ -1,0 +1,78 @@
+package run
+
+import (
+	"time"
+
+	"github.com/gauntlet/gauntlet/train"
+)
+
+// Version is the product's.
+const Version = "0.1.0"
+
+// Status says why a run stopped.
+type Status string
+
+// The statuses. A run that was killed is left as Running.
+const (
+	Running      Status = "running"
+	Finished     Status = "finished"
+	FirstFailure Status = "first_failure"
+	TimeLimit    Status = "time_limit"
+	Interrupted  Status = "interrupted"
+	Diverged     Status = "diverged"
+	Broken       Status = "error"
+)
+
+// Summary is what summary.json holds.
+type Summary struct {
+	FormatVersion int    `json:"format_version"`
+	Status        Status `json:"status"`
+	Error         string `json:"error,omitempty"`
+	train.Tally
+	// FailureRate is the share of episodes that failed, under this tester and not in the field.
+	FailureRate         float64    `json:"failure_rate"`
+	FailureRateInterval [2]float64 `json:"failure_rate_interval"`
+	// MeanReward is for one episode, in games that have rewards of their own.
+	MeanReward *float64 `json:"mean_reward,omitempty"`
+	Updates    int64    `json:"updates"`
+	// Seconds adds up all sittings, less any time lost to a kill.
+	Seconds float64 `json:"seconds"`
+
+	Seed          int64  `json:"seed"`
+	Tester        string `json:"tester"`
+	Backend       string `json:"backend"`
+	Kernel        string `json:"kernel"`
+	WeightsSHA256 string `json:"weights_sha256"`
+	Version       string `json:"version"`
+	System        string `json:"system"`
+	SystemVersion string `json:"system_version"`
+
+	// Out is the run folder and RiskiestCase a file in it, as the command was given them.
+	Out          string `json:"out,omitempty"`
+	Cases        int    `json:"cases"`
+	RiskiestCase string `json:"riskiest_case,omitempty"`
+	// Outside means that replaying a case needs the config.
+	Outside bool `json:"-"`
+	// CheckpointStep is where --resume would go on from.
+	CheckpointStep *int64 `json:"checkpoint_step,omitempty"`
+}
+
+func (s *session) summary(status Status, err error) *Summary {
+	spec := s.game.Spec()
+	summary := &Summary{
+		FormatVersion: 1, Status: status, Tally: s.loop.Tally(), Seconds: time.Since(s.began).Seconds(),
+		Seed: s.Seed, Tester: s.Tester.Kind, Backend: s.compute.Name(), Kernel: s.compute.Kernel(),
+		Version: Version, System: spec.Name, SystemVersion: spec.Version, Outside: s.isOutside(),
+	}
+	summary.FailureRate, summary.FailureRateInterval[0], summary.FailureRateInterval[1] = summary.Tally.FailureRate()
+	if err != nil {
+		summary.Error = err.Error()
+	}
+	if spec.Rewarded && summary.Episodes > 0 {
+		summary.MeanReward = new(summary.Reward / float64(summary.Episodes))
+	}
+	if s.folder != nil {
+		summary.Out, summary.Cases, summary.RiskiestCase = s.folder.dir, s.cases.Len(), s.cases.Riskiest()
+	}
+	return summary
+}

@@ -1,0 +1,187 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/gauntlet/gauntlet/agent"
+	"github.com/gauntlet/gauntlet/internal/atomicfile"
+	"github.com/gauntlet/gauntlet/internal/setting"
+	"github.com/gauntlet/gauntlet/policy"
+	"github.com/gauntlet/gauntlet/train"
+)
+
+// training is a session that learns, and that keeps checkpoints.
+type training struct {
+	*session
+	tester   agent.Agent
+	identity *identity
+	// earlier is the seconds that earlier sittings took.
+	earlier float64
+
+	// These describe the latest checkpoint.
+	savedAt   time.Time
+	savedStep *int64
+	weights   string
+}
+
+// Train runs a job into a new folder. There is a summary, even beside an error, once
+// the run has begun.
+func Train(ctx context.Context, job *Job, dir string, watcher Watcher) (*Summary, error) {
+	if err := refuseUsed(dir); err != nil {
+		return nil, err
+	}
+	t, err := newTraining(ctx, job, dir, watcher)
+	defer t.close()
+	if err != nil {
+		return nil, err
+	}
+	if err := t.create(dir); err != nil {
+		return nil, err
+	}
+	return t.run()
+}
+
+// Resume goes on with the run in a folder, from its checkpoint.
+func Resume(ctx context.Context, dir string, overrides []Override, watcher Watcher) (*Summary, error) {
+	job, err := loadRun(dir, overrides)
+	if err != nil {
+		return nil, err
+	}
+	f, err := lockFolder(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer f.release()
+	t, err := newTraining(ctx, job, dir, watcher)
+	defer t.close()
+	if err != nil {
+		return nil, err
+	}
+	t.folder = f
+	if err := t.load(); err != nil {
+		return nil, err
+	}
+	if len(overrides) > 0 {
+		if err := f.writeConfig(&job.Config); err != nil {
+			return nil, err
+		}
+	}
+	return t.run()
+}
+
+func newTraining(ctx context.Context, job *Job, dir string, watcher Watcher) (t *training, err error) {
+	t = &training{}
+	if t.session, err = newSession(ctx, job, watcher); err != nil {
+		return t, err
+	}
+	if t.tester, err = job.newTester(t.game.Spec(), t.compute); err != nil {
+		return t, err
+	}
+	if t.identity, err = newIdentity(&job.Config, t.game.Spec()); err != nil {
+		return t, err
+	}
+	t.options.Steps, t.options.StopAtFailure = job.Steps, job.StopAtFailure
+	err = t.keepIn(dir)
+	t.loop = train.NewLoop(t.game, t.tester, t.options)
+	return t, err
+}
+
+func (t *training) parts() []train.Part { return []train.Part{t.identity, t.loop, t.cases, t.data} }
+
+// load reads the checkpoint and changes nothing in the folder.
+func (t *training) load() error {
+	err := train.ReadCheckpoint(t.folder.path(checkpointDir, checkpointFile), t.parts()...)
+	_, noFailures := os.Stat(t.folder.path(failuresDir))
+	_, noSummary := os.Stat(t.folder.path(summaryFile))
+	switch blamed, isSetting := errors.AsType[*setting.Error](err); {
+	case errors.Is(err, os.ErrNotExist) && noFailures != nil && noSummary != nil:
+		// The run was killed before its first checkpoint, so it has no data to lose.
+		return nil
+	case isSetting:
+		return t.document.Locate(blamed)
+	case err != nil:
+		return InputError{err}
+	}
+	steps := t.loop.Tally().Steps
+	if steps > t.Steps {
+		return t.document.Locate(setting.Errorf("steps", "the run has already taken %d", steps))
+	}
+	t.earlier, t.savedStep = t.identity.Seconds, &steps
+	t.watcher.Progress(t.loop.Tally(), t.done())
+	return nil
+}
+
+func (t *training) run() (*Summary, error) {
+	if t.savedStep == nil {
+		if err := os.MkdirAll(t.folder.path(checkpointDir), 0o777); err != nil {
+			return nil, err
+		}
+		if err := t.checkpoint(); err != nil {
+			return nil, err
+		}
+	}
+	if err := t.prepare(); err != nil {
+		return nil, err
+	}
+	t.savedAt, t.weights = time.Now(), policy.Digest(t.tester.Policy())
+	var saveErr error
+	err := t.loop.Rejoin(t.Tolerance)
+	if err == nil {
+		err = t.play(func(ticked bool) error {
+			if t.checkpointDue(ticked) {
+				if saveErr = t.checkpoint(); saveErr == nil {
+					saveErr = t.folder.writeSummary(t.summary(Running, nil))
+				}
+			}
+			return saveErr
+		})
+	}
+	if saveErr == nil && t.loop.CanSave() {
+		saveErr = t.checkpoint()
+	}
+	status, err := t.conclude(err)
+	if saveErr = cmp.Or(saveErr, t.recordRest()); err == nil && saveErr != nil {
+		status, err = t.conclude(saveErr)
+	}
+	summary := t.summary(status, err)
+	return summary, cmp.Or(err, t.folder.writeSummary(summary))
+}
+
+func (t *training) checkpointDue(ticked bool) bool {
+	if every := t.Checkpoint.EverySteps; every > 0 && t.loop.Tally().Steps/every > *t.savedStep/every {
+		return true
+	}
+	return ticked && t.Checkpoint.Every > 0 && time.Since(t.savedAt) >= t.Checkpoint.Every
+}
+
+// checkpoint saves the run and its policy, unless the policy has gone bad.
+func (t *training) checkpoint() error {
+	file, err := policy.Marshal(t.tester.Policy())
+	if errors.Is(err, policy.ErrNotFinite) {
+		return fmt.Errorf("%w: %w; try a lower learning_rate", agent.ErrDiverged, err)
+	} else if err != nil {
+		return err
+	}
+	t.identity.Seconds = t.earlier + time.Since(t.began).Seconds()
+	if err := train.WriteCheckpoint(t.folder.path(checkpointDir, checkpointFile), t.parts()...); err != nil {
+		return err
+	}
+	t.savedAt, t.savedStep = time.Now(), new(t.loop.Tally().Steps)
+	if err := atomicfile.WriteBytes(t.folder.path(policyFile), file); err != nil {
+		return err
+	}
+	t.weights = policy.Digest(t.tester.Policy())
+	return nil
+}
+
+func (t *training) summary(status Status, err error) *Summary {
+	summary := t.session.summary(status, err)
+	summary.Seconds += t.earlier
+	summary.Updates, summary.WeightsSHA256, summary.CheckpointStep = t.tester.Progress().Updates, t.weights, t.savedStep
+	return summary
+}

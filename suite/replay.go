@@ -1,0 +1,151 @@
+// Package suite does things with cases.
+package suite
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/gauntlet/gauntlet/cases"
+	"github.com/gauntlet/gauntlet/env"
+)
+
+// Verdict is what replaying a case shows.
+type Verdict string
+
+// The verdicts.
+const (
+	// Failed means that the system failed in every run, in the case's way or another.
+	Failed Verdict = "failed"
+	// Flaky means that it failed in some runs.
+	Flaky Verdict = "flaky"
+	// Passed means that it never failed.
+	Passed Verdict = "passed"
+	// Inconclusive means that it never failed, but did not always allow the case's actions.
+	Inconclusive Verdict = "inconclusive"
+)
+
+// ReplayOptions says how to replay.
+type ReplayOptions struct {
+	// Runs is how often. If zero: once if that goes exactly as recorded, else ten times.
+	Runs int
+	// Tolerance is how far numbers may stray before they count as a difference.
+	Tolerance float64
+	// Watch, if set, sees each state of the first run. The action is nil at step 0.
+	Watch func(step int, action *env.Action, state *env.State)
+}
+
+// Replayed is the result of replaying a case.
+type Replayed struct {
+	Verdict Verdict `json:"verdict"`
+	Runs    int     `json:"runs"`
+	// Reproduced counts the runs with the case's own failure and signature.
+	Reproduced       int     `json:"reproduced"`
+	ReproductionRate float64 `json:"reproduction_rate"`
+	// OtherFailures lists whatever else went wrong.
+	OtherFailures []string `json:"other_failures"`
+	// FirstDifference is the earliest departure from the recording in any run, or nil.
+	FirstDifference *Difference `json:"first_difference"`
+}
+
+// Difference is a departure from a recording. Step 0 is the reset.
+type Difference struct {
+	Step int    `json:"step"`
+	What string `json:"what"`
+}
+
+// Replay takes a case's actions, as given by [cases.Case.ActionsFor], in a game's first lane.
+func Replay(game env.Game, c *cases.Case, actions []env.Action, options ReplayOptions) (*Replayed, error) {
+	r := &replayer{ReplayOptions: options, spec: game.Spec(), solo: env.NewSolo(game, 0), c: c, actions: actions}
+	r.result.OtherFailures = []string{}
+	result, failed, blocked := &r.result, 0, false
+	for wanted := max(options.Runs, 1); result.Runs < wanted; result.Runs++ {
+		run, err := r.once()
+		if err != nil {
+			return nil, err
+		}
+		r.Watch, blocked = nil, blocked || run.blocked
+		if run.reproduced {
+			result.Reproduced++
+		}
+		if run.failed {
+			failed++
+		}
+		if !run.reproduced || result.FirstDifference != nil {
+			wanted = cmp.Or(options.Runs, 10)
+		}
+	}
+	result.ReproductionRate = float64(result.Reproduced) / float64(result.Runs)
+	switch {
+	case failed == result.Runs:
+		result.Verdict = Failed
+	case failed > 0:
+		result.Verdict = Flaky
+	case blocked:
+		result.Verdict = Inconclusive
+	default:
+		result.Verdict = Passed
+	}
+	return result, nil
+}
+
+type replayer struct {
+	ReplayOptions
+	spec    *env.Spec
+	solo    *env.Solo
+	c       *cases.Case
+	actions []env.Action
+	result  Replayed
+}
+
+type outcome struct{ reproduced, failed, blocked bool }
+
+func (r *replayer) once() (run outcome, err error) {
+	var action *env.Action
+	state, err := r.solo.Reset(env.Start{Seed: r.c.Seed, Values: r.c.Start})
+	for step := 0; ; step++ {
+		if err != nil {
+			return run, fmt.Errorf("step %d: %w", step, err)
+		}
+		if r.Watch != nil {
+			r.Watch(step, action, state)
+		}
+		if step < len(r.c.Trace) {
+			r.note(step, r.c.Trace[step].Difference(r.spec, state, r.Tolerance))
+		}
+		r.judge(state, &run)
+		switch {
+		case step == len(r.actions):
+			return run, nil
+		case state.End != env.Running:
+			r.note(step, "the episode ends early")
+			// Cut short, the case never got its chance.
+			run.blocked = state.End == env.Truncated
+			return run, nil
+		case !state.Allows(r.actions[step]):
+			r.note(step, fmt.Sprintf("the next action, %q, is not legal", r.spec.Actions.Describe(r.actions[step])))
+			run.blocked = true
+			return run, nil
+		}
+		action = &r.actions[step]
+		state, err = r.solo.Step(*action)
+	}
+}
+
+func (r *replayer) judge(state *env.State, run *outcome) {
+	for _, failure := range state.Failures {
+		name := r.spec.Failures[failure.Kind].Name
+		run.failed = true
+		if name == r.c.Failure && failure.Signature == r.c.Signature {
+			run.reproduced = true
+		} else if title := env.FailureTitle(name, failure.Signature); !slices.Contains(r.result.OtherFailures, title) {
+			r.result.OtherFailures = append(r.result.OtherFailures, title)
+		}
+	}
+}
+
+func (r *replayer) note(step int, what string) {
+	if first := r.result.FirstDifference; what != "" && (first == nil || step < first.Step) {
+		r.result.FirstDifference = &Difference{Step: step, What: what}
+	}
+}

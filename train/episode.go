@@ -1,0 +1,91 @@
+package train
+
+import (
+	"github.com/gauntlet/gauntlet/cases"
+	"github.com/gauntlet/gauntlet/env"
+)
+
+// Episode records one episode. Its memory is reused for the lane's next.
+type Episode struct {
+	// Number counts the run's episodes from 1, in the order of their starts.
+	Number int64
+	Lane   int
+	Start  env.Start
+	// End is Running if the run stopped first. Cause says why an episode was lost.
+	End   env.End
+	Cause string
+
+	Steps []Step
+	// Observations and Measurements have a row for the start and one for each step.
+	// Vectors has a row for each real-valued action.
+	Observations, Measurements, Vectors []float64
+	Findings                            []Finding
+}
+
+// Step is the part of a step that has one size in every game.
+type Step struct {
+	// Number counts the run's steps from 1, across lanes.
+	Number               int64
+	Action, SystemAction int
+	Reward               float64
+}
+
+// Finding is a failure within an episode.
+type Finding struct {
+	env.Failure
+	// Step indexes Episode.Steps.
+	Step int
+	// New failures had not been seen before in the run. Stored ones were kept as cases.
+	New, Stored bool
+}
+
+func (e *Episode) begin(number int64, start env.Start, state *env.State) {
+	e.Number, e.Start, e.End, e.Cause = number, start, env.Running, ""
+	e.Steps, e.Vectors, e.Findings = e.Steps[:0], e.Vectors[:0], e.Findings[:0]
+	e.Observations = append(e.Observations[:0], state.Observation...)
+	e.Measurements = append(e.Measurements[:0], state.Measurements...)
+}
+
+func (e *Episode) add(number int64, action env.Action, reward float64, state *env.State) {
+	e.Steps = append(e.Steps, Step{Number: number, Action: action.Index, SystemAction: state.SystemAction, Reward: reward})
+	e.Vectors = append(e.Vectors, action.Vector...)
+	e.Observations = append(e.Observations, state.Observation...)
+	e.Measurements = append(e.Measurements, state.Measurements...)
+}
+
+// Moment views what the system reported after the given number of steps.
+func (e *Episode) Moment(steps int) cases.Moment {
+	rows := len(e.Steps) + 1
+	return cases.Moment{Observation: row(e.Observations, rows, steps), Measurements: row(e.Measurements, rows, steps)}
+}
+
+// Action views the action of a step.
+func (e *Episode) Action(step int) env.Action {
+	return env.Action{Index: e.Steps[step].Action, Vector: row(e.Vectors, len(e.Steps), step)}
+}
+
+func row(values []float64, rows, index int) []float64 {
+	width := len(values) / rows
+	return values[index*width:][:width]
+}
+
+// asCase views the episode so far as a case of a failure in its latest step.
+func (e *Episode) asCase(spec *env.Spec, failure env.Failure, stderr string) *cases.Case {
+	kind := spec.Failures[failure.Kind]
+	c := &cases.Case{
+		Version: cases.Version, Failure: kind.Name, Signature: failure.Signature, Risk: kind.Risk,
+		SystemName: spec.Name, SystemVersion: spec.Version, Stderr: stderr,
+		Episode: e.Number, Step: e.Steps[len(e.Steps)-1].Number,
+		Seed: e.Start.Seed, Start: e.Start.Values, ActionNames: map[int]string{}, Trace: []cases.Moment{e.Moment(0)},
+	}
+	if c.Start == nil {
+		c.Start = map[string]float64{}
+	}
+	for i, step := range e.Steps {
+		c.Actions, c.Trace = append(c.Actions, cases.Action(e.Action(i))), append(c.Trace, e.Moment(i+1))
+		if spec.Actions.Finite() {
+			c.ActionNames[step.Action] = spec.Actions.Names[step.Action]
+		}
+	}
+	return c
+}

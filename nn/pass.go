@@ -85,19 +85,20 @@ func (p *Pass) ForwardShared(shared, own Matrix) Matrix {
 
 // run takes x through the network, with layer standing in for the first one.
 func (p *Pass) run(result, x *Matrix, layer *layerView) {
+	if p.outputs[0].Rows != result.Rows {
+		for i := range p.outputs {
+			p.outputs[i].Rows = result.Rows
+		}
+	}
 	last := len(p.layers) - 1
 	for i := range last {
-		y := &p.outputs[i]
-		y.Rows = result.Rows
-		p.backend.Dense(*y, *x, layer.weights, layer.bias, ReLU)
-		x, layer = y, &p.layers[i+1]
+		p.backend.Dense(p.outputs[i], *x, layer.weights, layer.bias, ReLU)
+		x, layer = &p.outputs[i], &p.layers[i+1]
 	}
 	if !p.dueling {
 		p.backend.Dense(*result, *x, layer.weights, layer.bias, Linear)
 		return
 	}
-	y := &p.outputs[last]
-	y.Rows = result.Rows
-	p.backend.Dense(*y, *x, layer.weights, layer.bias, Linear)
-	p.backend.Duel(*result, *y)
+	p.backend.Dense(p.outputs[last], *x, layer.weights, layer.bias, Linear)
+	p.backend.Duel(*result, p.outputs[last])
 }

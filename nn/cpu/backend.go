@@ -69,5 +69,5 @@ func (b *Backend) Name() string { return "cpu" }
 // Kernel names the kernel in use.
 func (b *Backend) Kernel() string { return b.kernel.name }
 
-// CacheSize implements [nn.Cached] with 384 KiB a thread, a part of its second-level cache.
-func (b *Backend) CacheSize() int { return 96 << 10 * len(b.team.workers) }
+// CacheSize implements [nn.Cached] with 384 KiB, a part of one core's second-level cache.
+func (b *Backend) CacheSize() int { return 96 << 10 }

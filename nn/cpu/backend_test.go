@@ -15,7 +15,7 @@ import (
 // threaded is large enough at threadedRows for several threads, and ragged on every side.
 var threaded = nn.Shape{Inputs: 13, Hidden: []int{530, 270}, Outputs: 5, Dueling: true}
 
-const threadedRows = 203
+const threadedRows = 557
 
 func eachKernel(t *testing.T, test func(t *testing.T, kernel string)) {
 	for _, kernel := range cpu.Kernels() {
@@ -30,7 +30,7 @@ func regression(backend nn.Backend, shape nn.Shape, rows int) *nntest.Regression
 
 func trained(backend nn.Backend) []float32 {
 	r := regression(backend, threaded, threadedRows)
-	for range 3 {
+	for range 2 {
 		r.Update()
 	}
 	return r.Trainer.State().Parameters
@@ -90,11 +90,13 @@ func TestNoAllocation(t *testing.T) {
 		deep, _ := deepQUpdate(backend)
 		score, _ := candidates("", future, 3, 5).prepare(backend)
 		m, values := nntest.Filled(backend, 2, 3, 1), make([]float32, 6)
+		pass, x := randomNetwork(backend, threaded).NewPass(threadedRows), nn.NewMatrix(backend, threadedRows, threaded.Inputs)
 		online, target := randomNetwork(backend, small), randomNetwork(backend, small)
 		for name, work := range map[string]func(){
 			"deep Q":     deep,
 			"candidates": score,
-			"threads":    regression(backend, threaded, threadedRows).Update,
+			"blocks":     regression(backend, threaded, 131).Update,
+			"threads":    func() { pass.Forward(x) },
 			"CopyFrom":   func() { target.CopyFrom(online) },
 			"softmax":    func() { backend.Upload(m, values); backend.MaskedSoftmax(m, m, m); backend.Download(values, m) },
 		} {

@@ -3,6 +3,8 @@ package cpu_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/gauntlet/gauntlet/nn"
@@ -65,10 +67,12 @@ func BenchmarkInference(b *testing.B) {
 		candidates("1x90", future, 1, 90), candidates("64x100", future, 64, 100), candidates("1x10000", critic, 1, 10000))
 }
 
-// BenchmarkThreads uses as many threads as the -cpu flag gives.
 func BenchmarkThreads(b *testing.B) {
-	runCases(b, 0, benchCase{"deep-q", deepQUpdate}, update("future-512", future, 512),
-		candidates("64x100", future, 64, 100), update("wide", wide, 8192))
+	for _, threads := range slices.Compact([]int{1, runtime.GOMAXPROCS(0)}) {
+		b.Run(fmt.Sprint(threads), func(b *testing.B) {
+			runCases(b, threads, benchCase{"deep-q", deepQUpdate}, update("future-2048", future, 2048), update("wide", wide, 8192))
+		})
+	}
 }
 
 func deepQUpdate(backend nn.Backend) (func(), int) {

@@ -1,12 +1,14 @@
 package cpu
 
-// A block's share of b, blockDepth x blockCols, stays in the second-level cache while
-// strips of a pass over it.
-var (
+const (
+	// blockDepth x blockCols of b stay in the second-level cache while blockRows of a
+	// pass over them, a strip at a time.
 	blockRows  = 1056
 	blockCols  = 256
 	blockDepth = 512
-	stripRows  = 48
+	stripRows  = 64
+	// rowUnit is a multiple of the height of every register tile.
+	rowUnit = 24
 	// smallOperand is the size of an operand that stays cached however it is laid out.
 	smallOperand = 32 << 10
 	// leastPackedRows is the number of rows that pays for copying b into panels.
@@ -47,13 +49,15 @@ func (w *blocker) multiplySlab() {
 	slab, piece := &w.slab, &w.piece
 	var panels []float32
 	panelCols := slab.cols
-	if slab.b.colStep != 1 || slab.rows >= leastPackedRows && slab.cols > w.kernel.panelCols {
+	// Walking down the columns of a large matrix would use few of the cache's sets, so
+	// a large b is packed, and a large transposed a is flipped, if it is used enough.
+	manyPanels := slab.cols > w.kernel.panelCols
+	if slab.b.colStep != 1 || manyPanels && slab.rows >= leastPackedRows && slab.b.rowStep*slab.depth > 2*smallOperand {
 		panels, panelCols = w.packPanels(), w.kernel.panelCols
 	}
-	// Walking down the columns of a large matrix would use few of the cache's sets.
-	flip := slab.a.colStep > 1 && slab.a.colStep*slab.depth > smallOperand && slab.cols > w.kernel.panelCols
+	flip := manyPanels && slab.a.colStep > 1 && slab.a.colStep*slab.depth > smallOperand
 	stripStep := slab.depth + lineFloats
-	rows := evenPiece(slab.rows, stripRows*4/3, stripRows/2)
+	rows := evenPiece(slab.rows, stripRows, rowUnit)
 	for i := 0; i < slab.rows; i += rows {
 		var strip []float32
 		if flip {

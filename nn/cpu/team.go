@@ -6,9 +6,9 @@ import (
 )
 
 const (
-	// threadWork is the number of multiplications, about 60 µs of them, that pays for
+	// threadWork is the number of multiplications, about 200 µs of them, that pays for
 	// waking one more thread.
-	threadWork = 8 << 20
+	threadWork = 24 << 20
 	// leastTaskRows keeps a task long enough to pay for packing its columns.
 	leastTaskRows = 96
 )
@@ -73,7 +73,7 @@ func (t *team) share() {
 		// Several tasks each even out threads that start late.
 		t.taskRows = max(leastTaskRows, min(blockRows, p.rows*colTasks/(4*threads)))
 	}
-	t.taskRows = evenPiece(p.rows, t.taskRows, stripRows)
+	t.taskRows = evenPiece(p.rows, t.taskRows, rowUnit)
 	t.rowTasks = divideUp(p.rows, t.taskRows)
 	tasks := t.rowTasks * colTasks
 

@@ -60,8 +60,8 @@ func productSizes() []size {
 			sizes = append(sizes, size{rows, 9, cols})
 		}
 	}
-	return append(sizes, size{4, 0, 5}, size{134, 270, 299}, size{1, 1100, 70}, size{3, 70, 1100},
-		size{1203, 37, 70}, size{1203, 70, 1}, size{130, 1100, 81})
+	return append(sizes, size{4, 0, 5}, size{134, 270, 299}, size{8, 520, 530}, size{1, 1100, 70}, size{3, 70, 1100},
+		size{1203, 37, 70}, size{1203, 70, 1}, size{130, 1100, 81}, size{600, 130, 280})
 }
 
 // trial is one check at one size.

@@ -8,6 +8,7 @@ type assembly struct {
 	// panels[v-1] is v vectors wide. Those wider than panelVectors are for a single row.
 	panels       [rowVectors]panelFunc
 	panelVectors int
+	sparse       panelFunc // rowVectors wide
 	squares      func(values *float32, blocks int) float32
 	adamLines    func(parameters, gradient, mean, variance, factors *float32, lines int)
 }
@@ -34,6 +35,7 @@ func (s *assembly) kernel(name string) *kernel {
 	return &kernel{
 		name:       name,
 		panelCols:  s.panelVectors << s.laneBits,
+		sparseCols: rowVectors << s.laneBits,
 		multiply:   s.multiply,
 		transpose:  transposeTiles,
 		sumSquares: s.sumSquares,
@@ -65,7 +67,8 @@ func (s *assembly) multiply(p *product) {
 	}
 
 	widest := s.panelVectors
-	if p.rows == 1 {
+	sparse := p.sparse && p.depth == sparseDepth && p.a.colStep == 1 && vectors == rowVectors
+	if p.rows == 1 || sparse {
 		widest = rowVectors
 	}
 	for j := 0; vectors > 0; {
@@ -86,7 +89,11 @@ func (s *assembly) multiply(p *product) {
 		if vectors == 0 && loaded > p.cols {
 			mask = &masks[lineFloats-p.cols&(lanes-1)]
 		}
-		s.panels[width-1](&p.c.data[j], &p.a.data[0], &p.b.data[j], start, gate, mask, p.rows, p.depth,
+		panel := s.panels[width-1]
+		if sparse {
+			panel = s.sparse
+		}
+		panel(&p.c.data[j], &p.a.data[0], &p.b.data[j], start, gate, mask, p.rows, p.depth,
 			floatBytes*p.c.rowStep, floatBytes*p.a.rowStep, floatBytes*p.a.colStep,
 			floatBytes*p.b.rowStep, floatBytes*startRow, p.relu)
 		j += width << laneBits

@@ -3,7 +3,8 @@
 //
 // Each element of a matrix product is one running sum, taken in order. So results do
 // not depend on blocking, on threads or on the other rows of a batch, and the two
-// vector kernels agree bit for bit.
+// vector kernels agree bit for bit. Terms whose activation is zero may be skipped,
+// which matters only if the weight is not finite.
 package cpu
 
 import (

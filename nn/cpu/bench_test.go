@@ -41,6 +41,7 @@ func runCases(b *testing.B, threads int, cases ...benchCase) {
 	}
 }
 
+// reportRate counts the products with zero that a kernel skips, so a network can exceed the peak.
 func reportRate(b *testing.B, multiplications int) {
 	b.ReportMetric(2*float64(multiplications)*float64(b.N)/float64(b.Elapsed().Nanoseconds()), "GFLOP/s")
 }

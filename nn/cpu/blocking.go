@@ -31,6 +31,9 @@ type blocker struct {
 func (w *blocker) multiplyBlock() {
 	block, slab := &w.block, &w.slab
 	depth := evenPiece(block.depth, blockDepth, lineFloats)
+	if block.sparse {
+		depth = sparseDepth
+	}
 	for k := 0; k < block.depth; k += depth {
 		*slab = *block
 		slab.depth = min(depth, block.depth-k)
@@ -45,17 +48,28 @@ func (w *blocker) multiplyBlock() {
 	}
 }
 
+// plan says how wide the slab's panels are, and whether to pack b and to flip a.
+func (w *blocker) plan() (panelCols int, pack, flip bool) {
+	a, b := &w.slab.a, &w.slab.b
+	if w.slab.sparse {
+		return w.kernel.sparseCols, b.colStep != 1 || b.rowStep > w.kernel.sparseCols, a.colStep != 1
+	}
+	// Walking down the columns of a large matrix would use few of the cache's sets.
+	manyPanels := w.slab.cols > w.kernel.panelCols
+	flip = manyPanels && a.colStep > 1 && a.colStep*w.slab.depth > smallOperand
+	if b.colStep != 1 || manyPanels && w.slab.rows >= leastPackedRows && b.rowStep*w.slab.depth > 2*smallOperand {
+		return w.kernel.panelCols, true, flip
+	}
+	return w.slab.cols, false, flip
+}
+
 func (w *blocker) multiplySlab() {
 	slab, piece := &w.slab, &w.piece
+	panelCols, pack, flip := w.plan()
 	var panels []float32
-	panelCols := slab.cols
-	// Walking down the columns of a large matrix would use few of the cache's sets, so
-	// a large b is packed, and a large transposed a is flipped, if it is used enough.
-	manyPanels := slab.cols > w.kernel.panelCols
-	if slab.b.colStep != 1 || manyPanels && slab.rows >= leastPackedRows && slab.b.rowStep*slab.depth > 2*smallOperand {
-		panels, panelCols = w.packPanels(), w.kernel.panelCols
+	if pack {
+		panels = w.packPanels(panelCols)
 	}
-	flip := manyPanels && slab.a.colStep > 1 && slab.a.colStep*slab.depth > smallOperand
 	stripStep := slab.depth + lineFloats
 	rows := evenPiece(slab.rows, stripRows, rowUnit)
 	for i := 0; i < slab.rows; i += rows {
@@ -66,10 +80,10 @@ func (w *blocker) multiplySlab() {
 		}
 		for j := 0; j < slab.cols; j += panelCols {
 			piece.crop(slab, i, j, rows, panelCols)
-			if strip != nil {
+			if flip {
 				piece.a.set(strip, stripStep, 1)
 			}
-			if panels != nil {
+			if pack {
 				piece.b.set(panels[j*slab.depth:], panelCols, 1)
 			}
 			w.kernel.multiply(piece)
@@ -78,8 +92,8 @@ func (w *blocker) multiplySlab() {
 }
 
 // packPanels copies the slab's b so that the kernel reads each panel in memory order.
-func (w *blocker) packPanels() []float32 {
-	b, cols, depth, width := &w.slab.b, w.slab.cols, w.slab.depth, w.kernel.panelCols
+func (w *blocker) packPanels(width int) []float32 {
+	b, cols, depth := &w.slab.b, w.slab.cols, w.slab.depth
 	panels := w.panels.take(divideUp(cols, width) * width * depth)
 	if b.colStep != 1 {
 		for j := 0; j < cols; j += width {

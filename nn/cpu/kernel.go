@@ -8,6 +8,8 @@ type kernel struct {
 	name string
 	// panelCols is how many columns of a product multiply takes in one sweep.
 	panelCols int
+	// sparseCols is panelCols for a sparse product, or 0 if the kernel gains nothing from zeros.
+	sparseCols int
 	// multiply needs p.b.colStep to be 1.
 	multiply func(p *product)
 	// transpose sets the cols x rows matrix dst from the rows x cols matrix src.
@@ -26,6 +28,8 @@ type product struct {
 	// gate, if not empty, is laid out like c and zeroes it where gate ≤ 0.
 	gate []float32
 	relu bool
+	// sparse advises skipping the zeros of a, which changes no sum of finite numbers.
+	sparse bool
 }
 
 // view is a matrix whose element i, j is data[i*rowStep+j*colStep].

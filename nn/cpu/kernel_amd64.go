@@ -6,7 +6,7 @@ import "golang.org/x/sys/cpu"
 
 func availableKernels() []*kernel {
 	var kernels []*kernel
-	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
+	if cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 {
 		if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ {
 			kernels = append(kernels, avx512.kernel("avx512"))
 		}
@@ -18,6 +18,7 @@ func availableKernels() []*kernel {
 var (
 	avx512 = assembly{
 		laneBits: 4, panelVectors: 4, squares: squaresAVX512, adamLines: adamAVX512,
+		sparse: sparseAVX512,
 		panels: [...]panelFunc{
 			panelAVX512x1, panelAVX512x2, panelAVX512x3, panelAVX512x4,
 			panelAVX512x5, panelAVX512x6, panelAVX512x7, panelAVX512x8,
@@ -25,6 +26,7 @@ var (
 	}
 	avx2 = assembly{
 		laneBits: 3, panelVectors: 2, squares: squaresAVX2, adamLines: adamAVX2,
+		sparse: sparseAVX2,
 		panels: [...]panelFunc{
 			panelAVX2x1, panelAVX2x2, panelAVX2x3, panelAVX2x4,
 			panelAVX2x5, panelAVX2x6, panelAVX2x7, panelAVX2x8,

@@ -55,9 +55,10 @@ func (t *team) begin(rows, cols, depth int) *product {
 
 func (t *team) multiply() {
 	p := &t.job
+	p.sparse = t.kernel.suitsSparse(p) && p.hasManyZeros()
 	switch {
 	case p.rows == 0 || p.cols == 0:
-	case p.needsNoBlocking():
+	case !p.sparse && p.needsNoBlocking():
 		t.kernel.multiply(p)
 	default:
 		t.share()

@@ -30,15 +30,19 @@ func Conform(t *testing.T, backend nn.Backend) {
 		{"MultiplyAdd", rowSizes, checkMultiplyAdd},
 		{"Loss", rowSizes, checkLoss},
 		{"Adam", rowSizes, checkAdam},
-		{"NaN", rowSizes, checkNaN},
+		{"NaN", append([]size{{70, 130, 140}}, rowSizes...), checkNaN},
 		{"Mismatch", []size{{3, 4, 5}}, checkMismatch},
 	} {
 		t.Run(check.name, func(t *testing.T) {
 			random := rand.New(rand.NewPCG(5, 6))
 			for _, s := range check.shapes {
-				c := &trial{Backend: backend, t: t, random: random, name: fmt.Sprintf("%+v", s)}
-				check.run(c, s)
-				c.checkUntouched()
+				// A back end may take another path when its inputs are mostly zero.
+				for _, zeroShare := range []float64{0, 0.9} {
+					name := fmt.Sprintf("%+v with %v zeros", s, zeroShare)
+					c := &trial{Backend: backend, t: t, random: random, name: name, zeroShare: zeroShare}
+					check.run(c, s)
+					c.checkUntouched()
+				}
 			}
 		})
 	}
@@ -61,16 +65,17 @@ func productSizes() []size {
 		}
 	}
 	return append(sizes, size{4, 0, 5}, size{134, 270, 299}, size{8, 520, 530}, size{1, 1100, 70}, size{3, 70, 1100},
-		size{1203, 37, 70}, size{1203, 70, 1}, size{130, 1100, 81}, size{600, 130, 280})
+		size{1203, 37, 70}, size{1203, 70, 1}, size{130, 1100, 81}, size{300, 130, 280})
 }
 
 // trial is one check at one size.
 type trial struct {
 	nn.Backend
-	t        *testing.T
-	random   *rand.Rand
-	name     string
-	operands []*operand
+	t         *testing.T
+	random    *rand.Rand
+	name      string
+	zeroShare float64
+	operands  []*operand
 }
 
 // operand is a matrix between two guards, at an offset that upsets its alignment.
@@ -101,6 +106,16 @@ func (c *trial) matrix(rows, cols int, value func() float32) *operand {
 
 func (c *trial) input(rows, cols int) *operand {
 	return c.matrix(rows, cols, func() float32 { return float32(c.random.NormFloat64()) })
+}
+
+// activations is input with the trial's share of its values set to zero.
+func (c *trial) activations(rows, cols int) *operand {
+	return c.matrix(rows, cols, func() float32 {
+		if c.random.Float64() < c.zeroShare {
+			return 0
+		}
+		return float32(c.random.NormFloat64())
+	})
 }
 
 // whole returns whole numbers from 0 to below limit.

@@ -8,7 +8,7 @@ import (
 )
 
 func checkDense(c *trial, s size) {
-	x, w := c.input(s.rows, s.inner), c.input(s.inner, s.cols)
+	x, w := c.activations(s.rows, s.inner), c.input(s.inner, s.cols)
 	product := make([]float64, s.rows*s.cols)
 	for i := range product {
 		product[i] = sum(s.inner, func(k int) float64 { return x.at(i/s.cols, k) * w.at(k, i%s.cols) })
@@ -33,7 +33,7 @@ func checkDense(c *trial, s size) {
 
 func checkWeightGradient(c *trial, s size) {
 	dw, db := c.output(s.inner, s.cols), c.output(1, s.cols)
-	x, dy := c.input(s.rows, s.inner), c.input(s.rows, s.cols)
+	x, dy := c.activations(s.rows, s.inner), c.input(s.rows, s.cols)
 	c.WeightGradient(dw.Matrix, db.Matrix, x.Matrix, dy.Matrix)
 	c.expectSum("dw", dw, s.rows, func(i, j int) float64 {
 		return sum(s.rows, func(k int) float64 { return x.at(k, i) * dy.at(k, j) })
@@ -44,7 +44,7 @@ func checkWeightGradient(c *trial, s size) {
 }
 
 func checkInputGradient(c *trial, s size) {
-	dy, w, x := c.input(s.rows, s.cols), c.input(s.inner, s.cols), c.whole(s.rows, s.inner, 3)
+	dy, w, x := c.activations(s.rows, s.cols), c.input(s.inner, s.cols), c.whole(s.rows, s.inner, 3)
 	for _, activation := range []nn.Activation{nn.Linear, nn.ReLU} {
 		dx := c.output(s.rows, s.inner)
 		c.InputGradient(dx.Matrix, dy.Matrix, w.Matrix, x.Matrix, activation)
@@ -60,7 +60,11 @@ func checkInputGradient(c *trial, s size) {
 // checkNaN follows a NaN through ReLU to the loss, where a learner can see it.
 func checkNaN(c *trial, s size) {
 	nan := func(_, _ int) float64 { return math.NaN() }
-	x, y := c.output(s.rows, s.inner), c.input(s.rows, s.cols)
+	x, y := c.activations(s.rows, s.inner), c.input(s.rows, s.cols)
+	for i := range s.rows {
+		x.initial[x.Offset+i*s.inner+i%s.inner] = guard
+	}
+	c.Upload(x.whole, x.initial)
 	c.Dense(y.Matrix, x.Matrix, c.input(s.inner, s.cols).Matrix, c.input(1, s.cols).Matrix, nn.ReLU)
 	c.expect("y", y, nan)
 	for _, loss := range []nn.Loss{nn.SquaredError, nn.Huber} {

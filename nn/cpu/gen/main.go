@@ -26,6 +26,7 @@ func generateKernels(set instructionSet) {
 	for i := range set.tileRows {
 		generatePanel(set, i+1)
 	}
+	generateSparse(set)
 	generateSquares(set)
 	generateAdam(set)
 }

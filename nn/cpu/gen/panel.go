@@ -23,18 +23,28 @@ type panel struct {
 
 func generatePanel(set instructionSet, vectors int) {
 	begin(fmt.Sprintf("panel%sx%d", set.name, vectors), panelSignature, fmt.Sprintf("is a panelFunc %d lanes wide.", vectors*set.lanes))
-	p := panel{
+	p := newPanel(set, vectors)
+	p.generateTiles(set.tileRows[vectors-1], p.accumulate)
+}
+
+func newPanel(set instructionSet, vectors int) *panel {
+	return &panel{
 		instructionSet: set, vectors: vectors,
 		c: load("c"), a: load("a"), start: load("start"), gate: load("gate"), rows: load("rows"),
 		aRow: loadStride("aRow"), aCol: load("aCol"), bRow: load("bRow"),
 	}
-	tallest := set.tileRows[vectors-1]
+}
+
+func (p *panel) generateTiles(tallest int, accumulate func(height int)) {
 	build.Label("next")
 	p.chooseTile(tallest)
 	for height := tallest; height > 0; height-- {
 		build.Label(string(label("tile", height)))
 		p.startSums(height)
-		p.accumulate(height)
+		accumulate(height)
+		for left := height; left > 0; left -= 4 {
+			build.LEAQ(p.aRow.row(p.a, min(left, 4)), p.a)
+		}
 		p.activate(height)
 		p.store(height)
 		build.SUBQ(operand.U8(height), p.rows)
@@ -110,9 +120,6 @@ func (p *panel) accumulate(height int) {
 		}
 		build.ADDQ(p.bRow, b)
 	})
-	for left := height; left > 0; left -= 4 {
-		build.LEAQ(p.aRow.row(p.a, min(left, 4)), p.a)
-	}
 }
 
 func (p *panel) activate(height int) {

@@ -22,6 +22,7 @@ var (
 
 // Predicates of VCMPPS that hold for NaN.
 const (
+	notEqual       = operand.U8(0x04)
 	notLess        = operand.U8(0x15)
 	notLessOrEqual = operand.U8(0x16)
 )

@@ -15,7 +15,7 @@ import (
 // threaded is large enough at threadedRows for several threads, and ragged on every side.
 var threaded = nn.Shape{Inputs: 13, Hidden: []int{530, 270}, Outputs: 5, Dueling: true}
 
-const threadedRows = 557
+const threadedRows = 953
 
 func eachKernel(t *testing.T, test func(t *testing.T, kernel string)) {
 	for _, kernel := range cpu.Kernels() {

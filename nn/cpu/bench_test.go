@@ -71,7 +71,7 @@ func BenchmarkInference(b *testing.B) {
 func BenchmarkThreads(b *testing.B) {
 	for _, threads := range slices.Compact([]int{1, runtime.GOMAXPROCS(0)}) {
 		b.Run(fmt.Sprint(threads), func(b *testing.B) {
-			runCases(b, threads, benchCase{"deep-q", deepQUpdate}, update("future-2048", future, 2048), update("wide", wide, 8192))
+			runCases(b, threads, benchCase{"deep-q", deepQUpdate}, update("future-4096", future, 4096), update("wide", wide, 8192))
 		})
 	}
 }

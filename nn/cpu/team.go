@@ -6,9 +6,9 @@ import (
 )
 
 const (
-	// threadWork is the number of multiplications, about 200 µs of them, that pays for
+	// threadWork is the number of multiplications, about 500 µs of them, that pays for
 	// waking one more thread.
-	threadWork = 24 << 20
+	threadWork = 64 << 20
 	// leastTaskRows keeps a task long enough to pay for packing its columns.
 	leastTaskRows = 96
 )

@@ -7,14 +7,14 @@ tester:
   learning_rate: 0.0005
   max_gradient_norm: 10
   batch: 64
-  buffer: 100000
+  buffer: 20000
   warmup: 1000
   train_every: 4
-  exploration: {from: 1, to: 0.05, steps: 50000, hold: 1}
+  exploration: {from: 1, to: 0.02, steps: 50000, hold: 1}
   discount: 0.9
   n_step: 1
   target_every: 1000
-  double: true
+  double: false
   dueling: false
   priority: 0
 steps: 500000

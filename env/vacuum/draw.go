@@ -7,7 +7,9 @@ import (
 )
 
 // Legend explains the symbols of [Config.Draw].
-func (c *Config) Legend() string { return "R robot   M mark   # stairwell   O obstacle   X failure; north is up" }
+func (c *Config) Legend() string {
+	return "R robot   M mark   # stairwell   O obstacle   X failure; north is up"
+}
 
 // Draw pictures a state of the game as lines of text. The action is the one that led
 // to it, or nil after a reset.

@@ -1,0 +1,130 @@
+//go:build unix
+
+package main
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/peertest"
+)
+
+var interruptible = map[string]string{
+	"vacuum":  "{system: {kind: vacuum, lanes: 3}, tester: {kind: dfp, hidden: [128, 64]}, steps: 9000, checkpoint: {every_steps: 500}}",
+	"outside": "{system: {kind: process, command: [ladder], lanes: 2}, tester: dqn, steps: 6000, checkpoint: {every_steps: 500}}",
+}
+
+// trainThrough sends a signal at a random moment of each sitting, until one finishes
+// the run. It returns how many did not.
+func trainThrough(t *testing.T, config, dir string, signal syscall.Signal) (stops int) {
+	random := env.NewRandom(1, "moments")
+	for patience := 20 * time.Millisecond; ; patience += patience / 8 {
+		command := exec.Command("gauntlet", "train", config, "--out", dir)
+		if _, err := os.Stat(filepath.Join(dir, "config.yaml")); err == nil {
+			command = exec.Command("gauntlet", "train", "--resume", dir)
+		}
+		var output strings.Builder
+		command.Stderr = &output
+		if err := command.Start(); err != nil {
+			t.Fatal(err)
+		}
+		timer := time.AfterFunc(time.Duration(random.Int64N(int64(patience))), func() { _ = command.Process.Signal(signal) })
+		err := command.Wait()
+		timer.Stop()
+		switch code := command.ProcessState.ExitCode(); {
+		case code == exitDone:
+			return stops
+		case code > 0 && (code != exitNoVerdict || !strings.Contains(output.String(), "terminated signal")):
+			t.Fatalf("%v: %s", err, &output)
+		}
+		stops++
+	}
+}
+
+// contents reads every file of a run but those that record time.
+func contents(t *testing.T, dir string) map[string]string {
+	files := map[string]string{}
+	err := fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || slices.Contains([]string{"summary.json", "checkpoint/state"}, path) {
+			return err
+		}
+		data, err := os.ReadFile(filepath.Join(dir, path))
+		files[path] = string(data)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return files
+}
+
+func TestAKilledRunResumesToTheSameFiles(t *testing.T) {
+	for name, text := range interruptible {
+		t.Run(name, func(t *testing.T) {
+			config, whole, killed := writeConfig(t, text), t.TempDir(), t.TempDir()
+			want := summaryOf(t, "train", config, "--out", whole)
+			if stops := trainThrough(t, config, killed, syscall.SIGKILL); stops == 0 || want.Failures == 0 {
+				t.Fatalf("%d kills and %d failures show nothing", stops, want.Failures)
+			}
+			wantFiles, gotFiles := contents(t, whole), contents(t, killed)
+			for path, data := range gotFiles {
+				if data != wantFiles[path] {
+					t.Errorf("%s differs", path)
+				}
+			}
+			got := summaryOf(t, "train", "--resume", killed)
+			if diff := cmp.Diff(want.Tally, got.Tally); diff != "" || len(gotFiles) != len(wantFiles) {
+				t.Errorf("%d files, want %d; %s", len(gotFiles), len(wantFiles), diff)
+			}
+		})
+	}
+}
+
+func TestAnInterruptedRunResumesToTheSameRowsInPyarrow(t *testing.T) {
+	peertest.Python(t)
+	for name, text := range interruptible {
+		t.Run(name, func(t *testing.T) {
+			config, whole, interrupted := writeConfig(t, text), t.TempDir(), t.TempDir()
+			summaryOf(t, "train", config, "--out", whole)
+			if trainThrough(t, config, interrupted, syscall.SIGTERM) == 0 {
+				t.Fatal("the run was never interrupted")
+			}
+			want, got := peertest.RunPython(t, "testdata/read_run.py", whole), peertest.RunPython(t, "testdata/read_run.py", interrupted)
+			if string(got) != string(want) || contents(t, whole)["policy.safetensors"] != contents(t, interrupted)["policy.safetensors"] {
+				t.Errorf("the policy or the rows differ: got %s, want %s", got, want)
+			}
+		})
+	}
+}
+
+func TestCtrlCSavesAndTheFolderIsLockedUntilThen(t *testing.T) {
+	dir := t.TempDir()
+	command := exec.CommandContext(t.Context(), "gauntlet", "train", "vacuum", "--steps", "1e9", "--out", dir, "--set", "checkpoint.every_steps=300")
+	if err := command.Start(); err != nil {
+		t.Fatal(err)
+	}
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		if _, err := os.Stat(filepath.Join(dir, "summary.json")); err == nil {
+			break
+		}
+	}
+	if out, _ := exec.Command("gauntlet", "train", "--resume", dir).CombinedOutput(); !strings.Contains(string(out), "in use by another run") {
+		t.Errorf("a second run said %q", out)
+	}
+	err := errors.Join(command.Process.Signal(os.Interrupt), command.Wait())
+	summary, _ := os.ReadFile(filepath.Join(dir, "summary.json"))
+	if command.ProcessState.ExitCode() != exitNoVerdict || !strings.Contains(string(summary), `"status": "interrupted"`) {
+		t.Errorf("%v: %s", err, summary)
+	}
+}

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"testing"
+
+	"github.com/gauntlet/gauntlet/configs"
+	"github.com/gauntlet/gauntlet/internal/catalog"
+	"github.com/gauntlet/gauntlet/internal/peertest"
+)
+
+func TestEveryTesterPlaysEveryPreset(t *testing.T) {
+	for _, preset := range configs.Presets() {
+		for _, tester := range catalog.Testers {
+			t.Run(preset.Name+"/"+tester.Name, func(t *testing.T) {
+				dir := t.TempDir()
+				trained := summaryOf(t, "train", preset.Name, "--set", "tester="+tester.Name, "--steps", 300, "--out", dir)
+				if judged := summaryOf(t, "eval", dir, "--episodes", 3); trained.Steps != 300 || judged.Episodes != 3 || judged.WeightsSHA256 != trained.WeightsSHA256 {
+					t.Errorf("trained %+v, judged %+v", trained, judged)
+				}
+			})
+		}
+	}
+}
+
+func TestThreadsDoNotChangeAWideNetwork(t *testing.T) {
+	config := writeConfig(t, "{system: vacuum, tester: {kind: dfp, hidden: [512, 512], batch: 512}, steps: 100}")
+	one, two := summaryOf(t, "train", config, "--out", t.TempDir(), "--threads", 1), summaryOf(t, "train", config, "--out", t.TempDir(), "--threads", 2)
+	if one.Updates == 0 || one.WeightsSHA256 != two.WeightsSHA256 {
+		t.Errorf("after %d updates the weights are %s and %s", one.Updates, one.WeightsSHA256, two.WeightsSHA256)
+	}
+}
+
+func TestLongRunsKeepTheStepsOfTheirCases(t *testing.T) {
+	dir := t.TempDir()
+	summaryOf(t, "train", "vacuum", "--set", "tester=random", "--steps", 50_000, "--set", "keep.steps_megabytes=1", "--out", dir)
+	var rows int
+	if _, err := fmt.Sscan(string(peertest.RunPython(t, "testdata/read_run.py", dir)), &rows); err != nil || rows < 3000 || rows > 8000 {
+		t.Errorf("a megabyte holds %d steps: %v", rows, err)
+	}
+}
+
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it trains in earnest")
+	}
+}
+
+func TestDeepQBalancesCartPole(t *testing.T) {
+	skipIfShort(t)
+	solved := 0
+	for seed := 1; seed <= 5; seed++ {
+		dir := t.TempDir()
+		summaryOf(t, "train", "cartpole", "--seed", seed, "--out", dir)
+		score := *summaryOf(t, "eval", dir).MeanReward
+		if t.Logf("seed %d scores %v", seed, score); score >= 475 {
+			solved++
+		}
+	}
+	if solved < 4 {
+		t.Errorf("only %d of 5 seeds score 475", solved)
+	}
+}
+
+func TestTheThesisTesterFindsTwiceRandomsFailures(t *testing.T) {
+	skipIfShort(t)
+	var dfp, random int64
+	for seed := 1; seed <= 10; seed++ {
+		dfp += summaryOf(t, "train", "vacuum-thesis", "--seed", seed, "--out", t.TempDir()).Failures
+		random += summaryOf(t, "train", "vacuum", "--set", "tester=random", "--seed", seed, "--out", t.TempDir()).Failures
+	}
+	if random < 30 || random > 150 || dfp < 2*random {
+		t.Errorf("over 10 seeds, dfp finds %d failures and random %d", dfp, random)
+	}
+}
+
+func TestTheExamplesAreBrokenWhereRandomFails(t *testing.T) {
+	skipIfShort(t)
+	python := fmt.Sprintf("system.command.0=%q", peertest.Python(t))
+	for name, example := range map[string]string{"cartpole": "cartpole", "pretrained": "cartpole", "thermostat": "thermostat"} {
+		t.Run(name, func(t *testing.T) {
+			train := []any{"train", filepath.Join(peertest.Root(), "python", "examples", example, "gauntlet.yaml"), "--set", python}
+			if name == "pretrained" {
+				controller := peertest.ReferenceData(t, "cartpole/ppo_cartpole.onnx")
+				train = append(train, "--set", "system.command.4=--controller", "--set", fmt.Sprintf("system.command.5=%q", controller))
+			}
+			dir := t.TempDir()
+			summaryOf(t, append(train, "--out", dir)...)
+			random := summaryOf(t, append(train, "--out", t.TempDir(), "--set", "tester=random")...)
+			if judged := summaryOf(t, "eval", dir); judged.FailureRate < 0.8 || random.Failures > 0 {
+				t.Errorf("the policy fails %v of episodes, and random play %d", judged.FailureRate, random.Failures)
+			}
+		})
+	}
+}

@@ -3,6 +3,7 @@
 package agent
 
 import (
+	"cmp"
 	"encoding/gob"
 	"errors"
 
@@ -57,4 +58,11 @@ func rewardScale(spec *env.Spec) float64 {
 		return 1
 	}
 	return 1 / spec.HighestRisk()
+}
+
+// horizonOf is the length of episode that defaults are fitted to. Looking further
+// ahead than its cap costs more than it brings.
+func horizonOf(spec *env.Spec) int {
+	const longest = 200
+	return min(cmp.Or(spec.Horizon, longest), longest)
 }

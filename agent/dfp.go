@@ -27,18 +27,14 @@ func DefaultDFPConfig() DFPConfig {
 	return DFPConfig{NetworkConfig: NetworkConfig{
 		Hidden: []int{256, 128, 64}, Head: "auto", Candidates: 64, LearningRate: 1e-3,
 		Batch: 64, Buffer: 100_000, Warmup: 64, TrainEvery: 1, Updates: 1,
-		Exploration: Exploration{From: 1, To: 0.05, Steps: 1500, Hold: 100},
+		Exploration: Exploration{From: 1, To: 0.05, Steps: 1500},
 	}}
 }
 
 // defaultOffsets doubles up to half the horizon.
 func defaultOffsets(horizon int) []int {
-	const farthest = 64
-	if horizon == 0 {
-		horizon = 2 * farthest
-	}
 	offsets := []int{1}
-	for offset := 2; offset <= min(horizon/2, farthest); offset *= 2 {
+	for offset := 2; offset <= horizon/2; offset *= 2 {
 		offsets = append(offsets, offset)
 	}
 	return offsets
@@ -68,7 +64,7 @@ func NewDFP(config DFPConfig, setup Setup) (*DFP, error) {
 	}
 	spec, offsets := setup.Spec, config.Offsets
 	if len(offsets) == 0 {
-		offsets = defaultOffsets(spec.Horizon)
+		offsets = defaultOffsets(horizonOf(spec))
 	}
 	for i := 1; i < len(offsets); i++ {
 		if offsets[i] <= offsets[i-1] {

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"encoding/gob"
 
 	"github.com/gauntlet/gauntlet/env"
@@ -13,14 +14,14 @@ import (
 // DQNConfig sets up a [DQN].
 type DQNConfig struct {
 	NetworkConfig `yaml:",inline"`
-	Discount      float64 `yaml:"discount" min:"0" max:"1" help:"what a reward one step later is worth"`
-	NStep         int     `yaml:"n_step" min:"1" max:"1000" help:"steps of real reward before the estimate takes over"`
-	TargetEvery   int64   `yaml:"target_every" min:"1" help:"steps between copies to the target network"`
-	Double        bool    `yaml:"double" help:"pick the next action with one network and value it with the other"`
-	Dueling       *bool   `yaml:"dueling" help:"split values into the state's and each action's; by default on with the per_action head"`
-	Priority      float64 `yaml:"priority" min:"0" max:"1" help:"how strongly surprising steps are replayed more; 0 for evenly"`
-	Correction    float64 `yaml:"priority_correction" min:"0" max:"1" help:"how much of the resulting bias is undone"`
-	MarginWeight  float64 `yaml:"margin_weight" min:"0" max:"1e6" help:"the reward for lowering the margin by its usual spread; the riskiest failure pays 1"`
+	Discount      *float64 `yaml:"discount" min:"0" max:"1" help:"what a reward one step later is worth; by default 1 - 2/horizon, from 0.5 to 0.99"`
+	NStep         int      `yaml:"n_step" min:"0" max:"1000" help:"steps of real reward before the estimate takes over; 0 for a tenth of an episode, up to 10"`
+	TargetEvery   int64    `yaml:"target_every" min:"1" help:"steps between copies to the target network"`
+	Double        bool     `yaml:"double" help:"pick the next action with one network and value it with the other"`
+	Dueling       *bool    `yaml:"dueling" help:"split values into the state's and each action's; by default on with the per_action head"`
+	Priority      float64  `yaml:"priority" min:"0" max:"1" help:"how strongly surprising steps are replayed more; 0 for evenly"`
+	Correction    float64  `yaml:"priority_correction" min:"0" max:"1" help:"how much of the resulting bias is undone"`
+	MarginWeight  float64  `yaml:"margin_weight" min:"0" max:"1e6" help:"the reward for lowering the margin by its usual spread; the riskiest failure pays 1"`
 }
 
 // DefaultDQNConfig turns every extension on.
@@ -29,9 +30,9 @@ func DefaultDQNConfig() DQNConfig {
 		NetworkConfig: NetworkConfig{
 			Hidden: []int{64, 64}, Head: "auto", Candidates: 32, LearningRate: 1e-3, MaxGradientNorm: 10,
 			Batch: 64, Buffer: 100_000, Warmup: 200, TrainEvery: 1, Updates: 1,
-			Exploration: Exploration{From: 1, To: 0.02, Steps: 3000, Hold: 100},
+			Exploration: Exploration{From: 1, To: 0.02, Steps: 3000},
 		},
-		Discount: 0.98, NStep: 3, TargetEvery: 200, Double: true, Priority: 0.5, Correction: 0.5, MarginWeight: 0.3,
+		TargetEvery: 200, Double: true, Priority: 0.5, Correction: 0.5, MarginWeight: 0.1,
 	}
 }
 
@@ -73,6 +74,9 @@ func NewDQN(config DQNConfig, setup Setup) (*DQN, error) {
 		return nil, err
 	}
 	spec, actions := setup.Spec, len(setup.Spec.Actions.Names)
+	horizon := horizonOf(spec)
+	config.Discount = cmp.Or(config.Discount, new(max(1-2/float64(horizon), 0.5)))
+	config.NStep = cmp.Or(config.NStep, min(max(horizon/10, 1), 10))
 	head, err := config.head(&spec.Actions)
 	if err != nil {
 		return nil, err
@@ -148,7 +152,7 @@ func (d *DQN) storeReturn(window *replay.Window, last *env.State) {
 		step := window.Row(i)[d.inputSize:]
 		reward += discount * step[dqnReward]
 		drop += discount * step[dqnMarginDrop]
-		discount *= float32(d.config.Discount)
+		discount *= float32(*d.config.Discount)
 	}
 	// A truncated episode could have gone on, so its last state keeps its value.
 	if last.End == env.Terminated {

@@ -10,7 +10,7 @@ type Exploration struct {
 	From  float64 `yaml:"from" min:"0" max:"1" help:"the chance of a random action at first"`
 	To    float64 `yaml:"to" min:"0" max:"1" help:"that chance in the end"`
 	Steps int64   `yaml:"steps" min:"0" help:"the steps over which it falls"`
-	Hold  int     `yaml:"hold" min:"1" help:"the most steps for which a random action is held"`
+	Hold  int     `yaml:"hold" min:"0" help:"the most steps for which a random action is held; 0 for half an episode, if those are long"`
 }
 
 // explorer is ε-greedy, with random actions held for heavy-tailed times (Dabney,
@@ -32,6 +32,11 @@ type explorerState struct {
 }
 
 func newExplorer(schedule Exploration, setup Setup) *explorer {
+	// Within a short episode chance repeats an action often enough.
+	if horizon := horizonOf(setup.Spec); schedule.Hold == 0 && horizon > 20 {
+		schedule.Hold = horizon / 2
+	}
+	schedule.Hold = max(schedule.Hold, 1)
 	e := &explorer{Exploration: schedule, explorerState: explorerState{
 		Random: env.NewRandom(setup.Seed, "tester"),
 		Held:   env.NewActions(setup.Spec, setup.Lanes), Left: make([]int, setup.Lanes),

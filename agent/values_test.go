@@ -21,7 +21,7 @@ type valued interface {
 func valueLearners(nStep int) map[string]builder {
 	deep := func(head string, extensions bool) builder {
 		return dqn(func(c *agent.DQNConfig) {
-			c.Head, c.Discount, c.NStep, c.MarginWeight, c.TargetEvery, c.Double = head, discount, nStep, 0, 100, extensions
+			c.Head, c.Discount, c.NStep, c.MarginWeight, c.TargetEvery, c.Double = head, new(discount), nStep, 0, 100, extensions
 			c.Exploration.To, c.LearningRate = 1, 5e-4
 			if !extensions {
 				c.Priority, c.Dueling = 0, new(false)

@@ -6,7 +6,7 @@ tester:
   learning_rate: 0.0005
   batch: 128
   train_every: 4
-  exploration: {to: 0.05, steps: 10000}
+  exploration: {to: 0.05, steps: 10000, hold: 100}
   discount: 0.99
   n_step: 5
   target_every: 500

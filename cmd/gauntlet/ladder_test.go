@@ -24,7 +24,7 @@ func ladder() {
 		switch request.Op {
 		case "hello":
 			fmt.Println(`{"protocol":1,"name":"ladder","horizon":12,"observation":[{"name":"rung"}],"measurements":[{"name":"gap"}],` +
-				`"margin":"gap","actions":{"names":["down","up"]},"failures":[{"name":"fell\u001b[31m","risk":2}]}`)
+				`"margin":"gap","actions":{"names":["down","up"]},"failures":[{"name":"fell","risk":2}]}`)
 			continue
 		case "close":
 			return
@@ -40,7 +40,7 @@ func ladder() {
 			observation = misbehave(*fault, observation)
 		}
 		if rung >= *top {
-			ending = `,"failure":"fell\u001b[31m","terminated":true`
+			ending = `,"failure":"fell","signature":"\u001b[31m","terminated":true`
 		}
 		fmt.Printf(`{"observation":[%s],"measurements":[%d]%s}`+"\n", observation, *top-rung, ending)
 	}

@@ -27,7 +27,7 @@ def binary() -> Path:
 def gauntlet(*arguments: object, cores: int | None = None) -> dict[str, Any]:
     """Return a command's JSON, with the whole process's wall time as "wall"."""
     environment = os.environ | ({"GOMAXPROCS": str(cores)} if cores else {})
-    command = [binary(), *map(str, arguments), "--json"]
+    command = [str(binary()), *map(str, arguments), "--json"]
     began = time.perf_counter()
     done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True)
     return {**json.loads(done.stdout), "wall": time.perf_counter() - began}

@@ -73,9 +73,7 @@ func (c *Candidates) Draw(mask []bool, limit int, random *rand.Rand) {
 		c.indices = c.indices[:limit]
 	}
 	for _, index := range c.indices {
-		for _, feature := range c.Of(index) {
-			c.Features = append(c.Features, feature)
-		}
+		c.Features = append(c.Features, c.Of(index)...)
 	}
 }
 

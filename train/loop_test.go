@@ -111,18 +111,21 @@ func TestABrokenRoundIsRedoneOnResuming(t *testing.T) {
 	if err := corridorLoop(train.Options{Steps: 90, Recorder: want}, nil).Run(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	for message, spoil := range map[string]func(*env.State, context.CancelFunc) error{
-		"link down": func(*env.State, context.CancelFunc) error { return errors.New("link down") },
-		"is NaN":    func(s *env.State, _ context.CancelFunc) error { s.Observation[0] = math.NaN(); return nil },
-		"canceled":  func(s *env.State, cancel context.CancelFunc) error { cancel(); s.End = env.Lost; return nil },
-	} {
+	for _, message := range []string{"link down", "is NaN", "canceled"} {
 		got, path := newRecorder(), filepath.Join(t.TempDir(), "state")
 		ctx, cancel := context.WithCancel(t.Context())
 		loop := corridorLoop(train.Options{Steps: 90, Recorder: got}, func(call int, state *env.State) error {
-			if call != 12 {
-				return nil
+			switch {
+			case call != 12:
+			case message == "is NaN":
+				state.Observation[0] = math.NaN()
+			case message == "canceled":
+				cancel()
+				state.End = env.Lost
+			default:
+				return errors.New(message)
 			}
-			return spoil(state, cancel)
+			return nil
 		})
 		if err := loop.Run(ctx); err == nil || !strings.Contains(err.Error(), message) {
 			t.Fatalf("got %v, want %q", err, message)

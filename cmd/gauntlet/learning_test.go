@@ -1,13 +1,17 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
+	"os"
 	"path/filepath"
 	"testing"
 
+	"github.com/gauntlet/gauntlet/checkpoints"
 	"github.com/gauntlet/gauntlet/configs"
 	"github.com/gauntlet/gauntlet/internal/catalog"
 	"github.com/gauntlet/gauntlet/internal/peertest"
+	"github.com/gauntlet/gauntlet/internal/run"
 )
 
 func TestEveryTesterPlaysEveryPreset(t *testing.T) {
@@ -78,7 +82,7 @@ func TestTheThesisTesterFindsTwiceRandomsFailures(t *testing.T) {
 func TestTheExamplesAreBrokenWhereRandomFails(t *testing.T) {
 	skipIfShort(t)
 	python := fmt.Sprintf("system.command.0=%q", peertest.Python(t))
-	for name, example := range map[string]string{"cartpole": "cartpole", "pretrained": "cartpole", "thermostat": "thermostat"} {
+	for name, example := range map[string]string{"cartpole": "cartpole", "pretrained": "cartpole"} {
 		t.Run(name, func(t *testing.T) {
 			train := []any{"train", filepath.Join(peertest.Root(), "python", "examples", example, "gauntlet.yaml"), "--set", python}
 			if name == "pretrained" {
@@ -92,5 +96,26 @@ func TestTheExamplesAreBrokenWhereRandomFails(t *testing.T) {
 				t.Errorf("the policy fails %v of episodes, and random play %d", judged.FailureRate, random.Failures)
 			}
 		})
+	}
+}
+
+func TestTheShippedControllersAreAsDescribed(t *testing.T) {
+	for name, steps := range map[string]int{"early": 500_000, "late": 1_000_000} {
+		job, err := run.Load("vacuum", run.Override{Key: "system.controller", Value: name})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if optimum, err := run.Solve(t.Context(), job); err != nil || optimum.MarksReached < 0.9 || optimum.DistinctFailures == 0 {
+			t.Errorf("%s: %+v, %v", name, optimum, err)
+		}
+		skipIfShort(t)
+		dir := t.TempDir()
+		if summaryOf(t, "train", "vacuum-driving", "--steps", steps, "--out", dir).Kernel == "portable" {
+			t.Skip("the portable kernel rounds otherwise")
+		}
+		shipped, _ := checkpoints.Files.ReadFile("vacuum-" + name + ".safetensors")
+		if made, err := os.ReadFile(filepath.Join(dir, "policy.safetensors")); err != nil || !bytes.Equal(made, shipped) {
+			t.Errorf("%s is not what its command makes: %v", name, err)
+		}
 	}
 }

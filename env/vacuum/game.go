@@ -161,7 +161,8 @@ func (r *robot) Step(action env.Action, out *env.State) error {
 }
 
 func (r *robot) signature(from tile) string {
-	return "stairs " + r.Stairs.String() + ", from " + from.String()
+	first, last := r.Stairs.SouthWest, r.Stairs.NorthEast
+	return fmt.Sprintf("stairs %d,%d to %d,%d, from %d,%d", first.X, first.Y, last.X, last.Y, from.X, from.Y)
 }
 
 func (r *robot) report(out *env.State) {

@@ -34,6 +34,11 @@ type folder struct {
 
 func (f *folder) path(names ...string) string { return filepath.Join(f.dir, filepath.Join(names...)) }
 
+func (f *folder) has(name string) bool {
+	_, err := os.Stat(f.path(name))
+	return err == nil
+}
+
 func (f *folder) release() { _ = f.lock.Unlock() }
 
 // FreeDir returns the first of runs/NAME-1, runs/NAME-2 and so on that does not exist.

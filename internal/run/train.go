@@ -96,10 +96,8 @@ func (t *training) parts() []train.Part { return []train.Part{t.identity, t.loop
 // load reads the checkpoint and changes nothing in the folder.
 func (t *training) load() error {
 	err := train.ReadCheckpoint(t.folder.path(checkpointDir, checkpointFile), t.parts()...)
-	_, noFailures := os.Stat(t.folder.path(failuresDir))
-	_, noSummary := os.Stat(t.folder.path(summaryFile))
 	switch blamed, isSetting := errors.AsType[*setting.Error](err); {
-	case errors.Is(err, os.ErrNotExist) && noFailures != nil && noSummary != nil:
+	case errors.Is(err, os.ErrNotExist) && !t.folder.has(failuresDir) && !t.folder.has(summaryFile):
 		// The run was killed before its first checkpoint, so it has no data to lose.
 		return nil
 	case isSetting:

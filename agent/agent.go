@@ -18,7 +18,7 @@ type Agent interface {
 	Act(lane int, state *env.State, action *env.Action)
 	// Observe learns from where the action led. If that is a lost state, it only
 	// means that the lane's episode is over.
-	Observe(lane int, from *env.State, action env.Action, to *env.State) error
+	Observe(step *Step) error
 
 	// Policy is what has been learned so far, without exploration. It goes on
 	// changing as the agent learns.
@@ -31,11 +31,22 @@ type Agent interface {
 	Load(decoder *gob.Decoder) error
 }
 
+// Step is one move in a lane. Its memory belongs to the loop.
+type Step struct {
+	Lane     int
+	From, To *env.State
+	Action   env.Action
+	// New says of each of To's failures whether it has not been seen before.
+	New []bool
+}
+
 // Setup is what every agent is given.
 type Setup struct {
 	Spec  *env.Spec
 	Lanes int
 	Seed  int64
+	// Objective is by default that of [NewObjective].
+	Objective *Objective
 	// Backend computes for agents that have networks.
 	Backend nn.Backend
 }
@@ -52,13 +63,7 @@ type Progress struct {
 // ErrDiverged means that learning has blown up and the agent is of no more use.
 var ErrDiverged = errors.New("training diverged")
 
-// rewardScale brings the riskiest failure to 1, so that settings carry over between systems.
-func rewardScale(spec *env.Spec) float64 {
-	if spec.Rewarded {
-		return 1
-	}
-	return 1 / spec.HighestRisk()
-}
+func (s Setup) objective() *Objective { return cmp.Or(s.Objective, NewObjective(s.Spec)) }
 
 // horizonOf is the length of episode that defaults are fitted to. Looking further
 // ahead than its cap costs more than it brings.

@@ -105,8 +105,9 @@ func (d *DFP) Act(lane int, state *env.State, action *env.Action) {
 }
 
 // Observe implements [Agent].
-func (d *DFP) Observe(lane int, from *env.State, action env.Action, to *env.State) error {
-	if changes := d.remember(lane, from, action, to); changes != nil {
+func (d *DFP) Observe(step *Step) error {
+	from, to := step.From, step.To
+	if changes := d.remember(step); changes != nil {
 		clear(changes)
 		for channel, i := range d.measured {
 			if i < 0 {
@@ -119,7 +120,7 @@ func (d *DFP) Observe(lane int, from *env.State, action env.Action, to *env.Stat
 			changes[len(d.measured)+failure.Kind]++
 		}
 	}
-	for window := &d.windows[lane]; ripe(window, to); window.Pop() {
+	for window := &d.windows[step.Lane]; ripe(window, to); window.Pop() {
 		d.storeFuture(window, to.End == env.Terminated || d.repeat)
 	}
 	return d.learn(d.update)

@@ -44,7 +44,6 @@ type DQN struct {
 	greedy     policy.Policy
 	target     *nn.Network
 	priorities *replay.Priorities
-	margin     int
 	// margins tracks the margin's spread. A remembered drop is scaled when it is
 	// replayed, so that old and new steps are measured alike.
 	margins *policy.Normalizer
@@ -98,7 +97,7 @@ func NewDQN(config DQNConfig, setup Setup) (*DQN, error) {
 	network, batch := l.predictor.Network, config.Batch
 	d := &DQN{
 		learner: l, config: config, greedy: policy.Values{Predictor: l.predictor},
-		target: nn.NewNetwork(l.backend, network.Shape()), margin: spec.MarginIndex(), margins: policy.NewNormalizer(1),
+		target: nn.NewNetwork(l.backend, network.Shape()), margins: policy.NewNormalizer(1),
 		options: actions, legal: make([]bool, actions), predicted: make([]float32, batch),
 		nextStates: l.stage(batch, l.stateSize), rewards: l.stage(batch, 1), discounts: l.stage(batch, 1), values: l.stage(batch, 1),
 		best: nn.NewMatrix(l.backend, batch, 1), targets: nn.NewMatrix(l.backend, batch, 1),
@@ -128,15 +127,16 @@ func (d *DQN) Act(lane int, state *env.State, action *env.Action) {
 }
 
 // Observe implements [Agent].
-func (d *DQN) Observe(lane int, from *env.State, action env.Action, to *env.State) error {
-	if step := d.remember(lane, from, action, to); step != nil {
-		step[dqnReward], step[dqnMarginDrop] = float32(d.spec.Reward(to)*rewardScale(d.spec)), 0
-		if d.margin >= 0 {
-			step[dqnMarginDrop] = float32(from.Measurements[d.margin] - to.Measurements[d.margin])
-			d.margins.Observe([]float32{float32(to.Measurements[d.margin])})
+func (d *DQN) Observe(step *Step) error {
+	from, to := step.From, step.To
+	if row := d.remember(step); row != nil {
+		row[dqnReward], row[dqnMarginDrop] = float32(d.objective.Reward(step)), 0
+		if margin := d.objective.Margin; margin >= 0 {
+			row[dqnMarginDrop] = float32(from.Measurements[margin] - to.Measurements[margin])
+			d.margins.Observe([]float32{float32(to.Measurements[margin])})
 		}
 	}
-	for window := &d.windows[lane]; ripe(window, to); window.Pop() {
+	for window := &d.windows[step.Lane]; ripe(window, to); window.Pop() {
 		d.storeReturn(window, to)
 	}
 	if d.explorer.Taken%d.config.TargetEvery == 0 {

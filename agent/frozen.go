@@ -27,7 +27,7 @@ func (f *Frozen) Act(_ int, state *env.State, action *env.Action) {
 }
 
 // Observe implements [Agent].
-func (f *Frozen) Observe(int, *env.State, env.Action, *env.State) error { return nil }
+func (f *Frozen) Observe(*Step) error { return nil }
 
 // Policy implements [Agent].
 func (f *Frozen) Policy() policy.Policy { return f.policy }

@@ -15,7 +15,7 @@ import (
 // action; the algorithm owns the rest.
 type learner struct {
 	config     NetworkConfig
-	spec       *env.Spec
+	objective  *Objective
 	backend    nn.Backend
 	predictor  *policy.Predictor
 	trainer    *nn.Trainer
@@ -61,7 +61,7 @@ type memory struct {
 func newLearner(config NetworkConfig, setup Setup, layout policy.Layout, memory memory) (*learner, error) {
 	spec := setup.Spec
 	layout.Hidden, layout.Samples = config.Hidden, config.Candidates
-	l := &learner{config: config, spec: spec, backend: setup.Backend, explorer: newExplorer(config.Exploration, setup)}
+	l := &learner{config: config, objective: setup.objective(), backend: setup.Backend, explorer: newExplorer(config.Exploration, setup)}
 	l.stateSize, l.inputSize = layout.StateSize(spec), layout.StateSize(spec)+1
 	if layout.Head == policy.Features {
 		l.candidates = policy.NewCandidates(&spec.Actions)
@@ -97,19 +97,19 @@ func newLearner(config NetworkConfig, setup Setup, layout policy.Layout, memory 
 
 // remember puts a step in the lane's window and returns the rest of its row to fill.
 // A lost step empties the window instead, and returns nil.
-func (l *learner) remember(lane int, from *env.State, action env.Action, to *env.State) []float32 {
-	l.explorer.observe(lane, to)
-	if to.End == env.Lost {
-		l.windows[lane].Clear()
+func (l *learner) remember(step *Step) []float32 {
+	l.explorer.observe(step.Lane, step.To)
+	if step.To.End == env.Lost {
+		l.windows[step.Lane].Clear()
 		return nil
 	}
-	row := l.windows[lane].Push()
-	l.predictor.Flatten(row, from)
+	row := l.windows[step.Lane].Push()
+	l.predictor.Flatten(row, step.From)
 	l.predictor.Normalizer.Observe(row[:l.stateSize])
 	if l.candidates != nil {
-		l.candidates.Encode(row[l.stateSize:], action)
+		l.candidates.Encode(row[l.stateSize:], step.Action)
 	} else {
-		row[l.stateSize] = float32(action.Index)
+		row[l.stateSize] = float32(step.Action.Index)
 	}
 	return row[l.inputSize:]
 }

@@ -29,11 +29,11 @@ func DefaultQTableConfig() QTableConfig {
 
 // QTable is tabular Q-learning (Watkins, 1989).
 type QTable struct {
-	config   QTableConfig
-	spec     *env.Spec
-	table    *policy.Table
-	explorer *explorer
-	progress Progress
+	config    QTableConfig
+	objective *Objective
+	table     *policy.Table
+	explorer  *explorer
+	progress  Progress
 }
 
 // NewQTable returns a learner with an empty table.
@@ -41,7 +41,7 @@ func NewQTable(config QTableConfig, setup Setup) (*QTable, error) {
 	if err := setting.Check(config); err != nil {
 		return nil, err
 	}
-	q := &QTable{config: config, spec: setup.Spec, explorer: newExplorer(config.Exploration, setup)}
+	q := &QTable{config: config, objective: setup.objective(), explorer: newExplorer(config.Exploration, setup)}
 	var menu []float64
 	if actions := &setup.Spec.Actions; !actions.Finite() {
 		candidates, action := policy.NewCandidates(actions), env.NewActions(setup.Spec, 1)[0]
@@ -64,12 +64,13 @@ func (q *QTable) Act(lane int, state *env.State, action *env.Action) {
 }
 
 // Observe implements [Agent].
-func (q *QTable) Observe(lane int, from *env.State, action env.Action, to *env.State) error {
-	q.explorer.observe(lane, to)
+func (q *QTable) Observe(step *Step) error {
+	from, action, to := step.From, step.Action, step.To
+	q.explorer.observe(step.Lane, to)
 	if to.End == env.Lost {
 		return nil
 	}
-	target := q.spec.Reward(to)
+	target := q.objective.Reward(step)
 	if to.End != env.Terminated {
 		target += q.config.Discount * float64(q.table.Best(to))
 	}

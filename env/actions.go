@@ -20,6 +20,8 @@ type Actions struct {
 	// Costs optionally says how large a disturbance each finite action is.
 	Costs []float64 `json:"costs,omitempty"`
 	Box   []Field   `json:"box,omitempty"`
+	// Rest optionally gives the value at which each field of the box disturbs nothing.
+	Rest []float64 `json:"rest,omitempty"`
 }
 
 // Finite reports whether the actions can be listed.
@@ -110,6 +112,9 @@ func (a *Actions) validate() error {
 		if !field.Bounded() {
 			return fmt.Errorf("action %q needs both a min and a max", field.Name)
 		}
+	}
+	if len(a.Rest) > 0 && !a.Has(Action{Vector: a.Rest}) {
+		return errors.New("rest needs one value within the bounds of each field of the box")
 	}
 	return cmp.Or(validateNames("actions", a.Names), validateFields("actions", a.Box))
 }

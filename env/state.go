@@ -19,10 +19,12 @@ const (
 	Truncated
 	// Lost episodes broke down through the harness's fault, which is never a finding.
 	Lost
+	// Abandoned episodes were given up by the tester. No game reports this.
+	Abandoned
 )
 
 func (e End) String() string {
-	return [...]string{"running", "terminated", "truncated", "lost"}[e]
+	return [...]string{"running", "terminated", "truncated", "lost", "abandoned"}[e]
 }
 
 // Failure is one verdict of the oracle.
@@ -43,6 +45,8 @@ type State struct {
 	End      End
 	// Cause says why the episode was lost. Nothing else in a lost state is meaningful.
 	Cause string
+	// Elapsed counts the episode's steps so far. The training loop sets it, not the game.
+	Elapsed int
 
 	// Reward is set by games with Spec.Rewarded.
 	Reward float64
@@ -90,6 +94,7 @@ func (s *State) CopyFrom(other *State) {
 	s.Failures = append(s.Failures[:0], other.Failures...)
 	s.Labels = append(s.Labels[:0], other.Labels...)
 	s.Signals = append(s.Signals[:0], other.Signals...)
+	s.Elapsed = other.Elapsed
 	s.End, s.Cause, s.Reward, s.SystemAction = other.End, other.Cause, other.Reward, other.SystemAction
 }
 

@@ -47,6 +47,11 @@ func toUnit(value float64, bounds env.Field) float32 {
 	return float32(2*(value-bounds.Min)/(bounds.Max-bounds.Min) - 1)
 }
 
+func fromUnit(unit float32, bounds env.Field) float64 {
+	share := (float64(unit) + 1) / 2
+	return min(max((1-share)*bounds.Min+share*bounds.Max, bounds.Min), bounds.Max)
+}
+
 // Len is the number of actions listed.
 func (c *Candidates) Len() int { return len(c.Features) / c.Width }
 
@@ -83,8 +88,7 @@ func (c *Candidates) Choose(position int, action *env.Action) {
 		action.Index = c.indices[position]
 	}
 	for i, field := range c.actions.Box {
-		share := (float64(c.Features[position*c.Width+i]) + 1) / 2
-		action.Vector[i] = min(max((1-share)*field.Min+share*field.Max, field.Min), field.Max)
+		action.Vector[i] = fromUnit(c.Features[position*c.Width+i], field)
 	}
 }
 

@@ -18,10 +18,11 @@ const (
 	format        = "gauntlet-policy"
 	formatVersion = 1
 
-	kindRandom  = "random"
-	kindTable   = "table"
-	kindValues  = "values"
-	kindFutures = "futures"
+	kindRandom   = "random"
+	kindTable    = "table"
+	kindSequence = "sequence"
+	kindValues   = "values"
+	kindFutures  = "futures"
 
 	tensorUnits   = "units"
 	tensorCells   = "cells"
@@ -133,6 +134,8 @@ func Unmarshal(file []byte, backend nn.Backend) (Policy, error) {
 		return NewRandom(spec), nil
 	case kindTable:
 		return c.table(spec)
+	case kindSequence:
+		return c.sequence(spec)
 	case kindValues:
 		predictor, err := c.predictor(spec, backend, 1)
 		return Values{predictor}, err

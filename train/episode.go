@@ -16,6 +16,9 @@ type Episode struct {
 	Cause string
 
 	Steps []Step
+	// Inherited is how many of the first steps were taken by an earlier episode, whose
+	// snapshot this one was restored from.
+	Inherited int
 	// Observations and Measurements have a row for the start and one for each step.
 	// Vectors has a row for each real-valued action.
 	Observations, Measurements, Vectors []float64
@@ -40,11 +43,22 @@ type Finding struct {
 }
 
 func (e *Episode) begin(number int64, start env.Start, state *env.State) {
-	e.Number, e.Start, e.End, e.Cause = number, start, env.Running, ""
+	e.Number, e.Start, e.End, e.Cause, e.Inherited = number, start, env.Running, "", 0
 	e.Steps, e.Vectors, e.Findings = e.Steps[:0], e.Vectors[:0], e.Findings[:0]
 	e.Observations = append(e.Observations[:0], state.Observation...)
 	e.Measurements = append(e.Measurements[:0], state.Measurements...)
 }
+
+// continueFrom makes e an episode that inherits all steps of other.
+func (e *Episode) continueFrom(other *Episode) {
+	e.Start, e.End, e.Cause, e.Inherited = other.Start, env.Running, "", len(other.Steps)
+	e.Steps, e.Vectors, e.Findings = append(e.Steps[:0], other.Steps...), append(e.Vectors[:0], other.Vectors...), e.Findings[:0]
+	e.Observations = append(e.Observations[:0], other.Observations...)
+	e.Measurements = append(e.Measurements[:0], other.Measurements...)
+}
+
+// Own views the steps that the episode took itself.
+func (e *Episode) Own() []Step { return e.Steps[e.Inherited:] }
 
 func (e *Episode) add(number int64, action env.Action, reward float64, state *env.State) {
 	e.Steps = append(e.Steps, Step{Number: number, Action: action.Index, SystemAction: state.SystemAction, Reward: reward})

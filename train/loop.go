@@ -42,12 +42,15 @@ type Loop struct {
 	spec    *env.Spec
 	agent   agent.Agent
 	options Options
+	// director is the agent, if it is one.
+	director agent.Director
 	loopState
 
-	// moving lists the lanes of the present reset or step.
-	moving []int
-	starts []env.Start
-	next   []env.State
+	// moving lists the lanes of the present move, and resetting those of them that are reset.
+	moving, resetting []int
+	taken             agent.Step
+	starts            []env.Start
+	next              []env.State
 	// unsettled means that the game failed part-way through a move.
 	unsettled bool
 	// spoilt means that a round failed part-way through being taken in.
@@ -56,19 +59,23 @@ type Loop struct {
 
 // loopState is what a checkpoint holds of the loop.
 type loopState struct {
-	Counts   Tally
-	Seen     map[uint64]bool
-	Interval interval
-	Lanes    []lane
-	States   []env.State
-	Actions  []env.Action
+	Counts    Tally
+	Seen      map[uint64]bool
+	Bookmarks map[int]*bookmark
+	Interval  interval
+	Lanes     []lane
+	States    []env.State
+	Actions   []env.Action
 }
 
 type lane struct {
 	Episode Episode
 	Playing bool
-	// Chosen means that the lane's action has been chosen but not yet taken.
-	Chosen bool
+	// These say that the agent has given its opening, direction or action, which the game
+	// has not yet carried out. A round that is redone must not ask again.
+	Opened, Directed, Chosen bool
+	Opening                  agent.Opening
+	Direction                agent.Direction
 	// Snapshot is set only within a checkpoint.
 	Snapshot []byte
 }
@@ -76,10 +83,11 @@ type lane struct {
 // NewLoop returns a loop that has taken no step.
 func NewLoop(game env.Game, tester agent.Agent, options Options) *Loop {
 	spec, lanes := game.Spec(), game.Lanes()
+	director, _ := tester.(agent.Director)
 	return &Loop{
-		game: game, spec: spec, agent: tester, options: options,
+		game: game, spec: spec, agent: tester, director: director, options: options,
 		loopState: loopState{
-			Seen: map[uint64]bool{}, Lanes: make([]lane, lanes),
+			Seen: map[uint64]bool{}, Bookmarks: map[int]*bookmark{}, Lanes: make([]lane, lanes),
 			States: env.NewStates(spec, lanes), Actions: env.NewActions(spec, lanes),
 		},
 		starts: make([]env.Start, lanes), next: env.NewStates(spec, lanes),
@@ -123,53 +131,94 @@ func (l *Loop) Round(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	allowed := int64(len(l.Lanes))
-	if l.options.Steps > 0 {
-		allowed = min(allowed, l.options.Steps-l.Counts.Steps)
-	}
-	if err := l.start(ctx, int(allowed)); err != nil {
+	if err := l.start(ctx); err != nil {
 		return err
 	}
-	return l.step(ctx, int(allowed))
+	return l.step(ctx)
 }
 
-func (l *Loop) start(ctx context.Context, allowed int) error {
-	l.moving = l.moving[:0]
-	for i := range allowed {
-		if !l.Lanes[i].Playing && l.mayStart(len(l.moving)) {
-			l.moving = append(l.moving, i)
+// allowed is how many lanes the budget still has a step for.
+func (l *Loop) allowed() int {
+	if l.options.Steps == 0 {
+		return len(l.Lanes)
+	}
+	return int(min(int64(len(l.Lanes)), l.options.Steps-l.Counts.Steps))
+}
+
+func (l *Loop) start(ctx context.Context) (err error) {
+	l.moving, l.resetting = l.moving[:0], l.resetting[:0]
+	for i := range l.allowed() {
+		lane := &l.Lanes[i]
+		if lane.Playing || !l.mayStart(len(l.moving)) {
+			continue
+		}
+		if l.moving = append(l.moving, i); !lane.Opened {
 			number := l.Counts.Episodes + int64(len(l.moving))
-			l.starts[i] = env.Start{Seed: env.EpisodeSeed(l.options.Seed, l.options.Purpose, number)}
+			lane.Opened, lane.Opening = true, agent.Opening{Start: env.Start{Seed: env.EpisodeSeed(l.options.Seed, l.options.Purpose, number)}}
+			if l.director != nil {
+				l.director.Open(i, &lane.Opening)
+			}
+		}
+		if lane.Opening.Restore == 0 {
+			l.starts[i], l.resetting = lane.Opening.Start, append(l.resetting, i)
+		} else if err == nil {
+			err = l.restore(i, lane.Opening.Restore)
 		}
 	}
 	if len(l.moving) == 0 {
 		return nil
 	}
-	if err := l.accept(ctx, l.game.Reset(l.moving, l.starts, l.next), (*env.State).CheckStart); err != nil {
+	if err == nil {
+		err = l.game.Reset(l.resetting, l.starts, l.next)
+	}
+	if err := l.accept(ctx, err, (*env.State).CheckStart); err != nil {
 		return err
 	}
-	return l.takeIn(func(i int) error {
-		l.Counts.Episodes++
-		l.States[i], l.next[i] = l.next[i], l.States[i]
-		lane, state := &l.Lanes[i], &l.States[i]
-		lane.Playing, lane.Episode.Lane = true, i
-		lane.Episode.begin(l.Counts.Episodes, l.starts[i], state)
-		return l.endIfOver(lane, state)
-	})
+	return l.takeIn(l.begin)
 }
 
-func (l *Loop) step(ctx context.Context, allowed int) error {
+// begin takes in the start that lane i has just made.
+func (l *Loop) begin(i int) error {
+	l.Counts.Episodes++
+	l.States[i], l.next[i] = l.next[i], l.States[i]
+	lane, state := &l.Lanes[i], &l.States[i]
+	lane.Playing, lane.Opened, lane.Episode.Lane = true, false, i
+	if kept := l.Bookmarks[lane.Opening.Restore]; kept != nil {
+		lane.Episode.continueFrom(&kept.Episode)
+		lane.Episode.Number = l.Counts.Episodes
+		l.Counts.Restored++
+		return l.charge()
+	}
+	state.Elapsed = 0
+	lane.Episode.begin(l.Counts.Episodes, l.starts[i], state)
+	return l.endIfOver(lane, state)
+}
+
+func (l *Loop) step(ctx context.Context) error {
 	l.moving = l.moving[:0]
-	for i := range allowed {
-		if lane := &l.Lanes[i]; lane.Playing {
-			if !lane.Chosen {
-				l.agent.Act(i, &l.States[i], &l.Actions[i])
-			}
-			lane.Chosen, l.moving = true, append(l.moving, i)
+	for i := range l.allowed() {
+		lane := &l.Lanes[i]
+		if !lane.Playing {
+			continue
 		}
+		if err := l.direct(ctx, i); err != nil {
+			return err
+		}
+		if lane.Direction.Abandon {
+			continue
+		}
+		if !lane.Chosen {
+			l.agent.Act(i, &l.States[i], &l.Actions[i])
+		}
+		lane.Chosen, l.moving = true, append(l.moving, i)
 	}
 	if err := l.accept(ctx, l.game.Step(l.moving, l.Actions, l.next), (*env.State).Check); err != nil {
 		return err
+	}
+	for i := range l.allowed() {
+		if l.Lanes[i].Direction.Abandon {
+			l.moving = append(l.moving, i)
+		}
 	}
 	return l.takeIn(l.observe)
 }
@@ -185,6 +234,11 @@ func (l *Loop) accept(ctx context.Context, err error, check func(*env.State, *en
 			err = ctx.Err()
 		}
 	}
+	return l.settle(ctx, err)
+}
+
+// settle notes whether a call on the game went through, and blames ctx first if not.
+func (l *Loop) settle(ctx context.Context, err error) error {
 	if l.unsettled = err != nil; l.unsettled && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -203,9 +257,13 @@ func (l *Loop) takeIn(lane func(i int) error) error {
 
 // observe takes in the step that lane i has just made.
 func (l *Loop) observe(i int) error {
+	if l.Lanes[i].Direction.Abandon {
+		return l.abandon(i)
+	}
 	l.States[i], l.next[i] = l.next[i], l.States[i]
-	lane, from, to, tally := &l.Lanes[i], &l.next[i], &l.States[i], &l.Counts
-	lane.Chosen = false
+	lane, to, tally := &l.Lanes[i], &l.States[i], &l.Counts
+	lane.Directed, lane.Chosen, to.Elapsed = false, false, len(lane.Episode.Steps)+1
+	l.taken = agent.Step{Lane: i, From: &l.next[i], To: to, Action: l.Actions[i], New: l.taken.New[:0]}
 	if to.End != env.Lost {
 		reward := l.spec.Reward(to)
 		tally.Steps, tally.Reward = tally.Steps+1, tally.Reward+reward
@@ -216,14 +274,21 @@ func (l *Loop) observe(i int) error {
 			}
 		}
 	}
-	if err := l.agent.Observe(i, from, l.Actions[i], to); err != nil {
+	if err := l.agent.Observe(&l.taken); err != nil {
 		return fmt.Errorf("at step %d, %w", tally.Steps, err)
 	}
-	if err := l.endIfOver(lane, to); err != nil || to.End == env.Lost || !l.metricsDue() {
+	if err := l.endIfOver(lane, to); err != nil || to.End == env.Lost {
 		return err
 	}
+	return l.recordMetrics()
+}
+
+func (l *Loop) recordMetrics() error {
+	if !l.metricsDue() {
+		return nil
+	}
 	progress := l.agent.Progress()
-	metrics := l.Interval.metrics(*tally, progress)
+	metrics := l.Interval.metrics(l.Counts, progress)
 	l.Interval = interval{Since: progress}
 	return l.options.Recorder.Metrics(metrics)
 }
@@ -251,7 +316,7 @@ func (l *Loop) found(episode *Episode, failure env.Failure) (err error) {
 			return episode.asCase(l.spec, failure, l.game.Log(episode.Lane))
 		})
 	}
-	episode.Findings = append(episode.Findings, finding)
+	episode.Findings, l.taken.New = append(episode.Findings, finding), append(l.taken.New, finding.New)
 	return err
 }
 
@@ -260,7 +325,8 @@ func (l *Loop) endIfOver(lane *lane, state *env.State) error {
 		return nil
 	}
 	episode := &lane.Episode
-	lane.Playing, lane.Chosen, episode.End, episode.Cause = false, false, state.End, state.Cause
+	lane.Playing, lane.Directed, lane.Chosen, lane.Direction = false, false, false, agent.Direction{}
+	episode.End, episode.Cause = state.End, state.Cause
 	if state.End == env.Lost {
 		l.Counts.LostEpisodes++
 		if l.options.Lost != nil {
@@ -268,8 +334,8 @@ func (l *Loop) endIfOver(lane *lane, state *env.State) error {
 		}
 	} else {
 		l.Interval.Episodes++
-		for i := range episode.Steps {
-			l.Interval.Reward += episode.Steps[i].Reward
+		for _, step := range episode.Own() {
+			l.Interval.Reward += step.Reward
 		}
 	}
 	if l.options.Recorder == nil {

@@ -54,6 +54,7 @@ func (g *tampered) Step(lanes []int, actions []env.Action, out []env.State) erro
 
 func corridorLoop(options train.Options, tamper func(int, *env.State) error) *train.Loop {
 	game, _ := envtest.Corridor(3)
+	game.Spec().Snapshots = false
 	if tamper != nil {
 		game = &tampered{Game: game, tamper: tamper}
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/gauntlet/gauntlet/agent"
 	"github.com/gauntlet/gauntlet/env"
 )
 
@@ -35,7 +36,7 @@ func (l *Loop) Save(encoder *gob.Encoder) (err error) {
 
 // Load reads what Save wrote into a new loop of the same making. Follow it with [Loop.Rejoin].
 func (l *Loop) Load(decoder *gob.Decoder) error {
-	saved := loopState{Seen: l.Seen}
+	saved := loopState{Seen: l.Seen, Bookmarks: l.Bookmarks}
 	if err := decoder.Decode(&saved); err != nil {
 		return err
 	}
@@ -67,6 +68,7 @@ func (l *Loop) Rejoin(tolerance float64) error {
 		}
 		if err == nil && difference != "" {
 			l.next[i].End, l.next[i].Cause = env.Lost, "it could not be repeated to resume it: "+difference
+			lane.Direction = agent.Direction{}
 			err = l.observe(i)
 		}
 		if err != nil {

@@ -12,12 +12,15 @@ import (
 // Tally counts what a run has done.
 type Tally struct {
 	Steps int64 `json:"steps"`
-	// Episodes counts starts, so it is also the number of resets.
+	// Episodes counts starts, which are resets unless Restored.
 	Episodes         int64 `json:"episodes"`
 	FailedEpisodes   int64 `json:"failed_episodes"`
 	LostEpisodes     int64 `json:"lost_episodes"`
 	Failures         int64 `json:"failures"`
 	DistinctFailures int64 `json:"distinct_failures"`
+	// Abandoned episodes and Restored snapshots each cost one of the Steps.
+	Abandoned int64 `json:"abandoned_episodes"`
+	Restored  int64 `json:"restored_episodes"`
 	// Risk sums over all failures, and DistinctRisk over distinct ones.
 	Risk         float64 `json:"risk"`
 	DistinctRisk float64 `json:"distinct_risk"`

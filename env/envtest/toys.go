@@ -22,7 +22,7 @@ const (
 // mask credits other cells with the leap's value.
 func Corridor(lanes int) (env.Game, error) {
 	spec := &env.Spec{
-		Name: "corridor", Version: "1",
+		Name: "corridor", Version: "1", Snapshots: true,
 		Observation:  []env.Field{{Name: "cell", Max: CorridorCells - 1}},
 		Measurements: []env.Field{{Name: "gap", Max: CorridorCells}},
 		Margin:       "gap",
@@ -52,6 +52,13 @@ func (c *corridor) Step(action env.Action, out *env.State) error {
 	default:
 		return fmt.Errorf("leap is illegal in cell %d", c.cell)
 	}
+	return nil
+}
+
+func (c *corridor) Snapshot() ([]byte, error) { return []byte{byte(c.cell)}, nil }
+
+func (c *corridor) Restore(snapshot []byte) error {
+	c.cell = int(snapshot[0])
 	return nil
 }
 

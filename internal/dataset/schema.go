@@ -28,17 +28,18 @@ func (v verdict) add(spec *env.Spec, findings []train.Finding) int {
 
 type episodeTable struct {
 	*table
-	episode, seed, lane, firstStep, steps, failures *numbers[int64]
-	reward, risk, minMargin                         *numbers[float64]
-	end, cause                                      *texts
-	stepsKept                                       *flags
-	verdict                                         verdict
+	episode, seed, lane, firstStep, steps, inherited, failures *numbers[int64]
+	reward, risk, minMargin                                    *numbers[float64]
+	end, cause                                                 *texts
+	stepsKept                                                  *flags
+	verdict                                                    verdict
 }
 
 func newEpisodeTable(t *table) *episodeTable {
 	return &episodeTable{
 		table: t, episode: t.whole("episode"), seed: t.whole("seed"), lane: t.whole("lane"),
-		firstStep: t.whole("first_step"), steps: t.whole("steps"), reward: t.real("reward"), minMargin: t.real("min_margin"),
+		firstStep: t.whole("first_step"), steps: t.whole("steps"), inherited: t.whole("inherited_steps"),
+		reward: t.real("reward"), minMargin: t.real("min_margin"),
 		failures: t.whole("failures"), risk: t.real("risk"), verdict: newVerdict(t),
 		end: t.text("end"), cause: t.text("cause"), stepsKept: t.flag("steps_kept"),
 	}
@@ -47,12 +48,12 @@ func newEpisodeTable(t *table) *episodeTable {
 func (t *episodeTable) add(spec *env.Spec, e *train.Episode, stepsKept bool) error {
 	var firstStep int64
 	reward, risk, minMargin, margin := 0.0, 0.0, math.Inf(1), spec.MarginIndex()
-	for i, step := range e.Steps {
+	for i, step := range e.Own() {
 		if reward += step.Reward; i == 0 {
 			firstStep = step.Number
 		}
 		if margin >= 0 {
-			minMargin = min(minMargin, e.Measurements[(i+1)*len(spec.Measurements)+margin])
+			minMargin = min(minMargin, e.Measurements[(e.Inherited+i+1)*len(spec.Measurements)+margin])
 		}
 	}
 	for _, finding := range e.Findings {
@@ -62,7 +63,8 @@ func (t *episodeTable) add(spec *env.Spec, e *train.Episode, stepsKept bool) err
 	t.seed.add(e.Start.Seed)
 	t.lane.add(int64(e.Lane))
 	t.firstStep.addIf(firstStep > 0, firstStep)
-	t.steps.add(int64(len(e.Steps)))
+	t.steps.add(int64(len(e.Own())))
+	t.inherited.add(int64(e.Inherited))
 	t.reward.add(reward)
 	t.minMargin.addIf(!math.IsInf(minMargin, 0), minMargin)
 	t.failures.add(int64(len(e.Findings)))
@@ -93,8 +95,8 @@ func newStepTable(t *table) *stepTable {
 
 // add returns roughly how many bytes the episode's steps take.
 func (t *stepTable) add(spec *env.Spec, e *train.Episode) (size int, err error) {
-	findings, before := e.Findings, e.Moment(0)
-	for i := 0; i < len(e.Steps) && err == nil; i++ {
+	findings, before := e.Findings, e.Moment(e.Inherited)
+	for i := e.Inherited; i < len(e.Steps) && err == nil; i++ {
 		step, action, after, end, here := &e.Steps[i], e.Action(i), e.Moment(i+1), env.Running, 0
 		if i == len(e.Steps)-1 {
 			end = e.End

@@ -19,6 +19,8 @@ import (
 // partBytes is roughly how much a table holds in memory before it writes a part.
 const partBytes = 4 << 20
 
+const partPattern = "part-????????.arrow"
+
 // table is a folder of numbered Arrow IPC files, each of which appears whole.
 type table struct {
 	dir      string
@@ -78,7 +80,7 @@ func (t *table) flush() error {
 
 // dropLater removes the parts after those counted.
 func (t *table) dropLater() error {
-	paths, err := fs.Glob(os.DirFS(t.dir), "part-????????.arrow")
+	paths, err := fs.Glob(os.DirFS(t.dir), partPattern)
 	for i := len(paths) - 1; i >= 0 && filepath.Join(t.dir, paths[i]) >= t.part(t.parts); i-- {
 		err = errors.Join(err, os.Remove(filepath.Join(t.dir, paths[i])))
 	}

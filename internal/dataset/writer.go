@@ -15,7 +15,11 @@ import (
 	"github.com/gauntlet/gauntlet/train"
 )
 
-const formatVersion = "1"
+// The schema's metadata.
+const (
+	versionKey, formatVersion = "gauntlet.version", "1"
+	specKey                   = "gauntlet.spec"
+)
 
 // Writer is a [train.Recorder] and a [train.Part].
 type Writer struct {
@@ -38,7 +42,7 @@ func NewWriter(dir string, spec *env.Spec, stepLimit int64) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	metadata := arrow.NewMetadata([]string{"gauntlet.version", "gauntlet.spec"}, []string{formatVersion, string(described)})
+	metadata := arrow.NewMetadata([]string{versionKey, specKey}, []string{formatVersion, string(described)})
 	w := &Writer{spec: spec, stepLimit: stepLimit}
 	newTable := func(name string) *table {
 		t := &table{dir: filepath.Join(dir, name), metadata: metadata}

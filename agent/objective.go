@@ -1,0 +1,67 @@
+package agent
+
+import "github.com/gauntlet/gauntlet/env"
+
+// Objective is what a tester seeks, on a scale where the riskiest failure sought pays 1,
+// so that settings carry over between systems. Agents consult it whenever they need it:
+// it may change between episodes, and an [Adapter] is then told.
+type Objective struct {
+	// Worth has an entry for each kind of failure, which is 0 if that kind is not sought.
+	Worth []float64
+	// Margin is the position of the measurement to lower, or −1.
+	Margin int
+	// Novelty is the share of a failure's worth that only its first occurrence earns.
+	// If it is nil, each tester follows its own method.
+	Novelty *float64
+	// Price is what one unit of an action's cost takes from the reward.
+	Price float64
+
+	spec *env.Spec
+}
+
+// NewObjective seeks every failure by its risk, guided by the system's own margin.
+func NewObjective(spec *env.Spec) *Objective {
+	o := &Objective{Margin: spec.MarginIndex(), spec: spec}
+	for _, failure := range spec.Failures {
+		o.Worth = append(o.Worth, failure.Risk/spec.HighestRisk())
+	}
+	return o
+}
+
+// NoveltyOr returns Novelty, or a tester's own choice if none is set.
+func (o *Objective) NoveltyOr(own float64) float64 {
+	if o.Novelty == nil {
+		return own
+	}
+	return *o.Novelty
+}
+
+// Gain is what a step's failures are worth at the given novelty, or the game's own
+// reward if it has one.
+func (o *Objective) Gain(step *Step, novelty float64) float64 {
+	if o.spec.Rewarded {
+		return step.To.Reward
+	}
+	gain := 0.0
+	for i, failure := range step.To.Failures {
+		if step.New[i] {
+			gain += o.Worth[failure.Kind]
+		} else {
+			gain += o.Worth[failure.Kind] * (1 - novelty)
+		}
+	}
+	return gain
+}
+
+// Penalty is the price of an action.
+func (o *Objective) Penalty(action env.Action) float64 {
+	if o.Price == 0 {
+		return 0
+	}
+	return o.Price * o.spec.Actions.Cost(action)
+}
+
+// Reward is a step's gain less its penalty. Unless Novelty is set, repeats count in full.
+func (o *Objective) Reward(step *Step) float64 {
+	return o.Gain(step, o.NoveltyOr(0)) - o.Penalty(step.Action)
+}

@@ -19,7 +19,9 @@ var layers = [][]string{
 	{"agent"},
 	{"train"},
 	{"suite"},
-	{"internal/catalog", "internal/dataset"},
+	{"internal/catalog", "internal/dataset", "internal/stats"},
+	{"internal/comparison"},
+	{"internal/report"},
 	{"internal/run"},
 	{"cmd/*"},
 }

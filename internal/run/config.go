@@ -45,6 +45,8 @@ type Config struct {
 		Cases          int   `yaml:"cases" min:"1" help:"the most files in failures/; the riskiest are kept"`
 		StepsMegabytes int64 `yaml:"steps_megabytes" min:"0" max:"1e9" help:"past this size, steps/ takes only the episodes of cases"`
 	} `yaml:"keep"`
+
+	Compare Comparing `yaml:"compare" help:"what 'gauntlet compare' runs"`
 }
 
 // System is a config's system section.

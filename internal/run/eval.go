@@ -67,7 +67,7 @@ func Evaluate(ctx context.Context, dir string, evaluation Evaluation, watcher Wa
 	summary := s.summary(s.conclude(err))
 	summary.WeightsSHA256 = policy.Digest(frozen)
 	if s.folder != nil {
-		err = cmp.Or(err, s.folder.writeSummary(summary))
+		err = cmp.Or(err, s.folder.finish(summary))
 	}
 	return summary, err
 }

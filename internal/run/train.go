@@ -147,7 +147,7 @@ func (t *training) run() (*Summary, error) {
 		status, err = t.conclude(saveErr)
 	}
 	summary := t.summary(status, err)
-	return summary, cmp.Or(err, t.folder.writeSummary(summary))
+	return summary, cmp.Or(err, t.folder.finish(summary))
 }
 
 func (t *training) checkpointDue(ticked bool) bool {

@@ -2,46 +2,19 @@
 
 from __future__ import annotations
 
-import json
 import random
 import time
 
 import numpy as np
 import torch
-from safetensors import safe_open
 
-from harness import ROOT
+from vacuum import HORIZON, MOVES, SIDE, Controller, span
 
-SIDE, HORIZON, OFFSETS, BATCH, WARMUP = 10, 10, (1, 3, 5), 64, 64
-MOVES = ((0, 1), (0, -1), (1, 0), (-1, 0))
-
-
-class Controller:
-    def __init__(self) -> None:
-        with safe_open(ROOT / "checkpoints" / "vacuum-early.safetensors", "numpy") as file:
-            normal = json.loads(file.metadata()["normalization"])
-            self.layers = [
-                (file.get_tensor(f"layers.{i}.weight"), file.get_tensor(f"layers.{i}.bias"))
-                for i in range(3)
-            ]
-        self.shift = np.array(normal["shift"], np.float32) * (SIDE - 1)
-        self.scale = np.array(normal["scale"], np.float32) / (SIDE - 1)
-
-    def move(self, scene: list[int]) -> tuple[int, int]:
-        x = (np.array(scene, np.float32) - self.shift) * self.scale
-        for weight, bias in self.layers[:-1]:
-            x = np.maximum(x @ weight + bias, 0)
-        return MOVES[int((x @ self.layers[-1][0] + self.layers[-1][1]).argmax())]
-
-
-def span() -> tuple[int, int]:
-    length = random.randint(1, 4)
-    first = random.randint(1, SIDE - 1 - length)
-    return first, first + length - 1
+OFFSETS, BATCH, WARMUP = (1, 3, 5), 64, 64
 
 
 def run(steps: int, seed: int) -> dict[str, float]:
-    random.seed(seed)
+    chance = random.Random(seed)
     torch.manual_seed(seed)
     controller, generator = Controller(), np.random.default_rng(seed)
     widths = (11, 256, 128, 64, 2 * len(OFFSETS))
@@ -63,10 +36,10 @@ def run(steps: int, seed: int) -> dict[str, float]:
 
     began = time.perf_counter()
     while taken < steps:
-        (west, east), (south, north) = span(), span()
+        (west, east), (south, north) = span(chance), span(chance)
         free = np.ones((SIDE, SIDE), bool)
         free[south : north + 1, west : east + 1] = False
-        y, x = divmod(int(random.choice(np.flatnonzero(free).tolist())), SIDE)
+        y, x = divmod(int(chance.choice(np.flatnonzero(free).tolist())), SIDE)
         path = [(x, y)]
         while taken < steps and len(path) <= HORIZON:
             gap = max(west - x, x - east, 0) + max(south - y, y - north, 0)
@@ -74,8 +47,8 @@ def run(steps: int, seed: int) -> dict[str, float]:
             free[y, x] = False
             legal = np.flatnonzero(free)
             free[y, x] = True
-            if random.random() < max(0.05, 1 - 0.95 * taken / 5000):
-                mark = int(legal[random.randrange(len(legal))])
+            if chance.random() < max(0.05, 1 - 0.95 * taken / 5000):
+                mark = int(legal[chance.randrange(len(legal))])
             else:
                 with torch.inference_mode():
                     ahead = network(torch.from_numpy(rows[legal])).numpy()
@@ -84,7 +57,8 @@ def run(steps: int, seed: int) -> dict[str, float]:
                 )
                 mark = int(legal[(inside.sum(1) + generator.random(len(legal)) / 2).argmax()])
             inputs[taken] = rows[mark]
-            dx, dy = controller.move([x, y, west, south, east, north, mark % SIDE, mark // SIDE])
+            scene = [x, y, west, south, east, north, mark % SIDE, mark // SIDE]
+            dx, dy = MOVES[controller.move(scene)]
             x, y = min(max(x + dx, 0), SIDE - 1), min(max(y + dy, 0), SIDE - 1)
             path.append((x, y))
             taken += 1

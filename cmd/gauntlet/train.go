@@ -46,8 +46,7 @@ func startOrResume(ctx context.Context, c *cli.Command, watcher run.Watcher) (*r
 		if err != nil {
 			return nil, err
 		}
-		name := filepath.Base(c.Args().First())
-		return run.Train(ctx, job, cmp.Or(c.String("out"), run.FreeDir(strings.TrimSuffix(name, filepath.Ext(name)))), watcher)
+		return run.Train(ctx, job, outDir(c, ""), watcher)
 	}
 	if c.Args().Present() || c.IsSet("out") {
 		return nil, run.Inputf("--resume takes the config and the folder from the run; leave out CONFIG and --out")
@@ -57,6 +56,12 @@ func startOrResume(ctx context.Context, c *cli.Command, watcher run.Watcher) (*r
 		return nil, err
 	}
 	return run.Resume(ctx, c.String("resume"), changes, watcher)
+}
+
+// outDir is --out, or else a free folder named after the config.
+func outDir(c *cli.Command, suffix string) string {
+	name := filepath.Base(c.Args().First())
+	return cmp.Or(c.String("out"), run.FreeDir(strings.TrimSuffix(name, filepath.Ext(name))+suffix))
 }
 
 func describeRun(w io.Writer, s *run.Summary) {

@@ -45,6 +45,12 @@ func (d *decoder) absent(n *node) *node {
 }
 
 func (d *decoder) decode(key string, n *node, v reflect.Value, tag reflect.StructTag) error {
+	if v.Type() == valueType {
+		if written := (Value{n}); !written.IsEmpty() {
+			v.Set(reflect.ValueOf(written))
+		}
+		return nil
+	}
 	switch v.Kind() {
 	case reflect.Pointer:
 		return d.decodePointer(key, n, v, tag)

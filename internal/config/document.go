@@ -71,16 +71,29 @@ func (d *Document) Set(assignment string) error {
 
 // SetFlag is [Document.Set] for a flag, such as --steps, that stands for one key.
 func (d *Document) SetFlag(flag, key, value string) error {
-	from := origin{source: "--" + strings.TrimLeft(flag, "-"), flag: true}
-	names := strings.Split(key, ".")
-	if slices.Contains(names, "") || len(names) > maxDepth {
-		return from.errorf("", "%s is not a key such as section.name or list.0", quote(key))
-	}
-	parsed, err := parse(from, key, []byte(value))
+	a, err := Flag(flag, key, value)
 	if err != nil {
 		return err
 	}
-	return d.root.set("", names, parsed)
+	return d.root.set("", strings.Split(key, "."), a.node)
+}
+
+// Flag parses the value that a flag gives a key.
+func Flag(flag, key, value string) (Assignment, error) {
+	from := origin{source: "--" + strings.TrimLeft(flag, "-"), flag: true}
+	if _, err := splitKey(from, key); err != nil {
+		return Assignment{}, err
+	}
+	parsed, err := parse(from, key, []byte(value))
+	return Assignment{key, Value{parsed}}, err
+}
+
+func splitKey(from origin, key string) ([]string, error) {
+	names := strings.Split(key, ".")
+	if slices.Contains(names, "") || len(names) > maxDepth {
+		return nil, from.errorf("", "%s is not a key such as section.name or list.0", quote(key))
+	}
+	return names, nil
 }
 
 // Has reports whether the file or a flag gives the dotted key.

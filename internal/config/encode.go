@@ -55,6 +55,8 @@ func encode(v reflect.Value, comments bool) (*yaml.Node, error) {
 	switch kind := v.Kind(); {
 	case kind == reflect.Invalid:
 		y.Value = "null"
+	case v.Type() == valueType:
+		return v.Interface().(Value).encode(), nil
 	case kind == reflect.Pointer, kind == reflect.Interface:
 		return encode(v.Elem(), comments)
 	case kind == reflect.Struct, kind == reflect.Map:

@@ -61,6 +61,7 @@ func defaultConfig() Config {
 		System: System{Lanes: 1}, Tester: config.Choice{Kind: "auto"},
 		Steps: 10_000, Seed: 1, Tolerance: env.DefaultTolerance,
 		Backend: "cpu", Device: "cpu", Kernel: "auto", MetricsEvery: 100,
+		Compare: defaultComparing(),
 	}
 	c.Checkpoint.Every, c.Keep.Cases, c.Keep.StepsMegabytes = 30*time.Second, 1000, 256
 	return c

@@ -12,6 +12,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/gauntlet/gauntlet/internal/atomicfile"
+	"github.com/gauntlet/gauntlet/internal/comparison"
 	"github.com/gauntlet/gauntlet/internal/config"
 )
 
@@ -64,11 +65,19 @@ func refuseUsed(dir string) error {
 	if _, err := os.Stat(filepath.Join(dir, checkpointDir)); err == nil {
 		return Inputf("%s already holds a run; go on with it by --resume, or choose another --out", dir)
 	}
+	if exists(filepath.Join(dir, comparison.PlanFile)) {
+		return Inputf("%s already holds a comparison; go on with it by 'compare --resume', or choose another --out", dir)
+	}
 	return Inputf("%s is not empty; choose another --out", dir)
 }
 
 // createFolder makes a run folder that holds just the config.
 func createFolder(dir string, settings *Config) (*folder, error) {
+	return claimFolder(dir, func(f *folder) error { return f.writeConfig(settings) })
+}
+
+// claimFolder locks a new or empty folder, and has its first file written.
+func claimFolder(dir string, write func(*folder) error) (*folder, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
@@ -78,7 +87,7 @@ func createFolder(dir string, settings *Config) (*folder, error) {
 	}
 	// Another run may have come and gone while the system was starting.
 	if err = refuseUsed(dir); err == nil {
-		err = f.writeConfig(settings)
+		err = write(f)
 	}
 	if err != nil {
 		f.release()

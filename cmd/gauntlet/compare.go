@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"io"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/gauntlet/gauntlet/internal/comparison"
+	"github.com/gauntlet/gauntlet/internal/run"
+)
+
+func compareCommand(out *output) *cli.Command {
+	return &cli.Command{
+		Name: "compare", Usage: "set testers, settings or two versions of a system side by side", ArgsUsage: "CONFIG",
+		Description: "Every tester gets the same seeds and steps, and random is always among them.\n" +
+			"The config's compare section can say all that these flags do, and name variants.",
+		Flags: []cli.Flag{
+			&cli.StringSliceFlag{Name: "testers", Usage: "the kinds of tester, as `a,b` (default: the config's)"},
+			&cli.StringFlag{Name: "seeds", Usage: "make `N` runs of each (default: 10)"},
+			&cli.StringFlag{Name: "out", Usage: "the new or empty `DIR` for the comparison (default: under runs/)"},
+			&cli.StringFlag{Name: "resume", Usage: "go on with the comparison in `DIR`, in place of CONFIG"},
+			&cli.StringSliceFlag{Name: "grid", Usage: "try each value of a setting, as `key.path=[a,b]`; may be repeated"},
+			&cli.StringFlag{Name: "against", Usage: "take the system's old version from `CONFIG`, and tell which failures are new, fixed and persisting"},
+			&cli.StringFlag{Name: "metric", Usage: "judge by the number at `PATH` in each run's summary.json (default: distinct_failures)"},
+			countFlag("jobs", runtime.GOMAXPROCS(0), "make `N` runs at a time"),
+			newKeyFlag("steps", "each run's budget, `N` system steps"),
+			newKeyFlag("seed", "the first seed `N`"),
+			setFlag(),
+		},
+		Action: func(ctx context.Context, c *cli.Command) error {
+			progress := newProgress(out.stderr)
+			result, err := compare(ctx, c, progress)
+			if progress.clear(); err != nil {
+				return err
+			}
+			return out.result(result, func(w io.Writer) { describeComparison(w, result) })
+		},
+	}
+}
+
+func compare(ctx context.Context, c *cli.Command, watcher run.Watcher) (*comparison.Result, error) {
+	changes, err := compareOverrides(c)
+	switch {
+	case err != nil:
+		return nil, err
+	case c.IsSet("resume") && (c.Args().Present() || c.IsSet("out")):
+		return nil, run.Inputf("--resume takes the config and the folder from the comparison; leave out CONFIG and --out")
+	case c.IsSet("resume"):
+		return run.ResumeComparison(ctx, c.String("resume"), changes, c.Int("jobs"), watcher)
+	}
+	name, _, err := argument(c)
+	if err != nil {
+		return nil, err
+	}
+	return run.Compare(ctx, name, changes, outDir(c, "-comparison"), c.Int("jobs"), watcher)
+}
+
+// compareOverrides adds the flags that stand for keys of the compare section.
+func compareOverrides(c *cli.Command) ([]run.Override, error) {
+	changes, err := overrides(c)
+	testers := strings.Fields(strings.ReplaceAll(strings.Join(c.StringSlice("testers"), ","), ",", " "))
+	if c.IsSet("testers") && len(testers) == 0 {
+		return nil, run.Inputf("--testers needs at least one kind; 'gauntlet list' shows them")
+	}
+	for i, tester := range testers {
+		testers[i] = strconv.Quote(tester)
+	}
+	for _, flag := range [][2]string{
+		{"testers", "[" + strings.Join(testers, ", ") + "]"}, {"seeds", c.String("seeds")},
+		{"metric", strconv.Quote(c.String("metric"))}, {"against", strconv.Quote(c.String("against"))},
+	} {
+		if name, value := flag[0], flag[1]; c.IsSet(name) {
+			changes = append(changes, run.Override{Flag: "--" + name, Key: "compare." + name, Value: value})
+		}
+	}
+	for _, axis := range c.StringSlice("grid") {
+		key, values, ok := strings.Cut(axis, "=")
+		if !ok {
+			return nil, run.Inputf("--grid %q: write it as key.path=[a,b]", axis)
+		}
+		changes = append(changes, run.Override{Flag: "--grid", Key: "compare.grid." + strings.TrimSpace(key), Value: values})
+	}
+	return changes, err
+}

@@ -18,7 +18,7 @@ type DFPConfig struct {
 	NetworkConfig   `yaml:",inline"`
 	Offsets         []int       `yaml:"offsets" min:"1" max:"10000" help:"how many steps ahead to predict; by default spread over half an episode"`
 	Predict         []string    `yaml:"predict" help:"the measurements to predict; by default all"`
-	Goal            policy.Goal `yaml:"goal" help:"how a predicted future is scored; by default failures and a lower margin"`
+	Goal            policy.Goal `yaml:"goal" help:"how a predicted future is scored; by default as the objective says"`
 	RepeatTruncated bool        `yaml:"repeat_truncated" help:"take a truncated episode's last measurements to hold, instead of as unknown"`
 }
 
@@ -29,6 +29,14 @@ func DefaultDFPConfig() DFPConfig {
 		Batch: 64, Buffer: 100_000, Warmup: 64, TrainEvery: 1, Updates: 1,
 		Exploration: Exploration{From: 1, To: 0.05, Steps: 1500},
 	}}
+}
+
+// Ignores implements [Selective]: a goal of the user's own stands in for the objective.
+func (c DFPConfig) Ignores(key string, aim Aim) bool {
+	if key == "novelty" {
+		return len(c.Goal) > 0 && !slices.ContainsFunc(c.Goal, func(term policy.Term) bool { return term.Failure != "" })
+	}
+	return len(c.Goal) > 0 || key == "margin" && len(c.Predict) > 0 && !slices.Contains(c.Predict, aim.Margin)
 }
 
 // defaultOffsets doubles up to half the horizon.
@@ -46,6 +54,7 @@ func defaultOffsets(horizon int) []int {
 type DFP struct {
 	*learner
 	futures *policy.Futures
+	goal    policy.Goal
 	repeat  bool
 	// measured locates each predicted measurement in a state; −1 is the reward.
 	measured []int
@@ -96,8 +105,23 @@ func NewDFP(config DFPConfig, setup Setup) (*DFP, error) {
 	return d, d.SetGoal(config.Goal)
 }
 
-// SetGoal changes what the tester seeks from its next action on.
-func (d *DFP) SetGoal(goal policy.Goal) error { return d.futures.SetGoal(goal) }
+// SetGoal changes what the tester seeks from its next action on. Without a goal it
+// follows the objective.
+func (d *DFP) SetGoal(goal policy.Goal) error {
+	if d.goal = goal; len(goal) == 0 {
+		goal = d.futures.GoalFor(d.objective.Worth, d.objective.Margin, d.objective.Price)
+	}
+	return d.futures.SetGoal(goal)
+}
+
+// Adapt implements [Adapter]. Predictions hold under any objective, but remembered steps
+// would go on teaching how the system used to be.
+func (d *DFP) Adapt(relearned bool) error {
+	if relearned {
+		d.buffer.Clear()
+	}
+	return d.SetGoal(d.goal)
+}
 
 // Act implements [Agent].
 func (d *DFP) Act(lane int, state *env.State, action *env.Action) {
@@ -116,8 +140,12 @@ func (d *DFP) Observe(step *Step) error {
 				changes[channel] = float32(to.Measurements[i] - from.Measurements[i])
 			}
 		}
-		for _, failure := range to.Failures {
-			changes[len(d.measured)+failure.Kind]++
+		for i, failure := range to.Failures {
+			count := 1.0
+			if !step.New[i] {
+				count -= d.objective.NoveltyOr(0)
+			}
+			changes[len(d.measured)+failure.Kind] += float32(count)
 		}
 	}
 	for window := &d.windows[step.Lane]; ripe(window, to); window.Pop() {

@@ -36,6 +36,9 @@ func DefaultDQNConfig() DQNConfig {
 	}
 }
 
+// Ignores implements [Selective].
+func (c DQNConfig) Ignores(key string, _ Aim) bool { return key == "margin" && c.MarginWeight == 0 }
+
 // DQN is deep Q-learning (Mnih et al., 2015) with double estimates (van Hasselt et
 // al., 2016), a dueling head (Wang et al., 2016), n-step returns and prioritised replay.
 type DQN struct {
@@ -97,7 +100,7 @@ func NewDQN(config DQNConfig, setup Setup) (*DQN, error) {
 	network, batch := l.predictor.Network, config.Batch
 	d := &DQN{
 		learner: l, config: config, greedy: policy.Values{Predictor: l.predictor},
-		target: nn.NewNetwork(l.backend, network.Shape()), margins: policy.NewNormalizer(1),
+		target:  nn.NewNetwork(l.backend, network.Shape()),
 		options: actions, legal: make([]bool, actions), predicted: make([]float32, batch),
 		nextStates: l.stage(batch, l.stateSize), rewards: l.stage(batch, 1), discounts: l.stage(batch, 1), values: l.stage(batch, 1),
 		best: nn.NewMatrix(l.backend, batch, 1), targets: nn.NewMatrix(l.backend, batch, 1),
@@ -115,10 +118,17 @@ func NewDQN(config DQNConfig, setup Setup) (*DQN, error) {
 	}
 	d.nextLegal, d.onlinePass, d.targetPass = l.stage(batch, d.options), network.NewPass(passRows), d.target.NewPass(passRows)
 	d.target.CopyFrom(network)
-	if config.Priority > 0 {
-		d.priorities = replay.NewPriorities(config.Buffer, config.Priority, config.Correction)
+	return d, d.Adapt(false)
+}
+
+// Adapt implements [Adapter]. The network stays, but remembered steps are dropped: they
+// hold the rewards of an earlier objective, or the answers of an earlier system.
+func (d *DQN) Adapt(bool) error {
+	d.buffer.Clear()
+	if d.margins = policy.NewNormalizer(1); d.config.Priority > 0 {
+		d.priorities = replay.NewPriorities(d.config.Buffer, d.config.Priority, d.config.Correction)
 	}
-	return d, nil
+	return nil
 }
 
 // Act implements [Agent].

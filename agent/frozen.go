@@ -18,6 +18,12 @@ func NewFrozen(p policy.Policy, seed int64) *Frozen {
 	return &Frozen{policy: p, random: env.NewRandom(seed, "tester")}
 }
 
+// RandomConfig has no settings.
+type RandomConfig struct{}
+
+// Ignores implements [Selective].
+func (RandomConfig) Ignores(string, Aim) bool { return true }
+
 // NewRandom returns the baseline of every comparison: uniform choice among the legal actions.
 func NewRandom(setup Setup) *Frozen { return NewFrozen(policy.NewRandom(setup.Spec), setup.Seed) }
 

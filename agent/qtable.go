@@ -27,6 +27,9 @@ func DefaultQTableConfig() QTableConfig {
 	}
 }
 
+// Ignores implements [Selective].
+func (QTableConfig) Ignores(key string, _ Aim) bool { return key == "margin" }
+
 // QTable is tabular Q-learning (Watkins, 1989).
 type QTable struct {
 	config    QTableConfig

@@ -3,6 +3,8 @@ package env
 import (
 	"math"
 	"slices"
+
+	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
 // Cost says how large a disturbance an action is. Finite actions have their declared
@@ -13,9 +15,7 @@ func (a *Actions) Cost(action Action) float64 {
 	case len(a.Costs) > 0:
 		return a.Costs[action.Index]
 	case len(a.Probabilities) > 0:
-		// The floor keeps an action that never occurs in the field at a finite cost.
-		const rarest = 1e-12
-		return math.Log(max(slices.Max(a.Probabilities), rarest) / max(a.Probabilities[action.Index], rarest))
+		return surprise(a.Probabilities[action.Index], slices.Max(a.Probabilities))
 	}
 	cost := 0.0
 	for i, field := range a.Box {
@@ -24,6 +24,32 @@ func (a *Actions) Cost(action Action) float64 {
 		}
 	}
 	return cost
+}
+
+func surprise(probability, highest float64) float64 {
+	// The floor keeps an action that never occurs in the field at a finite cost.
+	const rarest = 1e-12
+	return math.Log(max(highest, rarest) / max(probability, rarest))
+}
+
+// AllCosts returns a new list of the finite actions' costs.
+func (a *Actions) AllCosts() []float64 {
+	costs := make([]float64, len(a.Names))
+	if copy(costs, a.Costs) == 0 && len(a.Probabilities) > 0 {
+		highest := slices.Max(a.Probabilities)
+		for i, probability := range a.Probabilities {
+			costs[i] = surprise(probability, highest)
+		}
+	}
+	return costs
+}
+
+// NeedCosts blames the setting at key unless the actions have costs.
+func (a *Actions) NeedCosts(key string) error {
+	if a.Finite() && len(a.Costs) == 0 && len(a.Probabilities) == 0 {
+		return setting.Errorf(key, "the system's actions have no costs; give some under objective.costs, as in {%q: 0}", a.Names[0])
+	}
+	return nil
 }
 
 // RestOf is the value at which field i of a box disturbs nothing: the declared one, or

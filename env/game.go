@@ -13,6 +13,8 @@ import "errors"
 // by lane, and out belongs to the caller (see [NewStates]). A game never resets
 // by itself: a lane whose episode has ended must be reset before its next step.
 //
+// Step may soften a real-valued action in place, as [WithBudget] does.
+//
 // A game that loses one episode, say to a crashed simulator, ends it as [Lost].
 // It returns an error when it cannot go on, as it must if losses keep coming.
 type Game interface {

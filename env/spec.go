@@ -41,6 +41,8 @@ type Spec struct {
 	// others a step is worth the risk of its failures.
 	Rewarded  bool `json:"rewarded,omitempty"`
 	Snapshots bool `json:"snapshots,omitempty"`
+	// Budgeted means that the last observation field is not the system's: see [WithBudget].
+	Budgeted bool `json:"-"`
 }
 
 // Field is one named number. An infinite bound is no bound.

@@ -56,6 +56,9 @@ type Futures struct {
 	weights []float32
 	regions []region
 	scores  []float32
+
+	costWeight float64
+	candidate  env.Action
 }
 
 // NewFutures returns a policy with the default goal. The predictor must have
@@ -64,6 +67,7 @@ func NewFutures(predictor *Predictor, outlook Outlook) *Futures {
 	f := &Futures{
 		Predictor: predictor, Outlook: outlook,
 		Units: slices.Repeat([]float32{1}, outlook.Size()), scores: make([]float32, predictor.limit),
+		candidate: env.NewActions(predictor.spec, 1)[0],
 	}
 	// The default goal names only what the outlook has.
 	_ = f.SetGoal(nil)
@@ -78,6 +82,12 @@ func (f *Futures) Act(state *env.State, random *rand.Rand, action *env.Action) {
 		var score float32
 		for i, prediction := range futures[candidate*f.Outputs:][:f.Outputs] {
 			score += f.weights[i] * prediction
+		}
+		if f.costWeight != 0 {
+			if f.candidate.Index = candidate; f.Head == Features {
+				f.candidates.Choose(candidate, &f.candidate)
+			}
+			score += float32(f.costWeight * f.spec.Actions.Cost(f.candidate))
 		}
 		scores[candidate] = score
 	}

@@ -15,12 +15,14 @@ import (
 // goal seeks failures by their risk, a lower margin and a higher reward.
 type Goal []Term
 
-// Term has a weight and exactly one of Measurement, Failure and Inside.
+// Term has a weight and exactly one of Measurement, Failure, Cost and Inside.
 type Term struct {
 	// Measurement earns the weight for each typical change by which it rises.
 	Measurement string `yaml:"measurement,omitempty" json:"measurement,omitempty"`
 	// Failure earns the weight each time that it occurs.
 	Failure string `yaml:"failure,omitempty" json:"failure,omitempty"`
+	// Cost earns the weight for each unit of the action's cost.
+	Cost bool `yaml:"cost,omitempty" json:"cost,omitempty"`
 	// Inside earns the weight if every named measurement lies within its two bounds,
 	// widened by Slack. A bound is a number or the name of an observation field.
 	Inside map[string][]string `yaml:"inside,omitempty" json:"inside,omitempty"`
@@ -28,18 +30,42 @@ type Term struct {
 	Weight float64             `yaml:"weight" json:"weight" min:"-1e12" max:"1e12"`
 }
 
+func (t Term) subjects() (count int) {
+	for _, given := range []bool{t.Measurement != "", t.Failure != "", t.Cost, len(t.Inside) > 0} {
+		if given {
+			count++
+		}
+	}
+	return count
+}
+
 func (f *Futures) defaultGoal() Goal {
+	var worth []float64
+	for _, failure := range f.spec.Failures {
+		worth = append(worth, failure.Risk/f.spec.HighestRisk())
+	}
+	return f.GoalFor(worth, f.spec.MarginIndex(), 0)
+}
+
+// GoalFor seeks each kind of failure by its worth, of which 1 is the most, and lowers the
+// measurement at position margin, if that is predicted. Price is paid for each unit of cost.
+func (f *Futures) GoalFor(worth []float64, margin int, price float64) Goal {
 	// The riskiest failure outweighs any likely change of margin.
 	const failureWeight = 3
 	var goal Goal
+	if price > 0 {
+		goal = Goal{{Cost: true, Weight: -failureWeight * price}}
+	}
 	if f.spec.Rewarded && slices.Contains(f.Measurements, RewardName) {
-		return Goal{{Measurement: RewardName, Weight: 1}}
+		return append(goal, Term{Measurement: RewardName, Weight: 1})
 	}
-	for _, failure := range f.spec.Failures {
-		goal = append(goal, Term{Failure: failure.Name, Weight: failureWeight * failure.Risk / f.spec.HighestRisk()})
+	for kind, failure := range f.spec.Failures {
+		if worth[kind] > 0 {
+			goal = append(goal, Term{Failure: failure.Name, Weight: failureWeight * worth[kind]})
+		}
 	}
-	if slices.Contains(f.Measurements, f.spec.Margin) {
-		goal = append(goal, Term{Measurement: f.spec.Margin, Weight: -1})
+	if margin >= 0 && slices.Contains(f.Measurements, f.spec.Measurements[margin].Name) {
+		goal = append(goal, Term{Measurement: f.spec.Measurements[margin].Name, Weight: -1})
 	}
 	return goal
 }
@@ -52,6 +78,7 @@ func (f *Futures) SetGoal(goal Goal) error {
 	}
 	weights := make([]float32, f.Channels())
 	var regions []region
+	var costWeight float64
 	for i, term := range terms {
 		var err error
 		switch {
@@ -59,21 +86,23 @@ func (f *Futures) SetGoal(goal Goal) error {
 			err = setting.Errorf("weight", "every term needs a weight other than 0")
 		case term.Slack != 0 && len(term.Inside) == 0:
 			err = setting.Errorf("slack", "applies only with inside")
-		case term.Measurement != "" && term.Failure == "" && len(term.Inside) == 0:
+		case term.subjects() != 1:
+			return setting.Errorf(fmt.Sprint("goal.", i), "needs exactly one of measurement, failure, cost and inside")
+		case term.Cost:
+			costWeight, err = costWeight+term.Weight*float64(len(f.Offsets)), f.spec.Actions.NeedCosts("cost")
+		case term.Measurement != "":
 			err = weigh(weights, "measurement", term.Measurement, f.Measurements, term.Weight)
-		case term.Measurement == "" && term.Failure != "" && len(term.Inside) == 0:
+		case term.Failure != "":
 			err = weigh(weights[len(f.Measurements):], "failure", term.Failure, f.Failures, term.Weight)
-		case term.Measurement == "" && term.Failure == "" && len(term.Inside) > 0:
+		default:
 			regions = append(regions, region{weight: float32(term.Weight), slack: term.Slack})
 			err = regions[len(regions)-1].resolve(f, term.Inside)
-		default:
-			return setting.Errorf(fmt.Sprint("goal.", i), "needs exactly one of measurement, failure and inside")
 		}
 		if err != nil {
 			return setting.Under(fmt.Sprint("goal.", i), err)
 		}
 	}
-	f.goal, f.weights, f.regions = goal, slices.Repeat(weights, len(f.Offsets)), regions
+	f.goal, f.weights, f.regions, f.costWeight = goal, slices.Repeat(weights, len(f.Offsets)), regions, costWeight
 	return nil
 }
 

@@ -29,6 +29,9 @@ func NewBuffer(capacity, width, maskSize int) *Buffer {
 // Len is the number of rows held.
 func (b *Buffer) Len() int { return int(min(b.added, int64(b.capacity))) }
 
+// Clear drops all rows.
+func (b *Buffer) Clear() { b.added = 0 }
+
 // Add returns the index of a row to fill, which replaces the oldest if need be.
 func (b *Buffer) Add() int {
 	b.added++

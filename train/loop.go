@@ -19,6 +19,8 @@ type Options struct {
 
 	Steps, Episodes int64
 	StopAtFailure   bool
+	// Objective, if set, says which failures count as sought. By default all do.
+	Objective *agent.Objective
 
 	// Cases, if set, is offered each distinct failure.
 	Cases *cases.Store
@@ -298,19 +300,11 @@ func (l *Loop) metricsDue() bool {
 }
 
 func (l *Loop) found(episode *Episode, failure env.Failure) (err error) {
-	tally, id, risk := &l.Counts, identify(l.spec, failure), l.spec.Failures[failure.Kind].Risk
-	if tally.Failures == 0 {
-		tally.FirstFailureStep, tally.FirstFailureEpisode = new(tally.Steps), new(episode.Number)
-	}
-	if len(episode.Findings) == 0 {
-		tally.FailedEpisodes++
-	}
-	tally.Failures, tally.Risk = tally.Failures+1, tally.Risk+risk
+	id, risk := identify(l.spec, failure), l.spec.Failures[failure.Kind].Risk
+	sought := l.options.Objective == nil || l.options.Objective.Worth[failure.Kind] > 0
 	finding := Finding{Failure: failure, Step: len(episode.Steps) - 1, New: !l.Seen[id]}
-	if finding.New {
-		l.Seen[id] = true
-		tally.DistinctFailures, tally.DistinctRisk = tally.DistinctFailures+1, tally.DistinctRisk+risk
-	}
+	l.Seen[id] = true
+	l.Counts.count(l.Counts.Steps, episode, risk, finding.New, sought)
 	if finding.New && l.options.Cases != nil {
 		finding.Stored, err = l.options.Cases.Offer(failure.Kind, id, func() *cases.Case {
 			return episode.asCase(l.spec, failure, l.game.Log(episode.Lane))

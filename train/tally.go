@@ -18,6 +18,9 @@ type Tally struct {
 	LostEpisodes     int64 `json:"lost_episodes"`
 	Failures         int64 `json:"failures"`
 	DistinctFailures int64 `json:"distinct_failures"`
+	// Sought failures are those of the kinds that the objective seeks.
+	Sought         int64 `json:"sought_failures"`
+	DistinctSought int64 `json:"distinct_sought_failures"`
 	// Abandoned episodes and Restored snapshots each cost one of the Steps.
 	Abandoned int64 `json:"abandoned_episodes"`
 	Restored  int64 `json:"restored_episodes"`
@@ -28,6 +31,26 @@ type Tally struct {
 	// These count from 1, and are nil until something fails.
 	FirstFailureStep    *int64 `json:"first_failure_step"`
 	FirstFailureEpisode *int64 `json:"first_failure_episode"`
+}
+
+// count adds a failure in the given step and episode.
+func (t *Tally) count(step int64, episode *Episode, risk float64, distinct, sought bool) {
+	if t.Failures == 0 {
+		t.FirstFailureStep, t.FirstFailureEpisode = new(step), new(episode.Number)
+	}
+	if len(episode.Findings) == 0 {
+		t.FailedEpisodes++
+	}
+	t.Failures, t.Risk = t.Failures+1, t.Risk+risk
+	if distinct {
+		t.DistinctFailures, t.DistinctRisk = t.DistinctFailures+1, t.DistinctRisk+risk
+	}
+	if sought {
+		t.Sought++
+	}
+	if sought && distinct {
+		t.DistinctSought++
+	}
 }
 
 // FailureRate is the share of episodes that failed, lost ones aside, with its 95%

@@ -27,8 +27,10 @@ var Systems = []System{
 // Testers lists the kinds of tester.
 var Testers = []Tester{
 	tester("auto", "the best tester for most systems: dfp, steered by the margin", agent.DefaultDFPConfig, agent.NewDFP),
-	tester("random", "uniform choice among the legal actions", none,
-		func(_ struct{}, setup agent.Setup) (*agent.Frozen, error) { return agent.NewRandom(setup), nil }),
+	tester("random", "uniform choice among the legal actions", func() agent.RandomConfig { return agent.RandomConfig{} },
+		func(_ agent.RandomConfig, setup agent.Setup) (*agent.Frozen, error) {
+			return agent.NewRandom(setup), nil
+		}),
 	tester("qtable", "tabular Q-learning", agent.DefaultQTableConfig, agent.NewQTable),
 	tester("dqn", "deep Q-learning: double, dueling, n-step, prioritised", agent.DefaultDQNConfig, agent.NewDQN),
 	tester("dfp", "direct future prediction, whose goal can change without retraining", agent.DefaultDFPConfig, agent.NewDFP),

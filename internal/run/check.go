@@ -26,11 +26,7 @@ func Check(ctx context.Context, job *Job, steps int) (*Checked, error) {
 			return game, err
 		}
 		spec = game.Spec()
-		backend, err := job.backend()
-		if err == nil {
-			_, err = job.newTester(spec, backend)
-		}
-		if err != nil {
+		if err = job.checkTester(game); err != nil {
 			_ = game.Close()
 		}
 		return game, err
@@ -41,11 +37,27 @@ func Check(ctx context.Context, job *Job, steps int) (*Checked, error) {
 	return &Checked{OK: len(report.Problems) == 0, System: spec.Name, SystemVersion: spec.Version, Tester: job.Tester.Kind, Report: report}, nil
 }
 
+func (j *Job) checkTester(system env.Game) error {
+	game, err := j.onTerms(system)
+	if err != nil {
+		return err
+	}
+	objective, err := j.Objective.Objective(game.Spec())
+	if err != nil {
+		return j.blame("objective", err)
+	}
+	backend, err := j.backend()
+	if err == nil {
+		_, err = j.newTester(game.Spec(), objective, backend)
+	}
+	return err
+}
+
 // Solve returns the best that any tester could do in the job's run.
 func Solve(ctx context.Context, job *Job) (catalog.Optimum, error) {
 	solver, ok := job.System.Options.(catalog.Solver)
-	if !ok || len(job.System.Signature) > 0 {
-		return catalog.Optimum{}, Inputf("the optimum is known only for the vacuum, with its own signatures")
+	if !ok || len(job.System.Signature) > 0 || job.Objective.Budget != nil {
+		return catalog.Optimum{}, Inputf("the optimum is known only for the vacuum, with its own signatures and no objective.budget")
 	}
 	optimum, err := solver.Solve(ctx, job.Seed, int(job.Steps))
 	return optimum, job.blame("system", err)

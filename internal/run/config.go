@@ -25,6 +25,8 @@ type Config struct {
 	System System        `yaml:"system" help:"the system under test; 'gauntlet list' shows the kinds"`
 	Tester config.Choice `yaml:"tester" help:"who tries to break it; 'gauntlet list' shows the kinds"`
 
+	Objective Objective `yaml:"objective" help:"what the tester seeks, and what it may spend"`
+
 	Steps         int64         `yaml:"steps" min:"1" help:"the budget, in system steps"`
 	Seed          int64         `yaml:"seed" min:"0" help:"the same seed gives the same run"`
 	TimeLimit     time.Duration `yaml:"time_limit" min:"0" help:"stop after this long, such as 90s or 2h; 0 for no limit"`
@@ -126,7 +128,10 @@ func decode(document *config.Document, overrides []Override) (*Job, error) {
 		}
 	}
 	job := &Job{Config: defaultConfig(), document: document}
-	return job, document.Decode(&job.Config, catalog.Kinds())
+	if err := document.Decode(&job.Config, catalog.Kinds()); err != nil {
+		return nil, err
+	}
+	return job, job.fitAim("objective", &job.Objective.Aim, overrides)
 }
 
 // blame points an error of one section's settings at its line.
@@ -159,8 +164,8 @@ func (j *Job) backend() (nn.Backend, error) {
 	return backend, nil
 }
 
-func (j *Job) newTester(spec *env.Spec, backend nn.Backend) (agent.Agent, error) {
-	tester, err := catalog.NewTester(j.Tester, agent.Setup{Spec: spec, Lanes: j.System.Lanes, Seed: j.Seed, Backend: backend})
+func (j *Job) newTester(spec *env.Spec, objective *agent.Objective, backend nn.Backend) (agent.Agent, error) {
+	tester, err := catalog.NewTester(j.Tester, agent.Setup{Spec: spec, Lanes: j.System.Lanes, Seed: j.Seed, Objective: objective, Backend: backend})
 	return tester, j.blame("tester", err)
 }
 

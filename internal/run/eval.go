@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/gauntlet/gauntlet/agent"
 	"github.com/gauntlet/gauntlet/env"
@@ -25,7 +26,10 @@ type Evaluation struct {
 
 // Evaluate plays the frozen policy of the run in dir, on episodes that no training sees.
 func Evaluate(ctx context.Context, dir string, evaluation Evaluation, watcher Watcher) (*Summary, error) {
-	applicable := []string{"system", "tester.goal", "seed", "kernel", "threads", "backend", "device"}
+	applicable := []string{
+		"system", "tester.goal", "objective.risk", "objective.budget", "objective.costs", "objective.rest", "objective.seek",
+		"seed", "kernel", "threads", "backend", "device",
+	}
 	if evaluation.Out != "" {
 		applicable = append(applicable, "keep", "metrics_every")
 	}
@@ -91,8 +95,13 @@ func (e Evaluation) job(dir string) (job *Job, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if trained, err := loadRun(dir, nil); err == nil && len(goalOf(job)) == 0 {
-		job.Tester = trained.Tester
+	if trained, err := loadRun(dir, nil); err == nil {
+		if len(goalOf(job)) == 0 {
+			job.Tester = trained.Tester
+		}
+		if !job.document.Has("objective") {
+			job.Objective = trained.Objective
+		}
 	}
 	// The limits in a config are those of training.
 	job.TimeLimit = 0
@@ -116,7 +125,10 @@ func (s *session) adopt(path string, file []byte) (policy.Policy, error) {
 		return nil, Inputf("%s: cannot play this system: %w", path, err)
 	}
 	goal := goalOf(s.Job)
-	if futures, ok := frozen.(*policy.Futures); ok && len(goal) > 0 {
+	if futures, ok := frozen.(*policy.Futures); ok {
+		if o := s.options.Objective; len(goal) == 0 && slices.Equal(futures.Failures, s.game.Spec().FailureNames()) {
+			goal = futures.GoalFor(o.Worth, o.Margin, o.Price)
+		}
 		return frozen, s.blame("tester", futures.SetGoal(goal))
 	} else if len(goal) > 0 {
 		return nil, s.blame("tester", setting.Errorf("goal", "only a policy that dfp learned has a goal to change"))

@@ -22,6 +22,9 @@ var changeable = []string{
 	"system.controller", "system.command", "system.dir", "system.timeout", "system.start_timeout", "system.restarts",
 }
 
+// userKeyed sections have keys of the user's, so a missing one is no default.
+var userKeyed = []string{"system.signature", "objective.risk", "objective.costs", "objective.rest"}
+
 func within(key string, sections []string) bool {
 	return slices.ContainsFunc(sections, func(section string) bool { return strings.HasPrefix(key+".", section+".") })
 }
@@ -44,8 +47,7 @@ func newIdentity(settings *Config, spec *env.Spec) (*identity, error) {
 func (id *identity) add(prefix string, section map[string]any) (err error) {
 	for name, value := range section {
 		key := prefix + name
-		// The keys of a signature are the user's, so a missing one is no default.
-		if inner, nested := value.(map[string]any); nested && key != "system.signature" {
+		if inner, nested := value.(map[string]any); nested && !slices.Contains(userKeyed, key) {
 			err = errors.Join(err, id.add(key+".", inner))
 		} else if !within(key, changeable) {
 			text, marshalErr := json.Marshal(value)

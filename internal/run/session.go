@@ -43,10 +43,11 @@ type session struct {
 	began   time.Time
 	closers []func()
 
-	game    env.Game
-	compute nn.Backend
-	options train.Options
-	loop    *train.Loop
+	// game is system on the objective's terms.
+	system, game env.Game
+	compute      nn.Backend
+	options      train.Options
+	loop         *train.Loop
 	// These three are nil if nothing is kept.
 	folder *folder
 	data   *dataset.Writer
@@ -70,14 +71,18 @@ func newSession(ctx context.Context, job *Job, watcher Watcher) (s *session, err
 	if s.compute, err = job.backend(); err != nil {
 		return s, err
 	}
-	if s.game, err = job.open(gameCtx, job.System.Lanes); err != nil {
+	if s.system, err = job.open(gameCtx, job.System.Lanes); err != nil {
 		if s.ctx.Err() != nil {
 			err = fmt.Errorf("the system had not yet started: %w", context.Cause(s.ctx))
 		}
 		return s, err
 	}
-	s.closers = append(s.closers, func() { _ = s.game.Close() })
-	return s, nil
+	s.closers = append(s.closers, func() { _ = s.system.Close() })
+	if s.game, err = job.onTerms(s.system); err != nil {
+		return s, err
+	}
+	s.options.Objective, err = job.Objective.Objective(s.game.Spec())
+	return s, job.blame("objective", err)
 }
 
 func (s *session) close() {

@@ -79,7 +79,7 @@ func newTraining(ctx context.Context, job *Job, dir string, watcher Watcher) (t 
 	if t.session, err = newSession(ctx, job, watcher); err != nil {
 		return t, err
 	}
-	if t.tester, err = job.newTester(t.game.Spec(), t.compute); err != nil {
+	if t.tester, err = job.newTester(t.game.Spec(), t.options.Objective, t.compute); err != nil {
 		return t, err
 	}
 	if t.identity, err = newIdentity(&job.Config, t.game.Spec()); err != nil {

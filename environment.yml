@@ -13,6 +13,9 @@ dependencies:
   - safetensors
   - pandas
   - matplotlib-base
+  - scipy
+  - nbclient
+  - ipykernel
   - pip
   - hatchling
   - pytest

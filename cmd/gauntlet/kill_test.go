@@ -28,11 +28,16 @@ var interruptible = map[string]string{
 // trainThrough sends a signal at a random moment of each sitting, until one finishes
 // the run. It returns how many did not.
 func trainThrough(t *testing.T, config, dir string, signal syscall.Signal) (stops int) {
+	return runThrough(t, "train", "config.yaml", config, dir, signal)
+}
+
+// runThrough does so for any command, which can be resumed once it has written firstFile.
+func runThrough(t *testing.T, name, firstFile, config, dir string, signal syscall.Signal) (stops int) {
 	random := env.NewRandom(1, "moments")
 	for patience := 20 * time.Millisecond; ; patience += patience / 8 {
-		command := exec.Command("gauntlet", "train", config, "--out", dir)
-		if _, err := os.Stat(filepath.Join(dir, "config.yaml")); err == nil {
-			command = exec.Command("gauntlet", "train", "--resume", dir)
+		command := exec.Command("gauntlet", name, config, "--out", dir)
+		if _, err := os.Stat(filepath.Join(dir, firstFile)); err == nil {
+			command = exec.Command("gauntlet", name, "--resume", dir)
 		}
 		var output strings.Builder
 		command.Stderr = &output
@@ -126,5 +131,21 @@ func TestCtrlCSavesAndTheFolderIsLockedUntilThen(t *testing.T) {
 	summary, _ := os.ReadFile(filepath.Join(dir, "summary.json"))
 	if command.ProcessState.ExitCode() != exitNoVerdict || !strings.Contains(string(summary), `"status": "interrupted"`) {
 		t.Errorf("%v: %s", err, summary)
+	}
+}
+
+func TestAStoppedComparisonResumesToTheSameResult(t *testing.T) {
+	config := writeConfig(t, `{system: vacuum, tester: qtable, steps: 5000, checkpoint: {every_steps: 1000},
+  compare: {seeds: 2, against: {system.controller: late}}}`)
+	whole := t.TempDir()
+	want := comparisonOf(t, whole, config, "--out", whole, "--jobs", "1")
+	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM} {
+		dir := t.TempDir()
+		if stops := runThrough(t, "compare", "plan.json", config, dir, signal); stops == 0 || len(want.Changes[0].Failures) == 0 {
+			t.Fatalf("%d stops and %d failures show nothing", stops, len(want.Changes[0].Failures))
+		}
+		if diff := cmp.Diff(want, comparisonOf(t, dir, "--resume", dir), butTimeAndPlace); diff != "" {
+			t.Errorf("%v: %s", signal, diff)
+		}
 	}
 }

@@ -36,12 +36,12 @@ func (p *Plan) Track(ctx context.Context, dir string, open Opener) ([]Changes, e
 			return cmp.Or(cmp.Compare(b.Risk, a.Risk), cmp.Compare(a.Failure, b.Failure), cmp.Compare(a.Signature, b.Signature))
 		})
 		// One version runs at a time, as the two may need the same port or device.
-		for side, table := range tables {
-			game, err := open(ctx, table.Baseline())
+		for _, r := range []round{{newSide, newSide}, {oldSide, oldSide}, {oldSide, newSide}, {newSide, oldSide}} {
+			game, err := open(ctx, tables[r.player].Baseline())
 			if err != nil {
 				return nil, err
 			}
-			err = replayAll(ctx, dir, game, side, histories, p.Replays)
+			err = r.play(ctx, dir, game, histories, p.Replays)
 			if _ = game.Close(); err != nil {
 				return nil, err
 			}
@@ -71,6 +71,8 @@ type history struct {
 	replayed [2][2]trial
 	// inPassing says that the version failed like this in the case of another failure.
 	inPassing [2]bool
+	// companions are the other failures that its cases show in their own version.
+	companions []string
 }
 
 // collect adds the failures and cases of all runs of one version.

@@ -31,36 +31,41 @@ type trial struct {
 	file, detail string
 }
 
-// replayAll plays on one version the cases of every failure that only one version's runs found.
-func replayAll(ctx context.Context, dir string, game env.Game, side int, histories []*history, runs int) error {
-	others := map[string]bool{}
+// round is the replay of one version's cases on a version, which may be the same.
+type round struct{ origin, player int }
+
+// play leaves out the failures that the runs of both versions found.
+func (r round) play(ctx context.Context, dir string, game env.Game, histories []*history, runs int) error {
+	seen := map[string]bool{}
 	for _, h := range histories {
 		if h.found[newSide] && h.found[oldSide] {
 			continue
 		}
-		for origin, files := range h.cases {
-			best := &h.replayed[origin][side]
-			for i := 0; i < len(files) && best.strength < always; i++ {
-				t, otherFailures, err := replay(game, filepath.Join(dir, files[i]), runs)
-				if err = cmp.Or(context.Cause(ctx), err); err != nil {
-					return fmt.Errorf("replaying %s on the %s version: %w", files[i], sideNames[side], err)
-				}
-				if t.file = files[i]; t.strength > best.strength {
-					*best = t
-				}
-				for _, title := range otherFailures {
-					others[title] = true
-				}
+		files, best := h.cases[r.origin], &h.replayed[r.origin][r.player]
+		for i := 0; i < len(files) && best.strength < always; i++ {
+			t, others, err := replay(game, filepath.Join(dir, files[i]), runs, h.companions)
+			if err = cmp.Or(context.Cause(ctx), err); err != nil {
+				return fmt.Errorf("replaying %s on the %s version: %w", files[i], sideNames[r.player], err)
+			}
+			if t.file = files[i]; t.strength > best.strength {
+				*best = t
+			}
+			if r.origin == r.player {
+				h.companions = append(h.companions, others...)
+			}
+			for _, title := range others {
+				seen[title] = true
 			}
 		}
 	}
 	for _, h := range histories {
-		h.inPassing[side] = others[env.FailureTitle(h.Failure, h.Signature)]
+		h.inPassing[r.player] = h.inPassing[r.player] || seen[env.FailureTitle(h.Failure, h.Signature)]
 	}
 	return nil
 }
 
-func replay(game env.Game, file string, runs int) (t trial, otherFailures []string, err error) {
+// replay also returns the titles of all other failures that occurred.
+func replay(game env.Game, file string, runs int, companions []string) (t trial, others []string, err error) {
 	c, err := cases.Read(file)
 	if err != nil {
 		return t, nil, err
@@ -77,19 +82,23 @@ func replay(game env.Game, file string, runs int) (t trial, otherFailures []stri
 	c.Trace = nil
 	r, err := suite.Replay(game, c, actions, suite.ReplayOptions{Runs: runs})
 	switch {
-	case errors.Is(err, env.ErrBadStart):
+	case errors.Is(err, env.ErrBadStart), errors.Is(err, env.ErrLost):
 		return trial{strength: unplayable, detail: err.Error()}, nil, nil
 	case err != nil:
 		return t, nil, err
 	}
 	t = trial{strength: passed, detail: fmt.Sprintf("in %d of %d replays", r.Reproduced, r.Runs)}
+	unforeseen := slices.DeleteFunc(slices.Clone(r.OtherFailures), func(title string) bool {
+		// A failure that came with this one before is no news, unless it now ends the episode.
+		return slices.Contains(companions, title) && r.FirstDifference == nil
+	})
 	switch {
 	case r.Reproduced == r.Runs:
 		t.strength = always
 	case r.Reproduced > 0:
 		t.strength = sometimes
-	case len(r.OtherFailures) > 0:
-		t.strength, t.detail = failedOtherwise, r.OtherFailures[0]
+	case len(unforeseen) > 0:
+		t.strength, t.detail = failedOtherwise, unforeseen[0]
 	case r.Verdict == suite.Inconclusive:
 		t.strength, t.detail = unplayable, fmt.Sprintf("at step %d, %s", r.FirstDifference.Step, r.FirstDifference.What)
 	}

@@ -1,7 +1,8 @@
-"""Turn a Python class or a Gymnasium environment into a system that Gauntlet can test."""
+"""Offer a Python class or a Gymnasium environment to Gauntlet, and load what it found."""
 
 from . import _streams
 from ._gym import GymSystem, Outcome
+from ._load import Results, load
 from ._onnx import OnnxController
 from ._serve import System, serve
 from ._spec import Box, Spec, StartField
@@ -13,10 +14,12 @@ __all__ = [
     "GymSystem",
     "OnnxController",
     "Outcome",
+    "Results",
     "Spec",
     "StartField",
     "State",
     "System",
+    "load",
     "serve",
 ]
 

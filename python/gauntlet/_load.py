@@ -1,0 +1,147 @@
+"""Read the folder of a run or a comparison into tables."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas
+    import pyarrow
+
+_FORMAT_VERSION = 1
+_DATASETS = ("episodes", "steps", "findings", "metrics")
+
+
+def load(path: str | os.PathLike[str]) -> Results:
+    """Load a run or a comparison, finished or not. Each table is read when it is first used."""
+    folder = Path(path).expanduser()
+    summary, plan = _read_json(folder / "summary.json"), _read_json(folder / "plan.json")
+    if plan is not None:
+        return Results(folder, summary, _planned_runs(folder, plan))
+    if not (folder / "episodes").is_dir():
+        raise FileNotFoundError(f"{folder} is not the folder of a run or a comparison")
+    tester, seed = (summary["tester"], summary["seed"]) if summary else (None, None)
+    return Results(folder, summary, {folder: {"group": tester, "tester": tester, "seed": seed}})
+
+
+class Results:
+    """Every table starts with the columns that say which run a row is from."""
+
+    def __init__(
+        self, path: Path, summary: dict[str, Any] | None, labels: dict[Path, dict[str, Any]]
+    ) -> None:
+        self.path = path
+        self.summary = summary
+        """What summary.json holds, or None until that is written."""
+        self._labels = labels
+
+    def __repr__(self) -> str:
+        return f"gauntlet.load({str(self.path)!r})"
+
+    @cached_property
+    def runs(self) -> pandas.DataFrame:
+        """A row for each run that has a summary; nested keys are joined by dots."""
+        import pandas
+
+        rows = []
+        for folder, labels in self._labels.items():
+            if summary := _read_json(folder / "summary.json"):
+                rows.append({**labels, **_flatten(summary), "out": str(folder)})
+        return pandas.DataFrame(rows)
+
+    @cached_property
+    def episodes(self) -> pandas.DataFrame:
+        return self.arrow("episodes").to_pandas()
+
+    @cached_property
+    def steps(self) -> pandas.DataFrame:
+        return self.arrow("steps").to_pandas()
+
+    @cached_property
+    def findings(self) -> pandas.DataFrame:
+        return self.arrow("findings").to_pandas()
+
+    @cached_property
+    def metrics(self) -> pandas.DataFrame:
+        return self.arrow("metrics").to_pandas()
+
+    def arrow(self, dataset: str, columns: Sequence[str] | None = None) -> pyarrow.Table:
+        """One dataset of all runs, with only the given columns of its own if any are named."""
+        import pyarrow
+        import pyarrow.dataset
+
+        if dataset not in _DATASETS:
+            raise ValueError(f"there is no dataset {dataset!r}; choose from {', '.join(_DATASETS)}")
+        names = dict.fromkeys(name for labels in self._labels.values() for name in labels)
+        label_columns = {
+            name: _compact(pyarrow.array([labels.get(name) for labels in self._labels.values()]))
+            for name in names
+        }
+        tables = []
+        for index, folder in enumerate(self._labels):
+            if parts := sorted(map(str, (folder / dataset).glob("[!.]*.arrow"))):
+                data = pyarrow.dataset.dataset(parts, format="arrow")
+                # The label "seed" is the run's.
+                own = {"episode_seed" if n == "seed" else n: n for n in data.schema.names}
+                table = data.to_table([own[name] for name in columns or own])
+                table = table.rename_columns(list(columns or own))
+                rows = pyarrow.repeat(index, len(table))
+                for position, (name, values) in enumerate(label_columns.items()):
+                    table = table.add_column(position, name, values.take(rows))
+                tables.append(table)
+        if not tables:
+            raise FileNotFoundError(f"no run in {self.path} has written its {dataset} yet")
+        return pyarrow.concat_tables(tables)
+
+
+def _compact(values: pyarrow.Array) -> pyarrow.Array:
+    """Keeps a label's text from being copied for each of a million steps."""
+    return values.dictionary_encode() if values.type == "string" else values
+
+
+def _read_json(file: Path) -> dict[str, Any] | None:
+    if not file.is_file():
+        return None
+    content: dict[str, Any] = json.loads(file.read_bytes())
+    if content.get("format_version", 0) > _FORMAT_VERSION:
+        raise ValueError(f"{file} was written by a newer Gauntlet; update this package")
+    return content
+
+
+def _planned_runs(folder: Path, plan: dict[str, Any]) -> dict[Path, dict[str, Any]]:
+    groups = [(table, group) for table in plan["tables"] for group in table["groups"]]
+    settings = [s for table, group in groups for s in table["settings"] + group["settings"]]
+    textual = {s["key"] for s in settings if _number(s["value"]) is None}
+    runs = {}
+    for table, group in groups:
+        labels = {"group": group["name"], "tester": group["tester"]}
+        if "side" in table:
+            labels["side"] = table["side"]
+        for setting in table["settings"] + group["settings"]:
+            key, value = setting["key"], setting["value"]
+            labels[f"grid.{key}"] = value if key in textual else _number(value)
+        for seed in range(plan["first_seed"], plan["first_seed"] + plan["seeds"]):
+            runs[folder / group["dir"] / f"seed-{seed}"] = {**labels, "seed": seed}
+    return runs
+
+
+def _number(text: str) -> float | None:
+    for kind in (int, float):
+        with contextlib.suppress(ValueError):
+            return kind(text)
+    return None
+
+
+def _flatten(value: Any, key: str = "") -> dict[str, Any]:
+    if not isinstance(value, (dict, list)):
+        return {key: value}
+    flat: dict[str, Any] = {}
+    for name, inner in value.items() if isinstance(value, dict) else enumerate(value):
+        flat.update(_flatten(inner, f"{key}.{name}" if key else str(name)))
+    return flat

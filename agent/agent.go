@@ -71,3 +71,6 @@ func horizonOf(spec *env.Spec) int {
 	const longest = 200
 	return min(cmp.Or(spec.Horizon, longest), longest)
 }
+
+// defaultDiscount looks about half an episode ahead.
+func defaultDiscount(horizon int) float64 { return max(1-2/float64(horizon), 0.5) }

@@ -3,6 +3,7 @@ package agent_test
 import (
 	"bytes"
 	"errors"
+	"maps"
 	"path/filepath"
 	"testing"
 
@@ -44,10 +45,18 @@ func dfp(change func(*agent.DFPConfig)) builder {
 	return func(setup agent.Setup) (agent.Agent, error) { return agent.NewDFP(config, setup) }
 }
 
+func ppo(change func(*agent.PPOConfig)) builder {
+	config := agent.DefaultPPOConfig()
+	config.Hidden = []int{32, 32}
+	change(&config)
+	return func(setup agent.Setup) (agent.Agent, error) { return agent.NewPPO(config, setup) }
+}
+
 var learners = map[string]builder{
 	"qtable": qtable(func(c *agent.QTableConfig) { c.Bins, c.Exploration.Steps = 18, 3000 }),
 	"dqn":    dqn(func(*agent.DQNConfig) {}),
 	"dfp":    dfp(func(*agent.DFPConfig) {}),
+	"ppo":    ppo(func(*agent.PPOConfig) {}),
 }
 
 func must[T any](value T, err error) T {
@@ -82,8 +91,8 @@ func failureRate(t *testing.T, open opener, frozen policy.Policy) float64 {
 	return rate
 }
 
-func forEachLearnerAndGame(t *testing.T, test func(t *testing.T, open opener, build builder)) {
-	for name, build := range learners {
+func forEachTesterAndGame(t *testing.T, testers map[string]builder, test func(t *testing.T, open opener, build builder)) {
+	for name, build := range testers {
 		for game, open := range map[string]opener{"corridor": envtest.Corridor, "dial": envtest.Dial} {
 			t.Run(name+"/"+game, func(t *testing.T) { test(t, open, build) })
 		}
@@ -92,7 +101,7 @@ func forEachLearnerAndGame(t *testing.T, test func(t *testing.T, open opener, bu
 
 // The corridor refuses illegal actions, so this also shows that masks are kept.
 func TestLearnersBreakTheToysFromTheirPolicyFiles(t *testing.T) {
-	forEachLearnerAndGame(t, func(t *testing.T, open opener, build builder) {
+	forEachTesterAndGame(t, learners, func(t *testing.T, open opener, build builder) {
 		file := must(policy.Marshal(trained(t, open, build, 5000).Policy()))
 		frozen := must(policy.Unmarshal(file, must(cpu.New(cpu.Options{}))))
 		random := failureRate(t, open, policy.NewRandom(frozen.Spec()))
@@ -106,7 +115,9 @@ func TestLearnersBreakTheToysFromTheirPolicyFiles(t *testing.T) {
 }
 
 func TestResumingChangesNothing(t *testing.T) {
-	forEachLearnerAndGame(t, func(t *testing.T, open opener, build builder) {
+	testers := maps.Clone(learners)
+	maps.Copy(testers, searches)
+	forEachTesterAndGame(t, testers, func(t *testing.T, open opener, build builder) {
 		const steps = 2400
 		path := filepath.Join(t.TempDir(), "state")
 		var tester agent.Agent
@@ -135,6 +146,7 @@ func TestNoAllocationPerStep(t *testing.T) {
 		"dqn features": dqn(func(c *agent.DQNConfig) { c.Head = "features" }),
 		"dfp features": dfp(func(c *agent.DFPConfig) { c.Head = "features" }),
 		"qtable":       learners["qtable"], "dqn": learners["dqn"], "dfp": learners["dfp"],
+		"ppo": learners["ppo"], "cem": searches["cem"], "mcts": searches["mcts replaying"],
 	}
 	for name, build := range builders {
 		loop, _ := newLoop(envtest.Corridor, build, 0)
@@ -153,6 +165,7 @@ func TestDivergenceStops(t *testing.T) {
 	for _, build := range []builder{
 		dqn(func(c *agent.DQNConfig) { c.LearningRate = 1e6 }),
 		dfp(func(c *agent.DFPConfig) { c.LearningRate = 1e30 }),
+		ppo(func(c *agent.PPOConfig) { c.LearningRate = 1e6 }),
 	} {
 		loop, _ := newLoop(envtest.Corridor, build, 2000)
 		if err := loop.Run(t.Context()); !errors.Is(err, agent.ErrDiverged) || loop.CanSave() {

@@ -77,7 +77,7 @@ func NewDQN(config DQNConfig, setup Setup) (*DQN, error) {
 	}
 	spec, actions := setup.Spec, len(setup.Spec.Actions.Names)
 	horizon := horizonOf(spec)
-	config.Discount = cmp.Or(config.Discount, new(max(1-2/float64(horizon), 0.5)))
+	config.Discount = cmp.Or(config.Discount, new(defaultDiscount(horizon)))
 	config.NStep = cmp.Or(config.NStep, min(max(horizon/10, 1), 10))
 	head, err := config.head(&spec.Actions)
 	if err != nil {

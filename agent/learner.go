@@ -14,9 +14,9 @@ import (
 // on batches of remembered steps. Each remembered row starts with a state and an
 // action; the algorithm owns the rest.
 type learner struct {
+	stager
 	config     NetworkConfig
 	objective  *Objective
-	backend    nn.Backend
 	predictor  *policy.Predictor
 	trainer    *nn.Trainer
 	explorer   *explorer
@@ -40,14 +40,17 @@ type staged struct {
 	host []float32
 }
 
-func (l *learner) stage(rows, cols int) staged {
-	return staged{Matrix: nn.NewMatrix(l.backend, rows, cols), host: make([]float32, rows*cols)}
+// stager makes and fills the staged matrices of a back end.
+type stager struct{ backend nn.Backend }
+
+func (g stager) stage(rows, cols int) staged {
+	return staged{Matrix: nn.NewMatrix(g.backend, rows, cols), host: make([]float32, rows*cols)}
 }
 
 func (s *staged) row(i int) []float32 { return s.host[i*s.Cols:][:s.Cols] }
 
-func (l *learner) upload(s *staged) nn.Matrix {
-	l.backend.Upload(s.Matrix, s.host)
+func (g stager) upload(s *staged) nn.Matrix {
+	g.backend.Upload(s.Matrix, s.host)
 	return s.Matrix
 }
 
@@ -61,7 +64,7 @@ type memory struct {
 func newLearner(config NetworkConfig, setup Setup, layout policy.Layout, memory memory) (*learner, error) {
 	spec := setup.Spec
 	layout.Hidden, layout.Samples = config.Hidden, config.Candidates
-	l := &learner{config: config, objective: setup.objective(), backend: setup.Backend, explorer: newExplorer(config.Exploration, setup)}
+	l := &learner{config: config, objective: setup.objective(), stager: stager{setup.Backend}, explorer: newExplorer(config.Exploration, setup)}
 	l.stateSize, l.inputSize = layout.StateSize(spec), layout.StateSize(spec)+1
 	if layout.Head == policy.Features {
 		l.candidates = policy.NewCandidates(&spec.Actions)
@@ -166,12 +169,17 @@ func (l *learner) fit(targets nn.Matrix, loss nn.Loss) error {
 	l.trainer.Step()
 
 	l.backend.Download(l.loss.host, l.loss.Matrix)
-	l.progress.Updates++
-	l.progress.TotalLoss += float64(l.loss.host[0])
+	return l.progress.count(float64(l.loss.host[0]))
+}
+
+// count takes in the loss of one update, and notices divergence.
+func (p *Progress) count(loss float64) error {
+	p.Updates++
+	p.TotalLoss += loss
 	// Targets are of order 1, so no healthy loss comes near this.
 	const hopeless = 1e9
-	if healthy := l.loss.host[0] < hopeless; !healthy {
-		return fmt.Errorf("%w: the loss reached %.3g at update %d; try a lower learning_rate", ErrDiverged, l.loss.host[0], l.progress.Updates)
+	if healthy := loss < hopeless; !healthy {
+		return fmt.Errorf("%w: the loss reached %.3g at update %d; try a lower learning_rate", ErrDiverged, loss, p.Updates)
 	}
 	return nil
 }

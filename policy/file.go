@@ -21,6 +21,7 @@ const (
 	kindRandom   = "random"
 	kindTable    = "table"
 	kindSequence = "sequence"
+	kindActor    = "actor"
 	kindValues   = "values"
 	kindFutures  = "futures"
 
@@ -136,6 +137,8 @@ func Unmarshal(file []byte, backend nn.Backend) (Policy, error) {
 		return c.table(spec)
 	case kindSequence:
 		return c.sequence(spec)
+	case kindActor:
+		return c.actor(spec, backend)
 	case kindValues:
 		predictor, err := c.predictor(spec, backend, 1)
 		return Values{predictor}, err
@@ -165,7 +168,7 @@ func (c *contents) table(spec *env.Spec) (Policy, error) {
 
 func (c *contents) predictor(spec *env.Spec, backend nn.Backend, outputs int) (*Predictor, error) {
 	layout, normal := c.Layout, c.normalization
-	if layout == nil || normal == nil || layout.Outputs != outputs || !layout.suits(&spec.Actions) ||
+	if layout == nil || normal == nil || layout.Outputs != outputs || !layout.suits(c.Kind, &spec.Actions) ||
 		len(normal.Shift) != layout.StateSize(spec) || len(normal.Scale) != len(normal.Shift) {
 		return nil, errMismatch
 	}
@@ -182,7 +185,10 @@ func (c *contents) predictor(spec *env.Spec, backend nn.Backend, outputs int) (*
 	return predictor, predictor.Network.SetParameters(parameters)
 }
 
-func (l Layout) suits(actions *env.Actions) bool {
+func (l Layout) suits(kind string, actions *env.Actions) bool {
+	if kind == kindActor {
+		return l.Head == Distribution
+	}
 	if !actions.Finite() {
 		return l.Head == Features && l.Samples >= 1 && l.Samples <= maxSamples
 	}

@@ -53,6 +53,7 @@ func TestEveryPolicyKeepsToTheMask(t *testing.T) {
 			policy.NewRandom(corridor), policy.NewTable(corridor, 10, nil),
 			policy.Values{Predictor: predictor(policy.PerAction, 1, seed)}, policy.Values{Predictor: predictor(policy.Features, 1, seed)},
 			futures(policy.PerAction, seed), futures(policy.Features, seed),
+			actor(seed), sequence(corridor), sequence(corridor, float32(seed%3)),
 		} {
 			for bits := 1; bits < 8; bits++ {
 				state.Mask = []bool{bits&1 > 0, bits&2 > 0, bits&4 > 0}
@@ -142,7 +143,7 @@ func TestBadGoals(t *testing.T) {
 func FuzzUnmarshal(f *testing.F) {
 	table := policy.NewTable(corridor, 10, nil)
 	table.Rows["cell"] = []policy.Entry{{Action: 1, Value: 2}}
-	for _, p := range []policy.Policy{table, futures(policy.Features, 1), policy.Values{Predictor: predictor(policy.PerAction, 1, 1)}} {
+	for _, p := range []policy.Policy{table, actor(1), sequence(corridor, 1, 2), futures(policy.Features, 1), policy.Values{Predictor: predictor(policy.PerAction, 1, 1)}} {
 		f.Add(must(policy.Marshal(p)))
 	}
 	f.Fuzz(func(t *testing.T, file []byte) {

@@ -42,6 +42,8 @@ func (l Layout) StateSize(spec *env.Spec) int {
 func (l Layout) Shape(spec *env.Spec) nn.Shape {
 	shape := nn.Shape{Inputs: l.StateSize(spec), Hidden: l.Hidden, Outputs: l.Outputs, Dueling: l.Dueling}
 	switch {
+	case l.Head == Distribution:
+		shape.Outputs = distributionSize(&spec.Actions)
 	case l.Head == PerAction:
 		shape.Outputs *= len(spec.Actions.Names)
 	case spec.Actions.Finite():
@@ -107,7 +109,7 @@ func (p *Predictor) predict(state *env.State, random *rand.Rand) []float32 {
 	p.Flatten(p.inputs, state)
 	p.Normalizer.Apply(p.inputs, p.inputs)
 	backend.Upload(p.state, p.inputs)
-	if p.Head == PerAction {
+	if p.Head != Features {
 		backend.Download(p.outputs, p.pass.Forward(p.state))
 		return p.outputs
 	}

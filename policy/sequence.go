@@ -1,7 +1,9 @@
 package policy
 
 import (
+	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
 )
@@ -51,11 +53,14 @@ func Follow(trace []float32, actions *env.Actions, state *env.State, action *env
 
 // Act implements [Policy].
 func (s *Sequence) Act(state *env.State, random *rand.Rand, action *env.Action) {
-	if len(s.Trace) == 0 {
+	switch {
+	case len(s.Trace) > 0:
+		Follow(s.Trace, &s.spec.Actions, state, action)
+	case random == nil:
+		action.Index = slices.Index(state.Mask, true)
+	default:
 		s.spec.Actions.Sample(state.Mask, random, action)
-		return
 	}
-	Follow(s.Trace, &s.spec.Actions, state, action)
 }
 
 func (s *Sequence) contents() contents {
@@ -69,7 +74,7 @@ func (s *Sequence) contents() contents {
 func (c *contents) sequence(spec *env.Spec) (Policy, error) {
 	trace, actions := c.tensors[tensorActions].values, &spec.Actions
 	for _, value := range trace {
-		if known := value >= 0 && value < float32(len(actions.Names)); actions.Finite() && !known {
+		if known := value >= 0 && value < float32(len(actions.Names)); actions.Finite() && !known || math.IsNaN(float64(value)) {
 			return nil, errMismatch
 		}
 	}

@@ -34,6 +34,9 @@ var Testers = []Tester{
 	tester("qtable", "tabular Q-learning", agent.DefaultQTableConfig, agent.NewQTable),
 	tester("dqn", "deep Q-learning: double, dueling, n-step, prioritised", agent.DefaultDQNConfig, agent.NewDQN),
 	tester("dfp", "direct future prediction, whose goal can change without retraining", agent.DefaultDFPConfig, agent.NewDFP),
+	tester("ppo", "proximal policy optimisation", agent.DefaultPPOConfig, agent.NewPPO),
+	tester("cem", "the cross-entropy method over sequences of actions", agent.DefaultCEMConfig, agent.NewCEM),
+	tester("mcts", "tree search with progressive widening, as in adaptive stress testing", agent.DefaultMCTSConfig, agent.NewMCTS),
 }
 
 // Entry describes a kind of system or tester.

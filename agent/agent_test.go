@@ -124,12 +124,15 @@ func TestResumingChangesNothing(t *testing.T) {
 		// The stops fall before the warm-up ends, mid-episode, and after the buffer wraps.
 		for i, stop := range []int64{10, 506, 1702, steps} {
 			var loop *train.Loop
-			loop, tester = newLoop(open, build, stop)
+			loop, tester = newLoop(open, build, steps)
 			var err error
 			if i > 0 {
 				err = errors.Join(train.ReadCheckpoint(path, loop), loop.Rejoin(0))
 			}
-			if err := errors.Join(err, loop.Run(t.Context()), train.WriteCheckpoint(path, loop)); err != nil {
+			for err == nil && loop.Tally().Steps < stop {
+				err = loop.Round(t.Context())
+			}
+			if err := errors.Join(err, train.WriteCheckpoint(path, loop)); err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -46,7 +46,7 @@ func TestAdvantagesByHand(t *testing.T) {
 func TestTheCriticLooksPastTruncation(t *testing.T) {
 	setup, solo := setupOf(t, envtest.Treadmill)
 	config := DefaultPPOConfig()
-	config.Hidden, config.Discount, config.Rollout = []int{8}, new(0.8), 50
+	config.Hidden, config.Discount, config.Rollout, config.LearningRate = []int{8}, new(0.8), 50, 0.01
 	p, _ := NewPPO(config, setup)
 	from, action := &env.NewStates(setup.Spec, 1)[0], env.Action{}
 	for range 500 {

@@ -19,6 +19,9 @@ type Checked struct {
 
 // Check builds all that a job's run would, and tests the system on steps of random play.
 func Check(ctx context.Context, job *Job, steps int) (*Checked, error) {
+	if err := job.checkComparison(ctx); err != nil {
+		return nil, err
+	}
 	var spec *env.Spec
 	report, err := conformance.Check(func() (env.Game, error) {
 		game, err := job.open(ctx, 1)

@@ -120,9 +120,9 @@ func openGroup(ctx context.Context, dir string, group *comparison.PlannedGroup) 
 	return game, nil
 }
 
-// RunTask makes one run of the comparison in dir, or goes on with it. It uses so many
+// MakeRun makes one run of the comparison in dir, or goes on with it. It uses so many
 // threads unless the config says otherwise.
-func RunTask(ctx context.Context, dir string, task comparison.Task, threads int, watcher Watcher) (*Summary, error) {
+func MakeRun(ctx context.Context, dir string, task comparison.Task, threads int, watcher Watcher) (*Summary, error) {
 	out := filepath.Join(dir, task.Dir)
 	if _, err := os.Stat(filepath.Join(out, configFile)); err == nil {
 		return Resume(ctx, out, nil, watcher)

@@ -32,8 +32,8 @@ func (p *planner) refuseOverlaps() error {
 		}
 	}
 	for _, change := range p.old {
-		// The old system as a whole comes before the grid, which then applies to both.
-		if change.Key != "system" {
+		// The old system as a whole comes before the grid, whose keys then apply to both.
+		if change.Key != "system" || slices.ContainsFunc(grid, func(a config.Assignment) bool { return a.Key == "system" }) {
 			changes = append(changes, change)
 		}
 	}

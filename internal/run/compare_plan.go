@@ -33,7 +33,36 @@ type planner struct {
 // PlanComparison lists the runs that a config asks for. It builds each group's system
 // and tester once, so that every mistake shows before anything runs.
 func PlanComparison(ctx context.Context, name string, overrides []Override) (*comparison.Plan, error) {
-	p, err := newPlanner(name, overrides)
+	var general []Override
+	var shared []config.Assignment
+	for _, o := range overrides {
+		if !isTesters(o.Key) {
+			general = append(general, o)
+			continue
+		}
+		change, err := config.Flag(o.Flag, o.Key, o.Value)
+		if err != nil {
+			return nil, err
+		}
+		shared = append(shared, change)
+	}
+	job, err := Load(name, general...)
+	if err != nil {
+		return nil, err
+	}
+	return job.planComparison(ctx, shared)
+}
+
+// checkComparison plans the config's comparison, if it names anything to compare.
+func (j *Job) checkComparison(ctx context.Context) (err error) {
+	if c := j.Compare; len(c.Testers) > 0 || !c.Variants.IsEmpty() || !c.Grid.IsEmpty() || !c.Against.IsEmpty() {
+		_, err = j.planComparison(ctx, nil)
+	}
+	return err
+}
+
+func (j *Job) planComparison(ctx context.Context, shared []config.Assignment) (*comparison.Plan, error) {
+	p, err := newPlanner(j, shared)
 	if err != nil {
 		return nil, err
 	}
@@ -54,23 +83,8 @@ func PlanComparison(ctx context.Context, name string, overrides []Override) (*co
 	return plan, nil
 }
 
-func newPlanner(name string, overrides []Override) (p *planner, err error) {
-	p = &planner{taken: map[string]bool{}}
-	var general []Override
-	for _, o := range overrides {
-		if !isTesters(o.Key) {
-			general = append(general, o)
-			continue
-		}
-		change, err := config.Flag(o.Flag, o.Key, o.Value)
-		if err != nil {
-			return nil, err
-		}
-		p.shared = append(p.shared, change)
-	}
-	if p.Job, err = Load(name, general...); err != nil {
-		return nil, err
-	}
+func newPlanner(job *Job, shared []config.Assignment) (p *planner, err error) {
+	p = &planner{Job: job, shared: shared, taken: map[string]bool{}}
 	if p.contenders, err = p.Job.contenders(); err != nil {
 		return nil, err
 	}

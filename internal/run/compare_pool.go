@@ -29,7 +29,7 @@ func runTasks(ctx context.Context, dir string, plan *comparison.Plan, jobs int, 
 		running.Go(func() {
 			defer func() { <-slots }()
 			own := &taskProgress{pool: overall, dir: task.Dir}
-			summary, err := RunTask(ctx, dir, task, threads, own)
+			summary, err := MakeRun(ctx, dir, task, threads, own)
 			if err != nil && ctx.Err() == nil {
 				own.Warn(err.Error())
 			}

@@ -17,7 +17,7 @@ type Agent interface {
 	// Act writes a legal action for the lane's state.
 	Act(lane int, state *env.State, action *env.Action)
 	// Observe learns from where the action led. If that is a lost state, it only
-	// means that the lane's episode is over.
+	// means that the lane's episode is over, and may come with no Act before it.
 	Observe(step *Step) error
 
 	// Policy is what has been learned so far, without exploration. It goes on

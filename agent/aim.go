@@ -26,6 +26,20 @@ type Selective interface {
 	Ignores(key string, aim Aim) bool
 }
 
+// Ignores implements [Selective].
+func (c DQNConfig) Ignores(key string, _ Aim) bool { return unweighted(key, c.MarginWeight) }
+
+// Ignores implements [Selective].
+func (c PPOConfig) Ignores(key string, _ Aim) bool { return unweighted(key, c.MarginWeight) }
+
+// Ignores implements [Selective].
+func (c CEMConfig) Ignores(key string, _ Aim) bool { return unweighted(key, c.MarginWeight) }
+
+// Ignores implements [Selective].
+func (c MCTSConfig) Ignores(key string, _ Aim) bool { return unweighted(key, c.MarginWeight) }
+
+func unweighted(key string, marginWeight float64) bool { return key == "margin" && marginWeight == 0 }
+
 // Over returns the aim with whatever it leaves out taken from earlier.
 func (a Aim) Over(earlier Aim) Aim {
 	if len(a.Seek) == 0 {

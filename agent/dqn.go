@@ -36,9 +36,6 @@ func DefaultDQNConfig() DQNConfig {
 	}
 }
 
-// Ignores implements [Selective].
-func (c DQNConfig) Ignores(key string, _ Aim) bool { return key == "margin" && c.MarginWeight == 0 }
-
 // DQN is deep Q-learning (Mnih et al., 2015) with double estimates (van Hasselt et
 // al., 2016), a dueling head (Wang et al., 2016), n-step returns and prioritised replay.
 type DQN struct {

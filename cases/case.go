@@ -32,6 +32,8 @@ type Case struct {
 	SystemVersion string `json:"system_version"`
 	// System is the config's system section, if that starts no program.
 	System map[string]any `json:"system,omitempty"`
+	// Learned is the file, from the case's folder, of what an outside system had learned.
+	Learned string `json:"learned,omitempty"`
 	// Stderr is the end of what the system had printed when it failed.
 	Stderr string `json:"stderr"`
 

@@ -18,10 +18,11 @@ import (
 // Store is a folder that holds a bounded number of cases. When it is full, a riskier
 // case displaces a less risky one, but each kind of failure keeps its first.
 type Store struct {
-	dir    string
-	limit  int
-	spec   *env.Spec
-	system map[string]any
+	dir     string
+	limit   int
+	spec    *env.Spec
+	system  map[string]any
+	learned string
 	// kept lists the file names for each kind of failure, oldest first.
 	kept [][]string
 }
@@ -29,6 +30,16 @@ type Store struct {
 // NewStore keeps cases of a game in dir, which must exist. System goes into each [Case].
 func NewStore(dir string, limit int, spec *env.Spec, system map[string]any) *Store {
 	return &Store{dir: dir, limit: limit, spec: spec, system: system, kept: make([][]string, len(spec.Failures))}
+}
+
+// Relearned makes later cases name the file of what the system now knows: under key in
+// their system section or, without a key, as Learned.
+func (s *Store) Relearned(key, file string) {
+	if key == "" {
+		s.learned = file
+	} else {
+		s.system[key] = file
+	}
 }
 
 // Len is the number of cases held.
@@ -51,7 +62,7 @@ func (s *Store) Offer(kind int, id uint64, build func() *Case) (stored bool, err
 		}
 	}
 	c := build()
-	c.System = s.system
+	c.System, c.Learned = s.system, s.learned
 	name := fmt.Sprintf("%s-%016x.json", slug(c.Failure), id)
 	if err := atomicfile.Write(filepath.Join(s.dir, name), c.Write); err != nil {
 		return false, err

@@ -9,6 +9,11 @@ import (
 //go:embed *.yaml
 var files embed.FS
 
+// Driving is the preset that trains the vacuum's controller.
+//
+//go:embed vacuum-driving.yaml
+var Driving []byte
+
 // Preset is a config that can be named in place of a file.
 type Preset struct {
 	Name, Summary string

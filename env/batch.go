@@ -90,6 +90,13 @@ func (b *batch) Restore(lane int, snapshot []byte) error {
 	return errors.ErrUnsupported
 }
 
+func (b *batch) Configure(lane int, configuration Configuration) error {
+	if configurer, ok := b.lanes[lane].(Configurer); ok && b.spec.Learns {
+		return configurer.Configure(configuration)
+	}
+	return errors.ErrUnsupported
+}
+
 func (b *batch) Log(lane int) string {
 	if logger, ok := b.lanes[lane].(Logger); ok {
 		return logger.Log()

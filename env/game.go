@@ -29,6 +29,10 @@ type Game interface {
 	Snapshot(lane int) ([]byte, error)
 	Restore(lane int, snapshot []byte) error
 
+	// Configure sets up a lane's system, between episodes. Unless Spec.Learns is set, it
+	// returns errors.ErrUnsupported.
+	Configure(lane int, configuration Configuration) error
+
 	// Log returns the end of what the lane's system has printed, if anything.
 	Log(lane int) string
 	Close() error
@@ -36,7 +40,7 @@ type Game interface {
 
 // Lane is one copy of a system. Reset and Step fill the observation and the
 // measurements, and whatever else differs from a cleared state (see
-// [State.Clear]). A lane may also implement [Snapshotter], [Logger] and io.Closer.
+// [State.Clear]). A lane may also implement [Snapshotter], [Configurer], [Logger] and io.Closer.
 type Lane interface {
 	Reset(start Start, out *State) error
 	Step(action Action, out *State) error
@@ -46,6 +50,17 @@ type Lane interface {
 type Snapshotter interface {
 	Snapshot() ([]byte, error)
 	Restore(snapshot []byte) error
+}
+
+// Configurer is a [Lane] whose system can learn. It starts with the zero configuration.
+type Configurer interface {
+	Configure(configuration Configuration) error
+}
+
+// Configuration is how a system is set up.
+type Configuration struct {
+	// Learning lets the system change with experience. Without it, it is frozen.
+	Learning bool `json:"learning"`
 }
 
 // Logger is a [Lane] that keeps the end of its system's diagnostic output.

@@ -41,6 +41,8 @@ type Spec struct {
 	// others a step is worth the risk of its failures.
 	Rewarded  bool `json:"rewarded,omitempty"`
 	Snapshots bool `json:"snapshots,omitempty"`
+	// Learns means that the system's learning can be turned on and off.
+	Learns bool `json:"learns,omitempty"`
 	// Budgeted means that the last observation field is not the system's: see [WithBudget].
 	Budgeted bool `json:"-"`
 }

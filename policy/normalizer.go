@@ -23,6 +23,17 @@ func NewNormalizer(size int) *Normalizer {
 	}
 }
 
+// Continue takes over another's shift and scale, as if from so many values that further
+// ones move them only slowly.
+func (n *Normalizer) Continue(other *Normalizer) {
+	n.Count = 1e6
+	for i, scale := range other.Scale {
+		if n.Shift[i], n.Scale[i], n.Mean[i] = other.Shift[i], scale, float64(other.Shift[i]); scale > 0 {
+			n.Squares[i] = n.Count / float64(scale) / float64(scale)
+		}
+	}
+}
+
 // Observe takes in one value of each field, by Welford's method.
 func (n *Normalizer) Observe(values []float32) {
 	n.Count++

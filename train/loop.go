@@ -3,6 +3,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,9 @@ type Options struct {
 	Seed    int64
 	Purpose env.Purpose
 
+	// Lanes, if set, is how many of the game's lanes play.
+	Lanes int
+
 	Steps, Episodes int64
 	StopAtFailure   bool
 	// Objective, if set, says which failures count as sought. By default all do.
@@ -27,6 +31,8 @@ type Options struct {
 	// Recorder, if set, is given every episode, and metrics every MetricsEvery steps.
 	Recorder     Recorder
 	MetricsEvery int64
+	// Found, if set, is shown each failure that is new to the agent. It must copy what it keeps.
+	Found func(c *cases.Case)
 	// Lost, if set, is told of each lost episode.
 	Lost func(episode *Episode)
 }
@@ -61,8 +67,10 @@ type Loop struct {
 
 // loopState is what a checkpoint holds of the loop.
 type loopState struct {
-	Counts    Tally
-	Seen      map[uint64]bool
+	Counts Tally
+	Phase  phase
+	// Seen has the latest phase in which each distinct failure occurred.
+	Seen      map[uint64]int
 	Bookmarks map[int]*bookmark
 	Interval  interval
 	Lanes     []lane
@@ -84,12 +92,12 @@ type lane struct {
 
 // NewLoop returns a loop that has taken no step.
 func NewLoop(game env.Game, tester agent.Agent, options Options) *Loop {
-	spec, lanes := game.Spec(), game.Lanes()
+	spec, lanes := game.Spec(), cmp.Or(options.Lanes, game.Lanes())
 	director, _ := tester.(agent.Director)
 	return &Loop{
 		game: game, spec: spec, agent: tester, director: director, options: options,
 		loopState: loopState{
-			Seen: map[uint64]bool{}, Bookmarks: map[int]*bookmark{}, Lanes: make([]lane, lanes),
+			Seen: map[uint64]int{}, Bookmarks: map[int]*bookmark{}, Lanes: make([]lane, lanes),
 			States: env.NewStates(spec, lanes), Actions: env.NewActions(spec, lanes),
 		},
 		starts: make([]env.Start, lanes), next: env.NewStates(spec, lanes),
@@ -112,7 +120,7 @@ func (l *Loop) Run(ctx context.Context) error {
 // Done reports whether a limit has been reached.
 func (l *Loop) Done() bool {
 	tally := &l.Counts
-	if l.options.Steps > 0 && tally.Steps >= l.options.Steps || l.options.StopAtFailure && tally.Failures > 0 {
+	if l.lastStep() > 0 && tally.Steps >= l.lastStep() || l.options.StopAtFailure && tally.Failures > 0 {
 		return true
 	}
 	for i := range l.Lanes {
@@ -141,10 +149,10 @@ func (l *Loop) Round(ctx context.Context) error {
 
 // allowed is how many lanes the budget still has a step for.
 func (l *Loop) allowed() int {
-	if l.options.Steps == 0 {
+	if l.lastStep() == 0 {
 		return len(l.Lanes)
 	}
-	return int(min(int64(len(l.Lanes)), l.options.Steps-l.Counts.Steps))
+	return int(min(int64(len(l.Lanes)), l.lastStep()-l.Counts.Steps))
 }
 
 func (l *Loop) start(ctx context.Context) (err error) {
@@ -297,21 +305,6 @@ func (l *Loop) recordMetrics() error {
 
 func (l *Loop) metricsDue() bool {
 	return l.options.Recorder != nil && l.options.MetricsEvery > 0 && l.Counts.Steps%l.options.MetricsEvery == 0
-}
-
-func (l *Loop) found(episode *Episode, failure env.Failure) (err error) {
-	id, risk := identify(l.spec, failure), l.spec.Failures[failure.Kind].Risk
-	sought := l.options.Objective == nil || l.options.Objective.Worth[failure.Kind] > 0
-	finding := Finding{Failure: failure, Step: len(episode.Steps) - 1, New: !l.Seen[id]}
-	l.Seen[id] = true
-	l.Counts.count(l.Counts.Steps, episode, risk, finding.New, sought)
-	if finding.New && l.options.Cases != nil {
-		finding.Stored, err = l.options.Cases.Offer(failure.Kind, id, func() *cases.Case {
-			return episode.asCase(l.spec, failure, l.game.Log(episode.Lane))
-		})
-	}
-	episode.Findings, l.taken.New = append(episode.Findings, finding), append(l.taken.New, finding.New)
-	return err
 }
 
 func (l *Loop) endIfOver(lane *lane, state *env.State) error {

@@ -33,26 +33,6 @@ type Tally struct {
 	FirstFailureEpisode *int64 `json:"first_failure_episode"`
 }
 
-// count adds a failure in the given step and episode.
-func (t *Tally) count(step int64, episode *Episode, risk float64, distinct, sought bool) {
-	if t.Failures == 0 {
-		t.FirstFailureStep, t.FirstFailureEpisode = new(step), new(episode.Number)
-	}
-	if len(episode.Findings) == 0 {
-		t.FailedEpisodes++
-	}
-	t.Failures, t.Risk = t.Failures+1, t.Risk+risk
-	if distinct {
-		t.DistinctFailures, t.DistinctRisk = t.DistinctFailures+1, t.DistinctRisk+risk
-	}
-	if sought {
-		t.Sought++
-	}
-	if sought && distinct {
-		t.DistinctSought++
-	}
-}
-
 // FailureRate is the share of episodes that failed, lost ones aside, with its 95%
 // Wilson interval.
 func (t Tally) FailureRate() (rate, low, high float64) {

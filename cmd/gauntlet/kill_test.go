@@ -23,6 +23,10 @@ import (
 var interruptible = map[string]string{
 	"vacuum":  "{system: {kind: vacuum, lanes: 3}, tester: {kind: dfp, hidden: [128, 64]}, steps: 9000, checkpoint: {every_steps: 500}}",
 	"outside": "{system: {kind: process, command: [ladder], lanes: 2}, tester: dqn, steps: 6000, checkpoint: {every_steps: 500}}",
+	"phases": `{system: {kind: vacuum, lanes: 2, obstacle: [4, 5]}, tester: {kind: dfp, hidden: [32]}, steps: 4000, checkpoint: {every_steps: 700},
+		phases: [{}, {operation: 5000, on_failures: 0.5}, {objective: {seek: [crash]}}, {operation: 3000, tester: fresh}]}`,
+	"learning": `{system: {kind: process, command: [ladder, -learns], lanes: 2}, tester: dqn, objective: {costs: {down: 0}, budget: 10}, steps: 2400,
+		checkpoint: {every_steps: 130}, phases: [{}, {operation: 500, on_failures: 0.1, repeat: 2}]}`,
 }
 
 // trainThrough sends a signal at a random moment of each sitting, until one finishes
@@ -89,7 +93,7 @@ func TestAKilledRunResumesToTheSameFiles(t *testing.T) {
 				}
 			}
 			got := summaryOf(t, "train", "--resume", killed)
-			if diff := cmp.Diff(want.Tally, got.Tally); diff != "" || len(gotFiles) != len(wantFiles) {
+			if diff := cmp.Diff(want.Tally, got.Tally) + cmp.Diff(want.Phases, got.Phases); diff != "" || len(gotFiles) != len(wantFiles) {
 				t.Errorf("%d files, want %d; %s", len(gotFiles), len(wantFiles), diff)
 			}
 		})

@@ -13,21 +13,32 @@ import (
 func ladder() {
 	fault, at := flag.String("fault", "", ""), flag.Int("at", 50, "the step that has the fault")
 	top, offset := flag.Int("top", 6, ""), flag.Float64("offset", 0, "added to each observation")
+	learns := flag.Bool("learns", false, "add a rung after each fall, while learning is on")
 	flag.Parse()
-	rung, steps := 0, 0
+	rung, steps, learning := 0, 0, *learns
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 		var request struct {
 			Op           string
 			Seed, Action int
+			Learning     bool
+			Snapshot     [2]int
 		}
 		_ = json.Unmarshal(lines.Bytes(), &request)
 		switch request.Op {
 		case "hello":
 			fmt.Println(`{"protocol":1,"name":"ladder","horizon":12,"observation":[{"name":"rung"}],"measurements":[{"name":"gap"}],` +
+				fmt.Sprintf(`"learns":%t,"snapshots":%[1]t,`, *learns) +
 				`"margin":"gap","actions":{"names":["down","up"]},"failures":[{"name":"fell","risk":2}]}`)
 			continue
 		case "close":
 			return
+		case "snapshot":
+			fmt.Printf(`{"snapshot":[%d,%d]}`+"\n", rung, *top)
+			continue
+		case "restore":
+			rung, *top = request.Snapshot[0], request.Snapshot[1]
+		case "configure":
+			learning = request.Learning
 		case "reset":
 			if rung = request.Seed % 3; *fault == "ignore-seed" {
 				rung = int(time.Now().UnixNano() / 1000 % 3)
@@ -43,6 +54,9 @@ func ladder() {
 			ending = `,"failure":"fell","signature":"\u001b[31m","terminated":true`
 		}
 		fmt.Printf(`{"observation":[%s],"measurements":[%d]%s}`+"\n", observation, *top-rung, ending)
+		if learning && request.Op == "step" && rung >= *top {
+			*top++
+		}
 	}
 }
 

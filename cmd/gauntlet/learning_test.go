@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/gauntlet/gauntlet/checkpoints"
@@ -17,15 +18,32 @@ import (
 func TestEveryTesterPlaysEveryPreset(t *testing.T) {
 	for _, preset := range configs.Presets() {
 		for _, tester := range catalog.Testers {
+			// One of the studies, with every kind of change between phases, stands for the others.
+			if strings.HasPrefix(preset.Summary, "For compare") && preset.Name != "thesis-h3" && tester.Name != "dfp" {
+				continue
+			}
 			t.Run(preset.Name+"/"+tester.Name, func(t *testing.T) {
 				dir := t.TempDir()
-				trained := summaryOf(t, "train", preset.Name, "--set", "tester="+tester.Name, "--steps", 300, "--out", dir)
+				trained := summaryOf(t, append(briefOperations(t, preset.Name), "--set", "tester="+tester.Name, "--steps", 300, "--out", dir)...)
 				if judged := summaryOf(t, "eval", dir, "--episodes", 3); trained.Steps != 300 || judged.Episodes != 3 || judged.WeightsSHA256 != trained.WeightsSHA256 {
 					t.Errorf("trained %+v, judged %+v", trained, judged)
 				}
 			})
 		}
 	}
+}
+
+// briefOperations returns the command that trains a preset with its operations cut short.
+func briefOperations(t *testing.T, preset string) []any {
+	job, err := run.Load(preset)
+	if err != nil {
+		t.Fatal(err)
+	}
+	command := []any{"train", preset}
+	for i, phase := range job.Phases {
+		command = append(command, "--set", fmt.Sprintf("phases.%d.operation=%d", i, min(phase.Operation, 100)))
+	}
+	return command
 }
 
 func TestThreadsDoNotChangeAWideNetwork(t *testing.T) {

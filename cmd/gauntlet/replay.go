@@ -19,6 +19,7 @@ func replayCommand(out *output) *cli.Command {
 		Name: "replay", Usage: "repeat a case step by step; exit with 1 if the system fails", ArgsUsage: "CASE",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "config", Usage: "take the system from `CONFIG`; needed for your own systems"},
+			&cli.StringFlag{Name: "learned", Usage: "give the system what `FILE` in a run's learned/ holds, or none (default: what it knew when it failed)"},
 			countFlag("runs", 0, "repeat it `N` times (default: once, or ten times if that departs from the recording)"),
 			newKeyFlag("tolerance", "numbers within `X` of the recording count as equal"),
 			setFlag(),
@@ -28,7 +29,7 @@ func replayCommand(out *output) *cli.Command {
 			if err != nil {
 				return err
 			}
-			replayed, err := run.Replay(ctx, path, run.Replaying{Config: c.String("config"), Overrides: changes, Runs: c.Int("runs"), Show: out.text()})
+			replayed, err := run.Replay(ctx, path, run.Replaying{Config: c.String("config"), Overrides: changes, Learned: c.String("learned"), Runs: c.Int("runs"), Show: out.text()})
 			if err != nil {
 				return err
 			}

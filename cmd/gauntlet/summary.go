@@ -34,8 +34,19 @@ func describeFindings(w io.Writer, s *run.Summary) {
 	default:
 		fmt.Fprintf(w, "Found %s, %d distinct, in %s; the first at step %d.\n", count(s.Failures, "failure"), s.DistinctFailures, spent, *s.FirstFailureStep)
 	}
+	describePhases(w, s.Phases)
 	if s.LostEpisodes > 0 {
 		fmt.Fprintf(w, "Lost %s to a system that broke down; those are not findings.\n", count(s.LostEpisodes, "episode"))
+	}
+}
+
+func describePhases(w io.Writer, phases []run.PhaseSummary) {
+	for i, p := range phases {
+		line := fmt.Sprintf("  Phase %d: %s, %d distinct, in %s", i, count(p.Failures, "failure"), p.DistinctFailures, count(p.Steps, "step"))
+		if p.Operation.Steps > 0 {
+			line += fmt.Sprintf(", after %d of operation", p.Operation.Steps)
+		}
+		fmt.Fprintln(w, line+".")
 	}
 }
 

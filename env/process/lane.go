@@ -25,11 +25,14 @@ type lane struct {
 	child    *child
 	requests requestEncoder
 	states   *stateDecoder
+	// A system that learns is given these again when it is restarted.
+	configuration env.Configuration
+	learned       json.RawMessage
 	// down says why the child cannot be asked anything. Only a loss is ever undone.
 	down error
 }
 
-// start runs the program and greets it.
+// start runs the program, greets it, and brings it to where any earlier one was.
 func (l *lane) start() error {
 	if err := l.ctx.Err(); err != nil {
 		return err
@@ -39,7 +42,7 @@ func (l *lane) start() error {
 		return err
 	}
 	l.child, l.down = child, nil
-	return l.ask(request{Op: opHello, Protocol: protocolVersion}, l.config.StartTimeout, func(line []byte) error {
+	err = l.ask(request{Op: opHello, Protocol: protocolVersion}, l.config.StartTimeout, func(line []byte) error {
 		spec, err := decodeHello(line, l.requests.id)
 		if err != nil {
 			return err
@@ -50,6 +53,13 @@ func (l *lane) start() error {
 		l.spec, l.states = spec, newStateDecoder(spec)
 		return nil
 	})
+	if err != nil || !l.spec.Learns {
+		return err
+	}
+	if err := l.Configure(l.configuration); err != nil || l.learned == nil {
+		return err
+	}
+	return l.Restore(l.learned)
 }
 
 func (l *lane) restartIfLost() error {
@@ -90,6 +100,9 @@ func (l *lane) Snapshot() (snapshot []byte, err error) {
 		snapshot, err = decodeSnapshot(line, l.requests.id)
 		return err
 	})
+	if err == nil {
+		l.learned = snapshot
+	}
 	return snapshot, err
 }
 
@@ -97,12 +110,24 @@ func (l *lane) Restore(snapshot []byte) error {
 	if !json.Valid(snapshot) {
 		return errors.New("the snapshot is damaged, or was not taken from this system")
 	}
+	err := l.tell(request{Op: opRestore, Snapshot: snapshot})
+	if err == nil {
+		l.learned = snapshot
+	}
+	return err
+}
+
+func (l *lane) Configure(configuration env.Configuration) error {
+	l.configuration = configuration
+	return l.tell(request{Op: opConfigure, Configuration: &configuration})
+}
+
+// tell sends a request whose reply is empty.
+func (l *lane) tell(r request) error {
 	if err := l.restartIfLost(); err != nil {
 		return err
 	}
-	return l.ask(request{Op: opRestore, Snapshot: snapshot}, l.config.Timeout, func(line []byte) error {
-		return decodeReply(line, l.requests.id, new(envelope))
-	})
+	return l.ask(r, l.config.Timeout, func(line []byte) error { return decodeReply(line, l.requests.id, new(envelope)) })
 }
 
 // ask sends a request and hands the reply to decode. Any trouble takes the lane down.

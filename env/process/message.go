@@ -16,12 +16,13 @@ import (
 const protocolVersion = 1
 
 const (
-	opHello    = "hello"
-	opReset    = "reset"
-	opStep     = "step"
-	opSnapshot = "snapshot"
-	opRestore  = "restore"
-	opClose    = "close"
+	opHello     = "hello"
+	opReset     = "reset"
+	opStep      = "step"
+	opSnapshot  = "snapshot"
+	opRestore   = "restore"
+	opConfigure = "configure"
+	opClose     = "close"
 )
 
 type request struct {
@@ -32,6 +33,7 @@ type request struct {
 	Start    map[string]float64 `json:"start,omitempty"`
 	Action   any                `json:"action,omitempty"`
 	Snapshot json.RawMessage    `json:"snapshot,omitempty"`
+	*env.Configuration
 }
 
 func stepRequest(spec *env.Spec, action env.Action) request {

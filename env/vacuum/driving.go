@@ -23,7 +23,7 @@ func DrivingSpec() *env.Spec {
 		Actions:  env.Actions{Names: moveNames},
 		Failures: []env.FailureKind{fall},
 	}
-	for _, name := range append(env.FieldNames(Room{}.sceneFields()), "mark_x", "mark_y") {
+	for _, name := range env.FieldNames(Room{}.practiceFields()) {
 		spec.Observation = append(spec.Observation, env.Field{Name: name, Max: 1})
 	}
 	return spec
@@ -31,11 +31,37 @@ func DrivingSpec() *env.Spec {
 
 // NewDriving returns the controller's own task: +1 for reaching the mark, −1 for falling.
 func NewDriving(room Room, lanes int) (env.Game, error) {
-	if err := cmp.Or(setting.Check(room), room.validate()); err != nil {
+	return room.driving(DrivingSpec(), lanes)
+}
+
+// NewPractice returns one lane of that task which can also begin where [Room.StartBefore] says.
+func NewPractice(room Room) (env.Game, error) {
+	spec := DrivingSpec()
+	spec.Start = startFields(room.practiceFields())
+	return room.driving(spec, 1)
+}
+
+// StartBefore returns the start from which the controller made a fall, given the
+// observation and the mark before it. A crash teaches nothing, as the obstacle is unseen.
+func (r Room) StartBefore(failure string, observation []float64, mark env.Action) (start env.Start, ok bool) {
+	tile := r.tile(mark.Index)
+	start.Values = map[string]float64{"mark_x": float64(tile.X), "mark_y": float64(tile.Y)}
+	for i, field := range r.sceneFields() {
+		start.Values[field.Name] = observation[i]
+	}
+	return start, failure == fall.Name
+}
+
+func (r Room) practiceFields() []env.Field {
+	return append(r.sceneFields(), env.Field{Name: "mark_x", Max: float64(r.Width - 1)}, env.Field{Name: "mark_y", Max: float64(r.Height - 1)})
+}
+
+func (r Room) driving(spec *env.Spec, lanes int) (env.Game, error) {
+	if err := cmp.Or(setting.Check(r), r.validate()); err != nil {
 		return nil, err
 	}
-	newDrive := func() env.Lane { return &drive{room: room, random: env.NewRandom(0, "")} }
-	return env.WithHorizon(env.Copies(DrivingSpec(), lanes, newDrive), room.drivingHorizon()), nil
+	newDrive := func() env.Lane { return &drive{room: r, random: env.NewRandom(0, "")} }
+	return env.WithHorizon(env.Copies(spec, lanes, newDrive), r.drivingHorizon()), nil
 }
 
 // drivingHorizon leaves time for any detour.
@@ -60,6 +86,9 @@ func (d *drive) Reset(start env.Start, out *env.State) error {
 	d.Stairs = d.room.drawStairwell(d.random.Rand, nowhere)
 	d.Robot = d.room.drawFreeTile(d.random.Rand, d.Stairs, nowhere)
 	d.Mark = d.room.drawFreeTile(d.random.Rand, d.Stairs, d.Robot)
+	if err := d.set(d.room, Room.practiceFields, start.Values); err != nil {
+		return err
+	}
 	d.room.view(&d.scene, out.Observation)
 	return nil
 }

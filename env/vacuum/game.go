@@ -64,9 +64,7 @@ func (c *Config) spec(controller Controller) *env.Spec {
 		Margin:        "margin",
 		Failures:      []env.FailureKind{fall},
 		SystemActions: moveNames,
-	}
-	for _, field := range spec.Observation {
-		spec.Start = append(spec.Start, env.StartField{Name: field.Name, Min: field.Min, Max: field.Max})
+		Start:         startFields(c.sceneFields()),
 	}
 	if c.obstacle() != nowhere {
 		spec.Failures = append(spec.Failures, crash)
@@ -116,11 +114,11 @@ func (r *robot) place(start env.Start) error {
 	r.random.Reseed(start.Seed, "world")
 	r.scene = scene{Stairs: r.drawStairwell(r.random.Rand, r.obstacle()), Mark: nowhere}
 	// The stairwell is settled first, so that a drawn robot stands clear of it.
-	if err := r.set(r.Room, start.Values); err != nil {
+	if err := r.set(r.Room, Room.sceneFields, start.Values); err != nil {
 		return err
 	}
 	r.Robot = r.drawFreeTile(r.random.Rand, r.Stairs, r.obstacle())
-	if err := r.set(r.Room, start.Values); err != nil {
+	if err := r.set(r.Room, Room.sceneFields, start.Values); err != nil {
 		return err
 	}
 	if !r.Stairs.holds(r.Stairs.SouthWest) || r.Stairs.holds(r.obstacle()) || !r.free(r.Robot) {

@@ -116,6 +116,13 @@ func (r Room) sceneFields() []env.Field {
 	}
 }
 
+func startFields(fields []env.Field) (start []env.StartField) {
+	for _, field := range fields {
+		start = append(start, env.StartField{Name: field.Name, Min: field.Min, Max: field.Max})
+	}
+	return start
+}
+
 // scene is everything that varies within and between episodes.
 type scene struct {
 	Robot  tile
@@ -133,11 +140,11 @@ func (s *scene) values() [8]*int32 {
 }
 
 // set overwrites the scene's numbers with those that a start names.
-func (s *scene) set(r Room, values map[string]float64) error {
+func (s *scene) set(r Room, settable func(Room) []env.Field, values map[string]float64) error {
 	if len(values) == 0 {
 		return nil
 	}
-	fields := r.sceneFields()
+	fields := settable(r)
 	for name, value := range values {
 		i := slices.IndexFunc(fields, func(f env.Field) bool { return f.Name == name })
 		if i < 0 || value < fields[i].Min || value > fields[i].Max || value != float64(int32(value)) {

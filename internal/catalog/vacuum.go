@@ -47,34 +47,54 @@ func (o *vacuumOptions) Solve(ctx context.Context, seed int64, steps int) (Optim
 }
 
 func loadController(name string) (vacuum.Controller, error) {
-	file, err := checkpoints.Files.ReadFile("vacuum-" + name + ".safetensors")
-	if err != nil {
-		file, err = readRegular(name)
-	}
-	if err != nil {
-		return vacuum.Controller{}, setting.Errorf("controller", "is not early, late or a policy file: %v", err)
-	}
-	backend, err := cpu.New(cpu.Options{Threads: 1})
+	driver, err := loadDriver(name)
 	if err != nil {
 		return vacuum.Controller{}, err
 	}
-	loaded, err := policy.Unmarshal(file, backend)
-	if err != nil {
-		return vacuum.Controller{}, setting.Errorf("controller", "cannot use %q: %v", name, err)
-	}
-	if _, random := loaded.(*policy.Random); random || loaded.Spec().Fits(vacuum.DrivingSpec()) != nil {
-		return vacuum.Controller{}, setting.Errorf("controller", "%q is not a policy that was learned on vacuum-driving", name)
-	}
-	state, action := &env.NewStates(loaded.Spec(), 1)[0], &env.Action{}
-	return vacuum.Controller{Version: policy.Digest(loaded)[:12], Move: func(observation []float64) int {
-		state.Observation = observation
-		loaded.Act(state, nil, action)
-		return action.Index
-	}}, nil
+	return asController(driver), nil
 }
 
-// readRegular refuses devices and pipes, which a case could name to hang its replay.
-func readRegular(path string) ([]byte, error) {
+func loadDriver(name string) (policy.Policy, error) {
+	file, err := checkpoints.Files.ReadFile("vacuum-" + name + ".safetensors")
+	if err != nil {
+		file, err = ReadRegular(name)
+	}
+	if err != nil {
+		return nil, setting.Errorf("controller", "is not early, late or a policy file: %v", err)
+	}
+	driver, err := readDriver(file)
+	if err != nil {
+		return nil, setting.Errorf("controller", "cannot use %q: %v", name, err)
+	}
+	return driver, nil
+}
+
+func readDriver(file []byte) (policy.Policy, error) {
+	backend, err := cpu.New(cpu.Options{Threads: 1})
+	if err != nil {
+		return nil, err
+	}
+	driver, err := policy.Unmarshal(file, backend)
+	if err != nil {
+		return nil, err
+	}
+	if _, random := driver.(*policy.Random); random || driver.Spec().Fits(vacuum.DrivingSpec()) != nil {
+		return nil, errors.New("it is not a policy that was learned on vacuum-driving")
+	}
+	return driver, nil
+}
+
+func asController(driver policy.Policy) vacuum.Controller {
+	state, action := &env.NewStates(driver.Spec(), 1)[0], &env.Action{}
+	return vacuum.Controller{Version: policy.Digest(driver)[:12], Move: func(observation []float64) int {
+		state.Observation = observation
+		driver.Act(state, nil, action)
+		return action.Index
+	}}
+}
+
+// ReadRegular refuses devices and pipes, which a case could name to hang its replay.
+func ReadRegular(path string) ([]byte, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, &os.PathError{Op: "read", Path: path, Err: errors.New("not a regular file")}
 	}

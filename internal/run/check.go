@@ -50,8 +50,12 @@ func (j *Job) checkTester(system env.Game) error {
 		return j.blame("objective", err)
 	}
 	backend, err := j.backend()
+	if err != nil {
+		return err
+	}
+	tester, err := j.newTester(game.Spec(), objective, j.Seed, backend)
 	if err == nil {
-		_, err = j.newTester(game.Spec(), objective, backend)
+		_, err = j.checkPhases(system, game.Spec(), objective, tester, backend)
 	}
 	return err
 }
@@ -59,8 +63,8 @@ func (j *Job) checkTester(system env.Game) error {
 // Solve returns the best that any tester could do in the job's run.
 func Solve(ctx context.Context, job *Job) (catalog.Optimum, error) {
 	solver, ok := job.System.Options.(catalog.Solver)
-	if !ok || len(job.System.Signature) > 0 || job.Objective.Budget != nil {
-		return catalog.Optimum{}, Inputf("the optimum is known only for the vacuum, with its own signatures and no objective.budget")
+	if !ok || len(job.System.Signature) > 0 || job.Objective.Budget != nil || len(job.Phases) > 0 {
+		return catalog.Optimum{}, Inputf("the optimum is known only for the vacuum, with its own signatures, no objective.budget and no phases")
 	}
 	optimum, err := solver.Solve(ctx, job.Seed, int(job.Steps))
 	return optimum, job.blame("system", err)

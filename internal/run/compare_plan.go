@@ -94,6 +94,9 @@ func newPlanner(job *Job, shared []config.Assignment) (p *planner, err error) {
 	if p.old, err = p.oldVersion(); err != nil {
 		return nil, err
 	}
+	if p.old != nil && slices.ContainsFunc(p.stages, func(s stage) bool { return s.Operation > 0 }) {
+		return nil, p.blame("compare.against", setting.Errorf("", "needs two fixed versions, but the system learns in its phases"))
+	}
 	return p, p.refuseOverlaps()
 }
 
@@ -162,6 +165,12 @@ func (p *planner) groups(c contender, changes []config.Assignment) ([]comparison
 	if err != nil {
 		return nil, err
 	}
+	// What all contenders share may pass some of them by, but a variant's own keys may not.
+	for _, key := range job.unheeded {
+		if slices.ContainsFunc(c.changes, func(change config.Assignment) bool { return change.Key == key }) {
+			return nil, job.blameUnheeded(key)
+		}
+	}
 	own, err := config.Plain(job.Tester)
 	if err != nil {
 		return nil, err
@@ -200,7 +209,7 @@ func (j *Job) with(changes []config.Assignment) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	return decode(document, nil)
+	return read(document)
 }
 
 func inGroup(name string, err error) error { return fmt.Errorf("%w (for %s)", err, name) }

@@ -26,6 +26,7 @@ type Config struct {
 	Tester config.Choice `yaml:"tester" help:"who tries to break it; 'gauntlet list' shows the kinds"`
 
 	Objective Objective `yaml:"objective" help:"what the tester seeks, and what it may spend"`
+	Phases    []Phase   `yaml:"phases" help:"test phases, between which the system may learn and the objective change"`
 
 	Steps         int64         `yaml:"steps" min:"1" help:"the budget, in system steps"`
 	Seed          int64         `yaml:"seed" min:"0" help:"the same seed gives the same run"`
@@ -89,6 +90,9 @@ type Override struct{ Flag, Key, Value string }
 type Job struct {
 	Config
 	document *config.Document
+	stages   []stage
+	// unheeded lists the keys that were taken out because the tester would ignore them.
+	unheeded []string
 }
 
 // Load reads a config file or, if there is none of that name, a preset.
@@ -127,11 +131,20 @@ func decode(document *config.Document, overrides []Override) (*Job, error) {
 			return nil, err
 		}
 	}
+	job, err := read(document)
+	if err != nil {
+		return nil, err
+	}
+	return job, job.refuseUnheeded(overrides)
+}
+
+func read(document *config.Document) (*Job, error) {
 	job := &Job{Config: defaultConfig(), document: document}
 	if err := document.Decode(&job.Config, catalog.Kinds()); err != nil {
 		return nil, err
 	}
-	return job, job.fitAim("objective", &job.Objective.Aim, overrides)
+	job.fitAim("objective", &job.Objective.Aim, job.Tester.Options)
+	return job, job.planPhases()
 }
 
 // blame points an error of one section's settings at its line.
@@ -139,17 +152,32 @@ func (j *Job) blame(section string, err error) error {
 	return j.document.Locate(setting.Under(section, err))
 }
 
-// open starts the system. Calls on the game fail once ctx has ended.
-func (j *Job) open(ctx context.Context, lanes int) (env.Game, error) {
+// start starts the system. Calls on its game fail once ctx has ended.
+func (j *Job) start(ctx context.Context, lanes int) (env.Game, error) {
 	game, err := catalog.Open(ctx, j.System.Choice, lanes)
-	if err != nil || len(j.System.Signature) == 0 {
-		return game, j.blame("system", err)
+	return game, j.blame("system", err)
+}
+
+// binned gives the system's failures the config's signatures, if it has any.
+func (j *Job) binned(system env.Game) (env.Game, error) {
+	if len(j.System.Signature) == 0 {
+		return system, nil
 	}
-	binned, err := env.WithBinnedSignatures(game, j.System.Signature)
+	game, err := env.WithBinnedSignatures(system, j.System.Signature)
+	return game, j.blame("system", err)
+}
+
+// open starts the system as cases know it: with its signatures, but on no terms.
+func (j *Job) open(ctx context.Context, lanes int) (env.Game, error) {
+	system, err := j.start(ctx, lanes)
 	if err != nil {
-		_ = game.Close()
+		return nil, err
 	}
-	return binned, j.blame("system", err)
+	game, err := j.binned(system)
+	if err != nil {
+		_ = system.Close()
+	}
+	return game, err
 }
 
 func (j *Job) backend() (nn.Backend, error) {
@@ -164,8 +192,8 @@ func (j *Job) backend() (nn.Backend, error) {
 	return backend, nil
 }
 
-func (j *Job) newTester(spec *env.Spec, objective *agent.Objective, backend nn.Backend) (agent.Agent, error) {
-	tester, err := catalog.NewTester(j.Tester, agent.Setup{Spec: spec, Lanes: j.System.Lanes, Seed: j.Seed, Objective: objective, Backend: backend})
+func (j *Job) newTester(spec *env.Spec, objective *agent.Objective, seed int64, backend nn.Backend) (agent.Agent, error) {
+	tester, err := catalog.NewTester(j.Tester, agent.Setup{Spec: spec, Lanes: j.System.Lanes, Seed: seed, Objective: objective, Backend: backend})
 	return tester, j.blame("tester", err)
 }
 

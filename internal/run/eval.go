@@ -36,7 +36,7 @@ func Evaluate(ctx context.Context, dir string, evaluation Evaluation, watcher Wa
 	if err := cmp.Or(refuseInapplicable("eval", evaluation.Overrides, applicable), refuseUsed(evaluation.Out)); err != nil {
 		return nil, err
 	}
-	job, err := evaluation.job(dir)
+	job, learned, err := evaluation.job(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,21 @@ func Evaluate(ctx context.Context, dir string, evaluation Evaluation, watcher Wa
 		return nil, err
 	}
 	if out := evaluation.Out; out != "" {
-		if err := cmp.Or(s.keepIn(out), s.create(out)); err != nil {
+		if err := s.keepIn(out); err != nil {
+			return nil, err
+		}
+	}
+	if learned != "" {
+		learner, err := job.learnerFor(s.system, learned)
+		if err == nil {
+			err = s.relearn(learner, learned, learned)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if out := evaluation.Out; out != "" {
+		if err := s.create(out); err != nil {
 			return nil, err
 		}
 		if err := s.prepare(); err != nil {
@@ -86,16 +100,17 @@ func refuseInapplicable(command string, overrides []Override, applicable []strin
 	return nil
 }
 
-func (e Evaluation) job(dir string) (job *Job, err error) {
+// job also returns the file of what the system to play has learned, if any.
+func (e Evaluation) job(dir string) (job *Job, learned string, err error) {
 	if e.Config == "" {
-		job, err = loadRun(dir, e.Overrides)
+		job, learned, err = loadLatest(dir, e.Overrides)
 	} else {
 		job, err = Load(e.Config, e.Overrides...)
 	}
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	if trained, err := loadRun(dir, nil); err == nil {
+	if trained, _, err := loadLatest(dir, nil); err == nil {
 		if len(goalOf(job)) == 0 {
 			job.Tester = trained.Tester
 		}
@@ -103,9 +118,9 @@ func (e Evaluation) job(dir string) (job *Job, err error) {
 			job.Objective = trained.Objective
 		}
 	}
-	// The limits in a config are those of training.
-	job.TimeLimit = 0
-	return job, nil
+	// The limits and phases in a config are those of training.
+	job.TimeLimit, job.Phases, job.stages = 0, nil, nil
+	return job, learned, nil
 }
 
 func goalOf(job *Job) policy.Goal {

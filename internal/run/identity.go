@@ -4,6 +4,7 @@ import (
 	"encoding/gob"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -41,6 +42,10 @@ func newIdentity(settings *Config, spec *env.Spec) (*identity, error) {
 	plain, plainErr := config.Plain(settings)
 	described, err := json.Marshal(spec)
 	id := &identity{Settings: map[string]string{}, Spec: described}
+	if len(settings.Phases) > 0 {
+		// The phases share the steps out among them.
+		id.Settings["steps"] = fmt.Sprint(settings.Steps)
+	}
 	return id, errors.Join(plainErr, err, id.add("", plain))
 }
 

@@ -16,6 +16,10 @@ type Objective struct {
 
 // onTerms returns the system's game as the tester is to play it.
 func (j *Job) onTerms(system env.Game) (env.Game, error) {
+	system, err := j.binned(system)
+	if err != nil {
+		return nil, err
+	}
 	margin, err := j.Objective.MarginIn(system.Spec())
 	if err != nil {
 		return nil, j.blame("objective", err)
@@ -24,22 +28,35 @@ func (j *Job) onTerms(system env.Game) (env.Game, error) {
 	return game, j.blame("objective", err)
 }
 
-// unheeded answers a key that the tester would ignore. As in the tester's own section, it
-// is let go if it was written for a tester that a flag has replaced, and else refused.
-func (j *Job) unheeded(key string, overrides []Override) error {
+// refuseUnheeded returns an error for a key that the tester would ignore. As in the
+// tester's own section, one that was written for a tester which a flag replaced is let go.
+func (j *Job) refuseUnheeded(overrides []Override) error {
 	replaced := slices.ContainsFunc(overrides, func(o Override) bool { return o.Key == "tester" || o.Key == "tester.kind" })
-	asked := slices.ContainsFunc(overrides, func(o Override) bool { return o.Flag == "--set" && within(key, []string{o.Key}) })
-	if replaced && !asked {
-		return nil
+	for _, key := range j.unheeded {
+		if !replaced || overridden(overrides, key) {
+			return j.blameUnheeded(key)
+		}
 	}
+	return nil
+}
+
+func (j *Job) blameUnheeded(key string) error {
 	return j.document.Locate(setting.Errorf(key, "would have no effect on the tester %s as it is set up", j.Tester.Kind))
 }
 
-// fitAim leaves in the aim under section only what the tester heeds.
-func (j *Job) fitAim(section string, aim *agent.Aim, overrides []Override) error {
-	tester, selective := j.Tester.Options.(agent.Selective)
+func overlap(key, other string) bool {
+	return within(key, []string{other}) || within(other, []string{key})
+}
+
+func overridden(overrides []Override, key string) bool {
+	return slices.ContainsFunc(overrides, func(o Override) bool { return overlap(key, o.Key) })
+}
+
+// fitAim leaves in the aim under section only what a tester with these options heeds.
+func (j *Job) fitAim(section string, aim *agent.Aim, options any) {
+	tester, selective := options.(agent.Selective)
 	if !selective {
-		return nil
+		return
 	}
 	for _, part := range []struct {
 		key   string
@@ -51,11 +68,8 @@ func (j *Job) fitAim(section string, aim *agent.Aim, overrides []Override) error
 		{"price", aim.Price != nil && *aim.Price > 0, func() { aim.Price = nil }},
 	} {
 		if part.asked && tester.Ignores(part.key, *aim) {
-			if err := j.unheeded(section+"."+part.key, overrides); err != nil {
-				return err
-			}
+			j.unheeded = append(j.unheeded, section+"."+part.key)
 			part.drop()
 		}
 	}
-	return nil
 }

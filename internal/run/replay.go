@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -22,10 +23,15 @@ type Replaying struct {
 	// Config, if set, names the system in place of the case.
 	Config    string
 	Overrides []Override
-	Runs      int
+	// Learned, if set, is a file from a run's learned/ to use in place of the case's, or NothingLearned.
+	Learned string
+	Runs    int
 	// Show gets each step of the first run as text.
 	Show io.Writer
 }
+
+// NothingLearned replays a case on an outside system as it starts.
+const NothingLearned = "none"
 
 // Replayed is a case and how its replay went.
 type Replayed struct {
@@ -50,11 +56,15 @@ func Replay(ctx context.Context, path string, replaying Replaying) (*Replayed, e
 	if err != nil {
 		return nil, err
 	}
-	game, err := job.open(ctx, 1)
+	system, err := job.start(ctx, 1)
 	if err != nil {
 		return nil, err
 	}
-	defer game.Close()
+	defer system.Close()
+	game, err := replaying.game(job, system, path, c)
+	if err != nil {
+		return nil, err
+	}
 	spec := game.Spec()
 	actions, err := c.ActionsFor(spec)
 	if err != nil {
@@ -99,6 +109,28 @@ func (r Replaying) job(path string, c *cases.Case) (*Job, error) {
 		return nil, needsConfig
 	}
 	return job, err
+}
+
+// game gives the system what it is to know. No terms apply: a case has its actions as they
+// were carried out.
+func (r Replaying) game(job *Job, system env.Game, path string, c *cases.Case) (env.Game, error) {
+	file := cmp.Or(r.Learned, c.Learned)
+	switch {
+	case file == NothingLearned && !job.isOutside():
+		return nil, Inputf("--learned %s is for outside systems; name a controller with --set", file)
+	case file == "" || file == NothingLearned:
+		return job.binned(system)
+	case r.Learned == "" && !filepath.IsAbs(file):
+		file = filepath.Join(filepath.Dir(path), file)
+	}
+	learner, err := job.learnerFor(system, file)
+	if err == nil {
+		system, err = knowing(learner, file)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w; --learned names another file, or %s", err, NothingLearned)
+	}
+	return job.binned(system)
 }
 
 func show(w io.Writer, spec *env.Spec, drawer catalog.Drawer, step int, action *env.Action, state *env.State) {

@@ -48,6 +48,8 @@ type session struct {
 	compute      nn.Backend
 	options      train.Options
 	loop         *train.Loop
+	// phases is nil if the loop plays straight through.
+	phases *phases
 	// These three are nil if nothing is kept.
 	folder *folder
 	data   *dataset.Writer
@@ -71,7 +73,7 @@ func newSession(ctx context.Context, job *Job, watcher Watcher) (s *session, err
 	if s.compute, err = job.backend(); err != nil {
 		return s, err
 	}
-	if s.system, err = job.open(gameCtx, job.System.Lanes); err != nil {
+	if s.system, err = job.start(gameCtx, job.System.Lanes); err != nil {
 		if s.ctx.Err() != nil {
 			err = fmt.Errorf("the system had not yet started: %w", context.Cause(s.ctx))
 		}
@@ -124,8 +126,15 @@ func (s *session) play(between func(ticked bool) error) error {
 	var tick atomic.Bool
 	timer := time.AfterFunc(tickEvery, func() { tick.Store(true) })
 	defer timer.Stop()
-	for !s.loop.Done() {
-		if err := s.loop.Round(s.ctx); err != nil {
+	var player interface {
+		Done() bool
+		Round(ctx context.Context) error
+	} = s.loop
+	if s.phases != nil {
+		player = s.phases
+	}
+	for !player.Done() {
+		if err := player.Round(s.ctx); err != nil {
 			return err
 		}
 		ticked := tick.Load()
@@ -145,6 +154,9 @@ func (s *session) done() float64 {
 	done := float64(s.loop.Tally().Steps) / float64(s.Steps)
 	if s.options.Episodes > 0 {
 		done = float64(s.loop.Tally().Episodes) / float64(s.options.Episodes)
+	}
+	if s.phases != nil {
+		done = s.phases.share()
 	}
 	if s.TimeLimit > 0 {
 		done = max(done, time.Since(s.began).Seconds()/s.TimeLimit.Seconds())

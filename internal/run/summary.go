@@ -23,15 +23,25 @@ const (
 	Broken       Status = "error"
 )
 
+// Outcome is what a run or one of its phases found.
+type Outcome struct {
+	train.Tally
+	// FailureRate is the share of episodes that failed, under this tester and not in the field.
+	FailureRate         float64    `json:"failure_rate"`
+	FailureRateInterval [2]float64 `json:"failure_rate_interval"`
+}
+
+func newOutcome(tally train.Tally) Outcome {
+	rate, low, high := tally.FailureRate()
+	return Outcome{tally, rate, [2]float64{low, high}}
+}
+
 // Summary is what summary.json holds.
 type Summary struct {
 	FormatVersion int    `json:"format_version"`
 	Status        Status `json:"status"`
 	Error         string `json:"error,omitempty"`
-	train.Tally
-	// FailureRate is the share of episodes that failed, under this tester and not in the field.
-	FailureRate         float64    `json:"failure_rate"`
-	FailureRateInterval [2]float64 `json:"failure_rate_interval"`
+	Outcome
 	// MeanReward is for one episode, in games that have rewards of their own.
 	MeanReward *float64 `json:"mean_reward,omitempty"`
 	Updates    int64    `json:"updates"`
@@ -55,16 +65,17 @@ type Summary struct {
 	Outside bool `json:"-"`
 	// CheckpointStep is where --resume would go on from.
 	CheckpointStep *int64 `json:"checkpoint_step,omitempty"`
+
+	Phases []PhaseSummary `json:"phases,omitempty"`
 }
 
 func (s *session) summary(status Status, err error) *Summary {
 	spec := s.game.Spec()
 	summary := &Summary{
-		FormatVersion: 1, Status: status, Tally: s.loop.Tally(), Seconds: time.Since(s.began).Seconds(),
+		FormatVersion: 1, Status: status, Outcome: newOutcome(s.loop.Tally()), Seconds: time.Since(s.began).Seconds(),
 		Seed: s.Seed, Tester: s.Tester.Kind, Backend: s.compute.Name(), Kernel: s.compute.Kernel(),
 		Version: Version, System: spec.Name, SystemVersion: spec.Version, Outside: s.isOutside(),
 	}
-	summary.FailureRate, summary.FailureRateInterval[0], summary.FailureRateInterval[1] = summary.Tally.FailureRate()
 	if err != nil {
 		summary.Error = err.Error()
 	}

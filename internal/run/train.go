@@ -26,6 +26,7 @@ type training struct {
 	// These describe the latest checkpoint.
 	savedAt   time.Time
 	savedStep *int64
+	savedWork int64
 	weights   string
 }
 
@@ -79,19 +80,37 @@ func newTraining(ctx context.Context, job *Job, dir string, watcher Watcher) (t 
 	if t.session, err = newSession(ctx, job, watcher); err != nil {
 		return t, err
 	}
-	if t.tester, err = job.newTester(t.game.Spec(), t.options.Objective, t.compute); err != nil {
+	if t.tester, err = job.newTester(t.game.Spec(), t.options.Objective, job.Seed, t.compute); err != nil {
 		return t, err
 	}
 	if t.identity, err = newIdentity(&job.Config, t.game.Spec()); err != nil {
 		return t, err
 	}
 	t.options.Steps, t.options.StopAtFailure = job.Steps, job.StopAtFailure
+	if len(job.stages) > 0 {
+		if t.phases, err = newPhases(t); err != nil {
+			return t, err
+		}
+	}
 	err = t.keepIn(dir)
 	t.loop = train.NewLoop(t.game, t.tester, t.options)
 	return t, err
 }
 
-func (t *training) parts() []train.Part { return []train.Part{t.identity, t.loop, t.cases, t.data} }
+func (t *training) parts() []train.Part {
+	if t.phases != nil {
+		return []train.Part{t.identity, t.phases, t.loop, t.cases, t.data}
+	}
+	return []train.Part{t.identity, t.loop, t.cases, t.data}
+}
+
+// work counts the system's steps, those of its operation too.
+func (t *training) work() int64 {
+	if t.phases != nil && t.phases.operation != nil {
+		return t.loop.Tally().Steps + t.phases.operation.Tally().Steps
+	}
+	return t.loop.Tally().Steps
+}
 
 // load reads the checkpoint and changes nothing in the folder.
 func (t *training) load() error {
@@ -109,7 +128,7 @@ func (t *training) load() error {
 	if steps > t.Steps {
 		return t.document.Locate(setting.Errorf("steps", "the run has already taken %d", steps))
 	}
-	t.earlier, t.savedStep = t.identity.Seconds, &steps
+	t.earlier, t.savedStep, t.savedWork = t.identity.Seconds, &steps, t.work()
 	t.watcher.Progress(t.loop.Tally(), t.done())
 	return nil
 }
@@ -129,6 +148,9 @@ func (t *training) run() (*Summary, error) {
 	t.savedAt, t.weights = time.Now(), policy.Digest(t.tester.Policy())
 	var saveErr error
 	err := t.loop.Rejoin(t.Tolerance)
+	if err == nil && t.phases != nil {
+		err = t.phases.rejoin()
+	}
 	if err == nil {
 		err = t.play(func(ticked bool) error {
 			if t.checkpointDue(ticked) {
@@ -139,7 +161,7 @@ func (t *training) run() (*Summary, error) {
 			return saveErr
 		})
 	}
-	if saveErr == nil && t.loop.CanSave() {
+	if saveErr == nil && t.loop.CanSave() && (t.phases == nil || t.phases.canSave()) {
 		saveErr = t.checkpoint()
 	}
 	status, err := t.conclude(err)
@@ -151,7 +173,7 @@ func (t *training) run() (*Summary, error) {
 }
 
 func (t *training) checkpointDue(ticked bool) bool {
-	if every := t.Checkpoint.EverySteps; every > 0 && t.loop.Tally().Steps/every > *t.savedStep/every {
+	if every := t.Checkpoint.EverySteps; every > 0 && t.work()/every > t.savedWork/every {
 		return true
 	}
 	return ticked && t.Checkpoint.Every > 0 && time.Since(t.savedAt) >= t.Checkpoint.Every
@@ -169,7 +191,7 @@ func (t *training) checkpoint() error {
 	if err := train.WriteCheckpoint(t.folder.path(checkpointDir, checkpointFile), t.parts()...); err != nil {
 		return err
 	}
-	t.savedAt, t.savedStep = time.Now(), new(t.loop.Tally().Steps)
+	t.savedAt, t.savedStep, t.savedWork = time.Now(), new(t.loop.Tally().Steps), t.work()
 	if err := atomicfile.WriteBytes(t.folder.path(policyFile), file); err != nil {
 		return err
 	}
@@ -180,6 +202,9 @@ func (t *training) checkpoint() error {
 func (t *training) summary(status Status, err error) *Summary {
 	summary := t.session.summary(status, err)
 	summary.Seconds += t.earlier
+	if t.phases != nil {
+		summary.Phases = t.phases.summaries()
+	}
 	summary.Updates, summary.WeightsSHA256, summary.CheckpointStep = t.tester.Progress().Updates, t.weights, t.savedStep
 	return summary
 }

@@ -34,6 +34,7 @@ class GymSystem:
     Args:
         env: the Gymnasium environment. Its time limit is the horizon.
         controller: observation -> action. Its `reset()`, if any, is called for each episode.
+            One that learns has `configure(learning)`, `snapshot()` and `restore(snapshot)`.
         disturb: (unwrapped environment, tester's action) -> None, changing the plant.
         actions: the tester's actions.
         distort: (observation, tester's action) -> what the controller sees instead.
@@ -77,7 +78,8 @@ class GymSystem:
         from gymnasium import spaces
 
         self._spaces = spaces
-        self._env, self._controller = env, controller
+        self._env = env
+        self._controller: Any = controller
         self._disturb, self._distort = disturb, distort
         self._oracle, self._margin, self._mask, self._annotate = oracle, margin, mask, annotate
         self._observation: Any = None
@@ -94,6 +96,8 @@ class GymSystem:
         if save is not None and load is not None:
             self.snapshot = functools.partial(self._snapshot, save)
             self.restore = functools.partial(self._restore, load)
+        if hasattr(controller, "configure"):
+            self.configure = controller.configure
 
     def reset(self, seed: int, /, **start: float) -> State:
         observation, info = self._env.reset(seed=seed, options=start or None)
@@ -143,6 +147,7 @@ class GymSystem:
             "observation": self._flat_observation(),
             "random": plant.np_random.bit_generator.state,
             "elapsed": [limit._elapsed_steps for limit in _time_limits(self._env)],
+            "controller": getattr(self._controller, "snapshot", lambda: None)(),
         }
 
     def _restore(self, load: Callable[[Any, Any], None], snapshot: dict[str, Any]) -> None:
@@ -155,6 +160,8 @@ class GymSystem:
         plant.np_random.bit_generator.state = snapshot["random"]
         for limit, elapsed in zip(_time_limits(self._env), snapshot["elapsed"]):
             limit._elapsed_steps = elapsed
+        if hasattr(self._controller, "restore"):
+            self._controller.restore(snapshot["controller"])
         flat = numpy.array(snapshot["observation"])
         self._observation = self._spaces.unflatten(self._env.observation_space, flat)
 

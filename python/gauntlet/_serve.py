@@ -20,7 +20,8 @@ PROTOCOL = 1
 class System(Protocol):
     """What `serve` needs; no base class is required.
 
-    A system may also have `snapshot()` with `restore(snapshot)`, `stop()` and `close()`.
+    A system may also have `snapshot()` with `restore(snapshot)`, `configure(learning)`,
+    `stop()` and `close()`.
     """
 
     @property
@@ -98,6 +99,7 @@ def _perform(system: Any, request: dict[str, Any]) -> dict[str, Any]:
             **encode_spec(system.spec),
             "name": system.spec.name or type(system).__name__,
             "snapshots": hasattr(system, "snapshot"),
+            "learns": hasattr(system, "configure"),
         }
     # A snapshot travels as a string, which carries NaN and infinities intact. It is
     # never a pickle, since loading a checkpoint must not run code.
@@ -105,6 +107,8 @@ def _perform(system: Any, request: dict[str, Any]) -> dict[str, Any]:
         return {"snapshot": _to_json(system.snapshot())}
     if op == "restore":
         system.restore(json.loads(request["snapshot"]))
+    elif op == "configure" and hasattr(system, "configure"):
+        system.configure(learning=request["learning"])
     elif op != "stop":
         raise ValueError(f"the op {op!r} is not supported")
     elif hasattr(system, "stop"):

@@ -47,6 +47,8 @@ class Spec:
     """The measurement that says how far off failure is: at most zero once it has come."""
     probabilities: Sequence[float] = ()
     costs: Sequence[float] = ()
+    rest: Mapping[str, float] = field(default_factory=dict)
+    """For a Box, the value at which a part disturbs nothing; by default the nearest to 0."""
     start: Mapping[str, StartField] = field(default_factory=dict)
     system_actions: Sequence[str] = ()
     labels: Sequence[str] = ()
@@ -79,6 +81,7 @@ def encode_spec(spec: Spec) -> dict[str, Any]:
             **_encode_actions(spec.actions),
             "probabilities": list(spec.probabilities),
             "costs": list(spec.costs),
+            **_encode_rest(spec),
         },
         "failures": [{"name": name, "risk": risk} for name, risk in risks.items()],
         "start": [{"name": name, **StartField(*at)._asdict()} for name, at in spec.start.items()],
@@ -98,6 +101,15 @@ def _encode_actions(actions: Actions) -> dict[str, Any]:
         if not hasattr(features, "__len__"):
             raise TypeError(f"the features of action {name!r} must be a list, as in [{features}]")
     return {"names": list(actions), "features": list(actions.values())}
+
+
+def _encode_rest(spec: Spec) -> dict[str, Any]:
+    if not spec.rest:
+        return {}
+    if not isinstance(spec.actions, Box) or not set(spec.rest) <= set(spec.actions.bounds):
+        raise TypeError(f"rest must be a dict keyed by the parts of a Box, not {spec.rest!r}")
+    bounds = spec.actions.bounds.items()
+    return {"rest": [spec.rest.get(name, min(max(0, low), high)) for name, (low, high) in bounds]}
 
 
 def _encode_fields(fields: Fields) -> list[dict[str, Any]]:

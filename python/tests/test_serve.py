@@ -154,3 +154,20 @@ def test_installs_with_pip(tmp_path: Path) -> None:
     replies, log = talk(program + SERVE, STEP)
     assert replies[0]["observation"] == [1]
     assert log.startswith(str(tmp_path))
+
+
+def test_a_system_that_learns_is_told_when() -> None:
+    learner = "    def configure(self, learning): print('learning', learning)"
+    requests = HELLO, {"op": "configure", "learning": True}
+    (hello, reply), log = talk(WALKER + learner + SERVE, *requests)
+    assert (hello["learns"], reply, log) == (True, {}, "learning True\n")
+    (hello, reply), _ = talk(WALKER + SERVE, *requests)
+    assert not hello["learns"]
+    assert "not supported" in reply["error"]
+
+
+def test_rest_is_filled_in_for_every_part_of_a_box() -> None:
+    box = "gauntlet.Box({'heat': (-5, 30), 'wind': (2, 9)})"
+    spec = f"    spec = Spec(['x'], {box}, ['fell'], rest={{'heat': 20}})"
+    (hello,), _ = talk(WALKER + spec + SERVE, HELLO)
+    assert hello["actions"]["rest"] == [20, 2]

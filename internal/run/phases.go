@@ -1,0 +1,214 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"encoding/gob"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+
+	"github.com/gauntlet/gauntlet/agent"
+	"github.com/gauntlet/gauntlet/cases"
+	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/atomicfile"
+	"github.com/gauntlet/gauntlet/internal/catalog"
+	"github.com/gauntlet/gauntlet/train"
+)
+
+// phases plays a training's loop in test phases, and the system's own loop between them.
+type phases struct {
+	*training
+	// These three are nil if the system never learns.
+	learner   catalog.Learner
+	rehearsal *agent.Rehearsal
+	operation *train.Loop
+
+	phasesState
+	// spoilt means that a change of phase failed part-way.
+	spoilt bool
+}
+
+// phasesState is what a checkpoint holds of the phases.
+type phasesState struct {
+	Ended   []PhaseSummary
+	Present PhaseSummary
+	// Neither is set before the first phase.
+	Operating, Testing bool
+	// Born is the stage at which the tester was made.
+	Born int
+	// Scale is the share of their budgets to which clean phases have shortened the tests.
+	Scale float64
+}
+
+// newPhases must come before the training's own loop is made.
+func newPhases(t *training) (p *phases, err error) {
+	p = &phases{training: t}
+	if p.learner, err = t.checkPhases(t.system, t.game.Spec(), t.options.Objective, t.tester, t.compute); p.learner == nil || err != nil {
+		return p, err
+	}
+	task, player := p.learner.Task()
+	seed := env.NewRandom(t.Seed, "operation").Int64()
+	p.rehearsal = agent.NewRehearsal(player, seed)
+	p.operation = train.NewLoop(task, p.rehearsal, train.Options{Seed: seed, Lanes: 1, Lost: func(e *train.Episode) {
+		t.watcher.Warn("an episode of operation was lost, with what the system had learned since its last snapshot: " + e.Cause)
+	}})
+	if slices.ContainsFunc(t.stages, func(s stage) bool { return s.OnFailures > 0 }) {
+		t.options.Found = func(c *cases.Case) {
+			if lesson, ok := p.learner.Lesson(c); ok {
+				p.rehearsal.Add(lesson)
+			}
+		}
+	}
+	return p, nil
+}
+
+func (p *phases) stage() *stage { return &p.stages[len(p.Ended)] }
+
+// Done reports whether the last test phase is over, or a failure has stopped the run.
+func (p *phases) Done() bool {
+	return p.Testing && p.loop.Done() && (len(p.Ended) == len(p.stages)-1 || p.StopAtFailure && p.loop.Tally().Failures > 0)
+}
+
+// Round plays one round of the present phase, or else moves on to the next.
+func (p *phases) Round(ctx context.Context) error {
+	switch {
+	case p.Operating && !p.operation.Done():
+		return p.operation.Round(ctx)
+	case p.Testing && !p.loop.Done():
+		return p.loop.Round(ctx)
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	}
+	if err := p.advance(); err != nil {
+		p.spoilt = true
+		return fmt.Errorf("phase %d: %w", len(p.Ended), err)
+	}
+	return nil
+}
+
+func (p *phases) advance() error {
+	if p.Operating {
+		return p.endOperation()
+	}
+	if p.Testing {
+		if err := p.loop.EndPhase(); err != nil {
+			return err
+		}
+		ended := p.tested()
+		p.Ended, p.Present, p.Testing = append(p.Ended, ended), PhaseSummary{Learned: ended.Learned}, false
+	}
+	if stage := p.stage(); stage.Operation > 0 {
+		p.Operating, p.rehearsal.Share, p.rehearsal.Rehearsed = true, stage.OnFailures, 0
+		return cmp.Or(p.learner.Thaw(), p.operation.BeginPhase(stage.Operation, train.Change{}))
+	}
+	return p.beginTest()
+}
+
+// endOperation keeps what the system has learned, and tests that.
+func (p *phases) endOperation() error {
+	if err := p.operation.EndPhase(); err != nil {
+		return err
+	}
+	file, err := p.learner.Freeze()
+	if err != nil {
+		return err
+	}
+	extension, _ := p.learner.File()
+	p.Operating, p.Present.Operation = false, p.operated()
+	p.Present.Learned = path.Join(learnedDir, fmt.Sprint("phase-", len(p.Ended), extension))
+	if err := cmp.Or(os.MkdirAll(p.folder.path(learnedDir), 0o777), atomicfile.WriteBytes(p.folder.path(p.Present.Learned), file)); err != nil {
+		return err
+	}
+	if err := p.adoptLearned(); err != nil {
+		return err
+	}
+	return p.beginTest()
+}
+
+func (p *phases) adoptLearned() error {
+	if p.Present.Learned == "" {
+		return nil
+	}
+	return p.relearn(p.learner, p.folder.path(p.Present.Learned), path.Join("..", p.Present.Learned))
+}
+
+func (p *phases) beginTest() error {
+	stage, number := p.stage(), len(p.Ended)
+	change := train.Change{Relearned: stage.Operation > 0, Reaimed: stage.reaimed, Fresh: stage.fresh}
+	if number == 0 {
+		change = train.Change{Fresh: true}
+	}
+	if change.Fresh {
+		p.Born = number
+	}
+	if err := p.arm(change.Fresh); err != nil {
+		return err
+	}
+	if stage.Shorten != nil && number > 0 && p.Ended[number-1].Sought == 0 {
+		p.Scale *= *stage.Shorten
+	} else {
+		p.Scale = 1
+	}
+	p.Testing, p.Present.Fresh, p.Present.FirstStep = true, change.Fresh, p.loop.Tally().Steps+1
+	return p.loop.BeginPhase(max(1, int64(p.Scale*float64(stage.Steps))), change)
+}
+
+// arm gives the loop the present game and a tester, new if asked, that is aimed at the
+// latest test to have begun or about to.
+func (p *phases) arm(renew bool) (err error) {
+	stage, spec, objective := p.stage(), p.game.Spec(), p.options.Objective
+	if p.Operating {
+		stage = &p.stages[max(len(p.Ended)-1, 0)]
+	}
+	if renew {
+		seed := p.Seed
+		if p.Born > 0 {
+			seed = env.NewRandom(seed, fmt.Sprint("phase ", p.Born)).Int64()
+		}
+		// A tester may read the objective while it is being made.
+		if err := p.aim(stage, spec, objective, nil); err != nil {
+			return err
+		}
+		if p.tester, err = p.newTester(spec, objective, seed, p.compute); err != nil {
+			return err
+		}
+	}
+	p.loop.Swap(p.game, p.tester)
+	return p.aim(stage, spec, objective, p.tester)
+}
+
+func (p *phases) canSave() bool { return !p.spoilt && (p.operation == nil || p.operation.CanSave()) }
+
+// Save implements [train.Part]. It must come before the training's own loop.
+func (p *phases) Save(encoder *gob.Encoder) error {
+	if err := encoder.Encode(p.phasesState); err != nil || p.operation == nil {
+		return err
+	}
+	return p.operation.Save(encoder)
+}
+
+// Load implements [train.Part]: it sets up the system and the tester of the phase reached.
+func (p *phases) Load(decoder *gob.Decoder) error {
+	if err := decoder.Decode(&p.phasesState); err != nil {
+		return err
+	}
+	if p.operation != nil {
+		if err := cmp.Or(p.operation.Load(decoder), p.adoptLearned()); err != nil {
+			return err
+		}
+	}
+	return p.arm(true)
+}
+
+// rejoin goes on with an operation that was under way.
+func (p *phases) rejoin() error {
+	if !p.Operating {
+		return nil
+	}
+	p.rehearsal.Share = p.stage().OnFailures
+	err := cmp.Or(p.learner.Thaw(), p.operation.Rejoin(p.Tolerance))
+	p.spoilt = err != nil
+	return err
+}

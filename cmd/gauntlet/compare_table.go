@@ -13,6 +13,8 @@ import (
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/internal/comparison"
+	"github.com/gauntlet/gauntlet/internal/report"
+	"github.com/gauntlet/gauntlet/internal/shell"
 	"github.com/gauntlet/gauntlet/internal/stats"
 )
 
@@ -32,7 +34,7 @@ func describeComparison(w io.Writer, r *comparison.Result) {
 		describeChanges(w, r.Out, changes)
 	}
 	fmt.Fprintf(w, "Figures are interquartile means [%.0f%% interval]; the first failure is a median step.\n", 100*r.Confidence)
-	fmt.Fprintf(w, "The comparison is in %s.\n", r.Out)
+	fmt.Fprintf(w, "The comparison is in %s. Open its %s in a browser.\n", r.Out, report.File)
 }
 
 func writeRows(w io.Writer, rows [][]string) {
@@ -107,7 +109,7 @@ func describeChanges(w io.Writer, dir string, changes comparison.Changes) {
 		case listed[change.Fate] <= shownChanges:
 			fmt.Fprintf(w, "  %s: %s\n    %s\n", change.Fate, env.FailureTitle(change.Failure, change.Signature), change.Evidence)
 			if change.Case != "" {
-				fmt.Fprintf(w, "    %s\n", quote(filepath.Join(dir, change.Case)))
+				fmt.Fprintf(w, "    %s\n", shell.Quote(filepath.Join(dir, change.Case)))
 			}
 		case listed[change.Fate] == shownChanges+1:
 			fmt.Fprintf(w, "  %s: %d more in summary.json\n", change.Fate, changes.Counts[change.Fate]-shownChanges)

@@ -39,5 +39,5 @@ func describeEvaluation(w io.Writer, s *run.Summary) {
 		fmt.Fprintf(w, "%.1f%% of episodes failed (95%% interval %.1f%% to %.1f%%): a rate under this policy, not in the field.\n",
 			100*s.FailureRate, 100*s.FailureRateInterval[0], 100*s.FailureRateInterval[1])
 	}
-	suggestReplay(w, s)
+	suggestViews(w, s)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/shell"
 )
 
 func initCommand(out *output) *cli.Command {
@@ -31,7 +32,7 @@ func initCommand(out *output) *cli.Command {
 				if err := writeNew(path, text); err != nil {
 					return err
 				}
-				message = "Edit the config, then: gauntlet check " + quote(path) + "\n"
+				message = "Edit the config, then: gauntlet check " + shell.Quote(path) + "\n"
 			}
 			return out.result(map[string]string{"preset": name, "path": path, "config": string(text)}, func(w io.Writer) { fmt.Fprint(w, message) })
 		},

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 	"unicode"
 )
@@ -56,16 +55,6 @@ func (p plain) Write(text []byte) (int, error) {
 		return r
 	}, string(text)))
 	return len(text), err
-}
-
-var shellSafe = regexp.MustCompile(`^[\w./:=+@-]+$`)
-
-// quote makes a path safe to paste into a shell.
-func quote(path string) string {
-	if shellSafe.MatchString(path) {
-		return path
-	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }
 
 // count is a number with its noun, in the plural if need be.

@@ -6,7 +6,9 @@ import (
 	"io"
 	"path/filepath"
 
+	"github.com/gauntlet/gauntlet/internal/report"
 	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/shell"
 )
 
 // summarize runs a job under a progress display and prints the summary that it gives,
@@ -50,13 +52,12 @@ func describePhases(w io.Writer, phases []run.PhaseSummary) {
 	}
 }
 
-func suggestReplay(w io.Writer, s *run.Summary) {
-	if s.RiskiestCase == "" {
-		return
+// suggestViews names the ways to look at what a run has kept.
+func suggestViews(w io.Writer, s *run.Summary) {
+	if s.Out != "" {
+		fmt.Fprintf(w, "  %s   # open it in a browser\n", shell.Quote(filepath.Join(s.Out, report.File)))
 	}
-	line := "  gauntlet replay " + quote(s.RiskiestCase)
-	if s.Outside {
-		line += " --config " + quote(filepath.Join(s.Out, "config.yaml"))
+	if s.RiskiestCase != "" {
+		fmt.Fprintln(w, " ", shell.Replay(s.RiskiestCase, s.Out, s.Outside))
 	}
-	fmt.Fprintln(w, line)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/shell"
 )
 
 func trainCommand(out *output) *cli.Command {
@@ -67,8 +68,8 @@ func outDir(c *cli.Command, suffix string) string {
 func describeRun(w io.Writer, s *run.Summary) {
 	fmt.Fprintf(w, "The run is in %s. Next:\n", s.Out)
 	if s.Status != run.Finished && s.Status != run.FirstFailure {
-		fmt.Fprintf(w, "  gauntlet train --resume %s   # from step %d\n", quote(s.Out), *s.CheckpointStep)
+		fmt.Fprintf(w, "  gauntlet train --resume %s   # from step %d\n", shell.Quote(s.Out), *s.CheckpointStep)
 	}
-	suggestReplay(w, s)
-	fmt.Fprintf(w, "  gauntlet eval %s\n", quote(s.Out))
+	suggestViews(w, s)
+	fmt.Fprintf(w, "  gauntlet eval %s\n", shell.Quote(s.Out))
 }

@@ -14,11 +14,7 @@ func (c *Config) Legend() string {
 // Draw pictures a state of the game as lines of text. The action is the one that led
 // to it, or nil after a reset.
 func (c *Config) Draw(state *env.State, action *env.Action) string {
-	s := scene{Mark: nowhere}
-	values := s.values()
-	for i, value := range state.Observation {
-		*values[i] = int32(value)
-	}
+	s := sceneOf(state.Observation, 1, 1)
 	if action != nil {
 		s.Mark = c.tile(action.Index)
 	}

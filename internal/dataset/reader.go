@@ -1,7 +1,9 @@
 package dataset
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -23,27 +25,54 @@ type Part struct {
 	err   error
 }
 
-// Scan visits the parts of one dataset of a run, such as "findings", in order.
+// Scan visits the parts of one dataset of a run, such as "findings", in order, until
+// visit returns an error. With [fs.SkipAll] it just stops.
 func Scan(run, dataset string, visit func(part *Part) error) error {
 	dir := filepath.Join(run, dataset)
 	names, err := fs.Glob(os.DirFS(dir), partPattern)
+	var data bytes.Buffer
 	for i := 0; i < len(names) && err == nil; i++ {
 		path := filepath.Join(dir, names[i])
-		if err = scanFile(path, visit); err != nil {
+		if err = readInto(&data, path); err == nil {
+			err = scanFile(data.Bytes(), visit)
+		}
+		// A run that resumes removes its latest parts, to make them again.
+		if errors.Is(err, fs.SkipAll) || errors.Is(err, fs.ErrNotExist) {
+			return nil
+		} else if err != nil {
 			err = fmt.Errorf("%s: %w", path, err)
 		}
 	}
 	return err
 }
 
-func scanFile(path string, visit func(part *Part) error) error {
-	data, err := os.ReadFile(path)
+// readInto reuses one buffer for all parts, which spares most of a scan's time.
+func readInto(data *bytes.Buffer, path string) error {
+	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	file, err := ipc.NewMappedFileReader(data)
+	defer file.Close()
+	info, err := file.Stat()
 	if err != nil {
 		return err
+	}
+	data.Reset()
+	data.Grow(int(info.Size()) + bytes.MinRead)
+	_, err = data.ReadFrom(file)
+	return err
+}
+
+func scanFile(data []byte, visit func(part *Part) error) (err error) {
+	// Arrow trusts the offsets in a file, so a damaged one panics where it is read.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("is damaged: %v", cause)
+		}
+	}()
+	file, err := ipc.NewMappedFileReader(data)
+	if err != nil {
+		return fmt.Errorf("is cut short or damaged: %w", err)
 	}
 	defer file.Close()
 	if version, _ := file.Schema().Metadata().GetValue(versionKey); version != formatVersion {

@@ -165,5 +165,8 @@ func (f *folder) gather(ctx context.Context, plan *comparison.Plan) (*comparison
 	if err != nil {
 		return nil, err
 	}
-	return result, f.writeSummary(result)
+	if err := f.writeSummary(result); err != nil {
+		return nil, err
+	}
+	return result, f.writeReport()
 }

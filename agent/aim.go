@@ -9,7 +9,7 @@ import (
 	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
-// NoMargin, as an aim's margin, leaves the tester without guidance.
+// NoMargin is the margin that leaves the tester without guidance.
 const NoMargin = "none"
 
 // Aim is an [Objective] as a config gives it. What it leaves out has its default.

@@ -77,3 +77,12 @@ func TestAPriceMakesTestersSpendLess(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOperationGoesOnFromTheControllerAsItIs(t *testing.T) {
+	// Its first steps only gather experience.
+	summary := trainPhases(t, `{system: vacuum, tester: random, steps: 2, phases: [{}, {operation: 900}]}`)
+	before, after := summary.Phases[0], summary.Phases[1]
+	if before.SystemVersion != after.SystemVersion || after.Operation.Reward < 0.8*float64(after.Operation.Episodes) {
+		t.Errorf("%+v became %+v", before, after)
+	}
+}

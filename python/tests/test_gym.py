@@ -94,6 +94,35 @@ def test_snapshot_holds_generator_observation_and_time_limit() -> None:
         assert restored.truncated == (remaining == 0)
 
 
+def test_a_controller_that_learns_is_configured_and_saved() -> None:
+    class Counter:
+        learning, seen = False, 0
+
+        def __call__(self, observation):
+            self.seen += self.learning
+            return 0
+
+        def configure(self, learning):
+            self.learning = learning
+
+        def snapshot(self):
+            return self.seen
+
+        def restore(self, seen):
+            self.seen = seen
+
+    taught, fresh = Counter(), Counter()
+    unsaved = {"save": lambda plant: None, "load": lambda plant, data: None}
+    system = cartpole(controller=taught, **unsaved)
+    system.reset(1)
+    for learning in (False, True, True):
+        system.configure(learning=learning)
+        system.step(0)
+    cartpole(controller=fresh, **unsaved).restore(json.loads(_to_json(system.snapshot())))
+    assert fresh.seen == 2
+    assert not hasattr(cartpole(), "configure")
+
+
 @pytest.mark.parametrize(
     ("change", "error"),
     [

@@ -1,9 +1,7 @@
 package run
 
 import (
-	"encoding/json"
 	"errors"
-	"os"
 	"path/filepath"
 
 	"github.com/gauntlet/gauntlet/agent"
@@ -79,10 +77,7 @@ func loadLatest(dir string, overrides []Override) (job *Job, learned string, err
 	if job, err = loadRun(dir, overrides); err != nil || len(job.stages) == 0 {
 		return job, "", err
 	}
-	var summary Summary
-	if text, missing := os.ReadFile(filepath.Join(dir, summaryFile)); missing == nil {
-		err = json.Unmarshal(text, &summary)
-	}
+	summary, err := (&folder{dir: dir}).readSummary(job)
 	if err != nil || len(summary.Phases) == 0 {
 		return job, "", err
 	}

@@ -98,17 +98,17 @@ def test_a_controller_that_learns_is_configured_and_saved() -> None:
     class Counter:
         learning, seen = False, 0
 
-        def __call__(self, observation):
+        def __call__(self, observation: Any) -> int:
             self.seen += self.learning
             return 0
 
-        def configure(self, learning):
+        def configure(self, learning: bool) -> None:
             self.learning = learning
 
-        def snapshot(self):
+        def snapshot(self) -> int:
             return self.seen
 
-        def restore(self, seen):
+        def restore(self, seen: int) -> None:
             self.seen = seen
 
     taught, fresh = Counter(), Counter()

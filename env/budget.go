@@ -31,6 +31,16 @@ func WithBudget(game Game, limit float64) (Game, error) {
 	return b, nil
 }
 
+// WithoutBudget returns the spec as cases know it, less the field that [WithBudget] added.
+func (s *Spec) WithoutBudget() *Spec {
+	if s == nil || !s.Budgeted {
+		return s
+	}
+	own := *s
+	own.Budgeted, own.Observation = false, s.Observation[:max(len(s.Observation)-1, 0)]
+	return &own
+}
+
 type budget struct {
 	Game
 	spec *Spec

@@ -44,7 +44,7 @@ type Spec struct {
 	// Learns means that the system's learning can be turned on and off.
 	Learns bool `json:"learns,omitempty"`
 	// Budgeted means that the last observation field is not the system's: see [WithBudget].
-	Budgeted bool `json:"-"`
+	Budgeted bool `json:"budgeted,omitempty"`
 }
 
 // Field is one named number. An infinite bound is no bound.

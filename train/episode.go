@@ -101,11 +101,10 @@ func (e *Episode) asCase(spec *env.Spec, failure env.Failure, stderr string) *ca
 			c.ActionNames[step.Action] = spec.Actions.Names[step.Action]
 		}
 	}
-	if spec.Budgeted {
-		// A case is about the system alone, so that it replays on any terms.
-		for i := range c.Trace {
-			c.Trace[i].Observation = c.Trace[i].Observation[:len(spec.Observation)-1]
-		}
+	// A case is about the system alone, so that it replays on any terms.
+	own := len(spec.WithoutBudget().Observation)
+	for i := range c.Trace {
+		c.Trace[i].Observation = c.Trace[i].Observation[:own]
 	}
 	return c
 }

@@ -56,6 +56,8 @@ func decodeHello(line []byte, id int64) (*env.Spec, error) {
 
 func (h *helloReply) spec() (*env.Spec, error) {
 	spec := h.Spec
+	// Only Gauntlet's own wrapper sets this.
+	spec.Budgeted = false
 	if err := decodePart("observation", h.Observation, &spec.Observation); err != nil {
 		return nil, err
 	}

@@ -93,7 +93,7 @@ func readLarge(listed []*listing) {
 
 func (p *runPage) recordAll(pl *player, listed []*listing) {
 	pl.Recordings = make([]json.RawMessage, len(listed))
-	recorder := &recorder{player: pl, spec: p.spec, illustrator: p.run.Illustrator}
+	recorder := &recorder{player: pl, spec: p.spec.WithoutBudget(), illustrator: p.run.Illustrator}
 	used, missing, thinned, narrowed := 0, len(listed), 0, 0
 	for i, l := range listed {
 		shapes, names := len(pl.Shapes.encoded), len(pl.Names.encoded)

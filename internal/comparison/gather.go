@@ -56,7 +56,7 @@ func (p *Plan) gatherGroup(dir string, planned *PlannedGroup, budget int64) (Gro
 			return group, fmt.Errorf("%s: the run has not finished", o.file)
 		}
 		for i, metric := range metrics {
-			value, err := o.measure(metric)
+			value, err := o.measure(metric, budget)
 			if err != nil {
 				return group, err
 			}

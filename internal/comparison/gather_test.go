@@ -17,9 +17,9 @@ func TestLowerIsBetterAndMissingFailuresAreCensored(t *testing.T) {
 		Tables:  []PlannedTable{{Steps: 100, Groups: []PlannedGroup{{Name: Baseline}, {Name: "keen"}}}},
 	}
 	plan.AssignDirs()
-	firsts := map[string][]any{Baseline: {"null", 100, "null", "null"}, "keen": {10, 40, 20, 30}}
+	firsts := map[string][]any{Baseline: {"null", 90, "null", "null"}, "keen": {10, 40, 20, 30}}
 	for _, task := range plan.Tasks() {
-		summary := fmt.Sprintf(`{"status": "finished", "steps": 100, "seconds": 1, "first_failure_step": %v,
+		summary := fmt.Sprintf(`{"status": "finished", "steps": 90, "seconds": 1, "first_failure_step": %v,
 			"phases": [{"first_failure_step": 1}, {"first_failure_step": %[1]v}]}`, firsts[task.Group.Name][task.Seed])
 		run := filepath.Join(dir, task.Dir)
 		if err := errors.Join(os.MkdirAll(run, 0o777), os.WriteFile(filepath.Join(run, "summary.json"), []byte(summary), 0o666)); err != nil {
@@ -31,7 +31,7 @@ func TestLowerIsBetterAndMissingFailuresAreCensored(t *testing.T) {
 		t.Fatal(err)
 	}
 	keen, random, pair := result.Tables[0].Groups[0], result.Tables[0].Groups[1], result.Tables[0].Pairs[0]
-	want := []any{"keen", 25.0, 101.0, 100.0, new(int64(20)), (*int64)(nil), 3, "keen", 1.0, 2.0 / 70, true}
+	want := []any{"keen", 25.0, 101.0, 90.0, new(int64(20)), (*int64)(nil), 3, "keen", 1.0, 2.0 / 70, true}
 	got := []any{
 		keen.Name, keen.Metric.Value, random.Metric.Value, keen.Also["steps"].Value,
 		keen.FirstFailure.Median, random.FirstFailure.Median, random.FirstFailure.Censored,

@@ -17,10 +17,11 @@ import (
 const (
 	higher = "higher"
 	lower  = "lower"
-)
 
-// waits maps the keys that are null until something fails to the count that bounds them.
-var waits = map[string]string{"first_failure_step": "steps", "first_failure_episode": "episodes"}
+	// These keys of a summary are null until something fails.
+	firstStep    = "first_failure_step"
+	firstEpisode = "first_failure_episode"
+)
 
 func lastKey(metric string) string { return metric[strings.LastIndex(metric, ".")+1:] }
 
@@ -28,7 +29,7 @@ func (o *Options) direction() string {
 	switch key := lastKey(o.Metric); {
 	case o.Better != "auto":
 		return o.Better
-	case waits[key] != "" || key == "seconds":
+	case key == firstStep || key == firstEpisode || key == "seconds":
 		return lower
 	}
 	return higher
@@ -128,8 +129,9 @@ func (e *MetricError) Error() string {
 	return fmt.Sprintf("%s has no number at %q", e.File, e.Metric)
 }
 
-// measure counts a failure that never came as if it came just after the run's end.
-func (o *outcome) measure(metric string) (float64, error) {
+// measure counts a failure that never came as if it came just after the budget's end,
+// so that a run does not gain by stopping early.
+func (o *outcome) measure(metric string, budget int64) (float64, error) {
 	value, found := any(o.values), true
 	for key := range strings.SplitSeq(metric, ".") {
 		section, _ := value.(map[string]any)
@@ -143,8 +145,11 @@ func (o *outcome) measure(metric string) (float64, error) {
 	if number, ok := value.(float64); ok {
 		return number, nil
 	}
-	if bound, ok := o.values[waits[lastKey(metric)]].(float64); ok && found {
-		return bound + 1, nil
+	switch episodes, _ := o.values["episodes"].(float64); {
+	case found && lastKey(metric) == firstStep:
+		return float64(budget + 1), nil
+	case found && lastKey(metric) == firstEpisode:
+		return episodes + 1, nil
 	}
 	return 0, &MetricError{o.file, metric}
 }
@@ -155,7 +160,7 @@ func (p *Plan) CheckRun(dir string, task Task) error {
 	o, err := readOutcome(dir, task)
 	for _, metric := range append([]string{p.Metric}, p.Also...) {
 		if err == nil {
-			_, err = o.measure(metric)
+			_, err = o.measure(metric, 0)
 		}
 	}
 	return err

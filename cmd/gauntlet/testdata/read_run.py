@@ -22,7 +22,9 @@ episodes, steps, findings, metrics = tables.values()
 kept = episodes.filter(episodes["steps_kept"])
 assert sorted(episodes["episode"].to_pylist()) == list(range(1, summary["episodes"] + 1))
 charged = summary["abandoned_episodes"] + summary["restored_episodes"]
-assert pc.sum(episodes["steps"]).as_py() + charged == summary["steps"] == metrics["step"][-1].as_py()
+assert (
+    pc.sum(episodes["steps"]).as_py() + charged == summary["steps"] == metrics["step"][-1].as_py()
+)
 assert pc.sum(kept["steps"]).as_py() == len(steps) == len(steps["step"].unique())
 assert len(findings) == summary["failures"] == len(episodes.filter(pc.field("failure").is_valid()))
 assert sum(findings["new"].to_pylist()) == summary["distinct_failures"] == summary["cases"]

@@ -1,5 +1,5 @@
 // Package peertest finds what tests need from outside Go: the Python peers of
-// environment.yml and other people's reference data.
+// environment.yml, a browser, and other people's reference data.
 package peertest
 
 import (
@@ -26,6 +26,12 @@ func RunPython(t testing.TB, script string, args ...string) []byte {
 		t.Fatalf("%s: %v", script, err)
 	}
 	return out
+}
+
+// Chromium returns the browser that GAUNTLET_CHROMIUM names.
+func Chromium(t testing.TB) string {
+	t.Helper()
+	return require(t, "GAUNTLET_CHROMIUM")
 }
 
 // ReferenceData returns a path inside the folder that GAUNTLET_REFERENCE_DATA names.

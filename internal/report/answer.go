@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/gauntlet/gauntlet/internal/shell"
+	"github.com/gauntlet/gauntlet/train"
 )
 
 // answer says what the run found.
@@ -84,16 +85,25 @@ func (p *runPage) showRate() {
 	if tally.Episodes == tally.LostEpisodes {
 		return
 	}
-	rate, low, high := tally.FailureRate()
-	if rate == 0 {
-		low = 0
-	}
-	note := fmt.Sprintf("95%% interval %s to %s", percent(low), percent(high))
+	rate := wordRate(tally)
+	note := "95% interval " + rate[1]
 	if p.unfinished() {
 		note += ", of " + whole(tally.Episodes) + " recorded"
 	}
-	p.Figures = append(p.Figures, figure{percent(rate), "of episodes failed", note})
+	p.Figures = append(p.Figures, figure{rate[0], "of episodes failed", note})
 	p.Caveat = fieldCaveat
+}
+
+// wordRate gives the share of episodes that failed, and its interval.
+func wordRate(tally train.Tally) [2]string {
+	rate, low, high := tally.FailureRate()
+	// Rounding errors must not read as "under 0.001%" or "over 99%".
+	if rate == 0 {
+		low = 0
+	} else if rate == 1 {
+		high = 1
+	}
+	return [2]string{percent(rate), percent(low) + " to " + percent(high)}
 }
 
 const fieldCaveat = "These are rates under a tester that is trying to cause failures. They do not say how often the system fails in the field."

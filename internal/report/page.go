@@ -101,7 +101,7 @@ type chart struct {
 	Percent bool   `json:"percent,omitempty"`
 	Stairs  bool   `json:"stairs,omitempty"`
 	Lines   []line `json:"lines"`
-	// Spans shade stretches of the run.
+	// Spans name stretches of the run, and every other one is shaded.
 	Spans []span `json:"spans,omitempty"`
 }
 

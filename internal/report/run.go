@@ -25,6 +25,7 @@ type Run struct {
 	// Evaluation means that a frozen policy played. Otherwise Budget steps were planned.
 	Evaluation bool
 	Budget     int64
+	Phases     []Phase
 
 	Seed                                           int64
 	Tester, System, SystemVersion, Version, Config string
@@ -46,6 +47,7 @@ type runPage struct {
 	findings *findings
 	episodes *episodes
 
+	Phases []Phase
 	Groups []*group
 	// Unseen lists the declared failures that never occurred.
 	Unseen []string
@@ -70,6 +72,7 @@ func WriteRun(run *Run) error {
 	p.answer()
 	p.warn()
 	p.plot()
+	p.addPhases()
 	p.describe()
 	return write(run.Dir, "run.html", p, map[string]any{"charts": p.Charts, "player": player})
 }
@@ -143,6 +146,9 @@ func (p *runPage) describe() {
 		{"Folder", clip(run.Dir, textBytes)}, {"Status", name(run.Status)},
 		{"System", p.systemName() + " " + name(run.SystemVersion)}, {"Tester", run.Tester},
 		{"Seed", strconv.FormatInt(run.Seed, 10)}, {"Steps", whole(t.Steps)}, {"Episodes", whole(t.Episodes)},
+	}
+	if t.Sought < p.run.Tally.Failures {
+		p.Facts = append(p.Facts, fact{"Sought by the objective", fmt.Sprintf("%s, %s distinct", count(t.Sought, "failure"), whole(t.DistinctSought))})
 	}
 	if t.Abandoned+t.Restored > 0 {
 		p.Facts = append(p.Facts, fact{"At one step each", fmt.Sprintf("%s abandoned, %s restored", count(t.Abandoned, "episode"), whole(t.Restored))})

@@ -67,6 +67,11 @@ func (f *folder) reportOnRun() error {
 		System: summary.System, SystemVersion: summary.SystemVersion, Version: summary.Version,
 		Config: string(config), Outside: job.isOutside(),
 	}
+	for _, p := range summary.Phases {
+		run.Phases = append(run.Phases, report.Phase{
+			Tally: p.Tally, FirstStep: p.FirstStep, Operation: p.Operation.Steps, NewFailures: p.NewFailures, Fresh: p.Fresh, SystemVersion: p.SystemVersion,
+		})
+	}
 	run.Illustrator, _ = job.System.Options.(drawing.Illustrator)
 	if summary.Status == Running {
 		run.Spec = f.policySpec()

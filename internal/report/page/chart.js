@@ -35,6 +35,8 @@ function indexAt(line, x, stairs) {
   return line.x.reduce((best, at, i) => (Math.abs(at - x) < Math.abs(line.x[best] - x) ? i : best), 0);
 }
 
+const spanAt = (chart, step) => chart?.spans?.find(({ from, to }) => from < step && step <= to);
+
 // Plot draws lines with their bands, as wide as its holder is at the moment.
 class Plot {
   constructor(holder, chart, height) {
@@ -72,7 +74,7 @@ class Plot {
     const short = (step) => step.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 4 });
     this.cursor = svg("g");
     this.image.replaceChildren(
-      ...(chart.spans ?? []).map((span) => svg("rect", { class: "span", x: this.x(span.from), y: top, width: this.x(span.to) - this.x(span.from), height: bottom - top })),
+      ...(chart.spans ?? []).filter((_, i) => i % 2).map((span) => svg("rect", { class: "span", x: this.x(span.from), y: top, width: this.x(span.to) - this.x(span.from), height: bottom - top })),
       ...levels.flatMap((level, i) => [
         svg("line", { class: chart.margin && level === 0 ? "zero" : "rule-line", x1: left, x2: right, y1: this.y(level), y2: this.y(level) }),
         svg("text", { x: left - 6, y: this.y(level) + 4, "text-anchor": "end" }, labels[i]),
@@ -132,7 +134,7 @@ function addChart(holder, chart) {
       const range = line.low?.[i] == null ? "" : ` (${plot.format(line.low[i], 3)} to ${plot.format(line.high[i], 3)})`;
       return key(line, " ", html("b", {}, plot.format(line.y[i], 3)), range);
     });
-    const span = chart.spans?.find(({ from, to }) => from < step && step <= to);
+    const span = spanAt(chart, step);
     readout.replaceChildren(`step ${number(step)}`, span ? `, ${span.name}` : "", html("ul", { class: "legend" }, ...values));
     Object.assign(readout.style, step > plot.last / 2 ? { left: 0, right: "auto" } : { left: "auto", right: 0 });
   };
@@ -141,7 +143,7 @@ function addChart(holder, chart) {
   plot.root.onpointerleave = plot.root.onblur = () => show(null);
   plot.root.onkeydown = (event) => {
     const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (by) show(stops.x.at((stops.x.indexOf(plot.at) + by) % stops.x.length));
+    if (by) show(stops.x.at(plot.at === null ? Math.min(by, 0) : (stops.x.indexOf(plot.at) + by) % stops.x.length));
   };
 }
 

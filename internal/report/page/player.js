@@ -48,7 +48,8 @@ class Player {
     const { group, signature, command, step, episode, seen, stderr } = this.cases[index];
     this.failure = this.groups[group];
     byId("case-title").textContent = signature ? `${this.failure}: ${signature}` : this.failure;
-    byId("case-facts").textContent = `Found at step ${number(step)} of the run, in episode ${number(episode)}; seen ${times(seen)}.`;
+    const span = spanAt(data.charts?.[0], step);
+    byId("case-facts").textContent = `Found at step ${number(step)} of the run, in episode ${number(episode)}${span ? `, ${span.name}` : ""}; seen ${times(seen)}.`;
     byId("replay").querySelector("code").textContent = command;
     byId("stderr").hidden = !stderr;
     byId("stderr").querySelector("pre").textContent = stderr ?? "";

@@ -52,7 +52,11 @@ func (p *runPage) sayClosest() {
 
 func (p *runPage) sayFound(spent string) {
 	t := p.tally
-	p.say("In %s, %s failed %s.", spent, p.systemName(), times(t.Failures))
+	often := times(t.Failures)
+	if p.unfinished() {
+		often = "at least " + often
+	}
+	p.say("In %s, %s failed %s.", spent, p.systemName(), often)
 	if kinds := len(p.findings.groups); kinds == 1 {
 		p.say("Every failure is of one kind, “%s”.", p.Groups[0].Name)
 	} else if kinds > 1 {
@@ -116,8 +120,8 @@ func (p *runPage) warn() {
 		"time_limit":  "This run stopped at its time limit.",
 		"diverged":    "This run stopped because training diverged.",
 		"error":       "This run stopped with an error.",
-	}[p.run.Status]
-	if p.run.Error != "" {
+	}[p.status]
+	if p.run.Error != "" && !p.unfinished() {
 		warning += " The cause: " + clip(p.run.Error, 10*nameBytes) + "."
 	}
 	if warning != "" && !p.run.Evaluation {
@@ -131,7 +135,7 @@ func (p *runPage) warn() {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("The system broke down in %s, which count as neither failures nor passes. The first cause: %s",
 			count(lost, "episode"), p.episodes.firstCause))
 	}
-	if p.run.Status == "first_failure" {
+	if p.status == "first_failure" {
 		p.say("The run stopped at its first failure, as asked.")
 	}
 }

@@ -30,16 +30,22 @@ type player struct {
 
 // shared numbers distinct values, and knows how much room they take.
 type shared[T comparable] struct {
+	// shown makes a value fit for the page.
+	shown   func(T) T
 	numbers map[T]int
 	encoded []json.RawMessage
 	bytes   int
+}
+
+func share[T comparable](shown func(T) T) shared[T] {
+	return shared[T]{shown: shown, numbers: map[T]int{}}
 }
 
 func (s *shared[T]) number(value T) int {
 	number, known := s.numbers[value]
 	if !known {
 		// A shape that is not at finite coordinates becomes null.
-		text, _ := json.Marshal(value)
+		text, _ := json.Marshal(s.shown(value))
 		number, s.encoded, s.bytes = len(s.encoded), append(s.encoded, text), s.bytes+len(text)+1
 		s.numbers[value] = number
 	}
@@ -57,7 +63,10 @@ func (p *runPage) newPlayer(listed []*listing) *player {
 	slices.SortStableFunc(listed, func(a, b *listing) int { return cmp.Compare(a.group.Rank, b.group.Rank) })
 	listed = takeTurns(listed, func(l *listing) *group { return l.group })
 	readLarge(listed)
-	pl := &player{Shapes: shared[drawing.Shape]{numbers: map[drawing.Shape]int{}}, Names: shared[string]{numbers: map[string]int{}}}
+	pl := &player{Names: share(name), Shapes: share(func(shape drawing.Shape) drawing.Shape {
+		shape.Name, shape.Text = name(shape.Name), name(shape.Text)
+		return shape
+	})}
 	for _, g := range p.Groups {
 		pl.Groups = append(pl.Groups, g.Name)
 	}

@@ -40,6 +40,7 @@ type recorder struct {
 	spec        *env.Spec
 	illustrator drawing.Illustrator
 	canvas      drawing.Canvas
+	fields      []source
 }
 
 // record returns nil for a case without a trace that fits the system.
@@ -53,7 +54,7 @@ func (r *recorder) record(c *cases.Case) *recording {
 		if action := episode[step].Action; r.spec.Actions.Finite() {
 			text := ""
 			if action != nil {
-				text = name(r.spec.Actions.Describe(*action))
+				text = r.spec.Actions.Describe(*action)
 			}
 			out.Actions = append(out.Actions, r.Names.number(text))
 		}
@@ -98,7 +99,6 @@ func (r *recorder) illustrate(out *recording, episode []drawing.Moment) {
 	r.illustrator.Illustrate(&r.canvas, episode)
 	picture := make([]int, len(r.canvas.Shapes))
 	for i, shape := range r.canvas.Shapes {
-		shape.Name, shape.Text = name(shape.Name), name(shape.Text)
 		picture[i] = r.Shapes.number(shape)
 	}
 	out.Pictures, out.Size = append(out.Pictures, picture), numbers{r.canvas.Width, r.canvas.Height}
@@ -143,8 +143,11 @@ func (r *recorder) sources() (all []source) {
 }
 
 func (r *recorder) addSignals(out *recording, episode []drawing.Moment) {
+	if r.fields == nil {
+		r.fields = r.sources()
+	}
 	var moving, still []source
-	for _, s := range r.sources() {
+	for _, s := range r.fields {
 		if first := s.read(episode[0]); s.role != "" || slices.ContainsFunc(episode, func(m drawing.Moment) bool { return s.read(m) != first }) {
 			moving = append(moving, s)
 		} else {
@@ -164,6 +167,6 @@ func (r *recorder) addSignals(out *recording, episode []drawing.Moment) {
 		for frame, step := range steps {
 			values[frame] = s.read(episode[step])
 		}
-		out.Signals = append(out.Signals, signal{Name: r.Names.number(name(s.name)), Role: s.role, Values: values})
+		out.Signals = append(out.Signals, signal{Name: r.Names.number(s.name), Role: s.role, Values: values})
 	}
 }

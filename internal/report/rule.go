@@ -50,7 +50,7 @@ func (p *runPage) explainGroups() error {
 	for _, g := range p.Groups {
 		g.NoRule = "There are too few recorded failures of this kind to say where they occur."
 	}
-	if p.spec == nil || len(p.findings.early) < minFailures {
+	if p.spec == nil || p.tally.Failures < minFailures {
 		return nil
 	}
 	steps, starts, err := p.readSamples()
@@ -71,13 +71,20 @@ func (p *runPage) explainGroups() error {
 			}
 		}
 	}
-	if seen := steps.all.offered; p.episodes.fairRows == seen || p.tally.Steps > maxRuleSteps {
-		p.leaveOut("Rules rest on the first %s. They look no further than keep.steps_megabytes allows, nor past step %s.", count(seen, "recorded step"), whole(maxRuleSteps))
+	p.sampled = &steps.all.offered
+	return nil
+}
+
+func (p *runPage) admitRuleLimits() {
+	if p.sampled == nil {
+		return
+	}
+	if p.episodes.fairRows == *p.sampled || p.tally.Steps > maxRuleSteps {
+		p.leaveOut("Rules rest on the first %s. They look no further than keep.steps_megabytes allows, nor past step %s.", count(*p.sampled, "recorded step"), whole(maxRuleSteps))
 	}
 	if max(len(p.spec.Observation), len(p.spec.Actions.Box)) > maxRuleFields {
 		p.leaveOut("Rules look only at the first %d fields of the observation and of the action.", maxRuleFields)
 	}
-	return nil
 }
 
 // HasRules reports whether any group got one.

@@ -41,11 +41,14 @@ type Run struct {
 type runPage struct {
 	page
 	run *Run
-	// tally is as recent as the folder's files allow.
+	// status and tally are as recent as the folder's files allow.
+	status   string
 	tally    train.Tally
 	spec     *env.Spec
 	findings *findings
 	episodes *episodes
+	// sampled counts the steps that rules were sought in, if they were.
+	sampled *int64
 
 	Phases []Phase
 	Groups []*group
@@ -59,16 +62,24 @@ type DataError struct{ error }
 
 // WriteRun writes the report of a run into its folder.
 func WriteRun(run *Run) error {
-	p := &runPage{run: run, tally: run.Tally, spec: run.Spec}
+	p := &runPage{run: run, status: run.Status, tally: run.Tally, spec: run.Spec}
 	listed := p.listCases()
+	// A resumed run keeps the summary of its last sitting until its next checkpoint.
+	if len(listed) > 0 && !run.Evaluation && run.Tally.Steps < min(listed[len(listed)-1].Step, run.Budget) {
+		p.status = "running"
+	}
 	if err := p.readDatasets(listed); err != nil {
 		return &DataError{err}
 	}
 	p.rankGroups()
-	if err := p.explainGroups(); err != nil {
+	// Rules and the player take about as long as each other, and fill different fields.
+	explained := make(chan error)
+	go func() { explained <- p.explainGroups() }()
+	player := p.newPlayer(listed)
+	if err := <-explained; err != nil {
 		return &DataError{err}
 	}
-	player := p.newPlayer(listed)
+	p.admitRuleLimits()
 	p.answer()
 	p.warn()
 	p.plot()
@@ -77,7 +88,7 @@ func WriteRun(run *Run) error {
 	return write(run.Dir, "run.html", p, map[string]any{"charts": p.Charts, "player": player})
 }
 
-func (p *runPage) unfinished() bool { return p.run.Status == "running" }
+func (p *runPage) unfinished() bool { return p.status == "running" }
 
 func (p *runPage) readDatasets(listed []*listing) (err error) {
 	for _, table := range []string{"episodes", "steps"} {
@@ -143,7 +154,7 @@ func (p *runPage) describe() {
 	}
 	p.Config = clip(run.Config, textBytes)
 	p.Facts = []fact{
-		{"Folder", clip(run.Dir, textBytes)}, {"Status", name(run.Status)},
+		{"Folder", clip(run.Dir, textBytes)}, {"Status", name(p.status)},
 		{"System", p.systemName() + " " + name(run.SystemVersion)}, {"Tester", run.Tester},
 		{"Seed", strconv.FormatInt(run.Seed, 10)}, {"Steps", whole(t.Steps)}, {"Episodes", whole(t.Episodes)},
 	}

@@ -76,6 +76,15 @@ func TestARunKilledBeforeItsFirstRowsShowsItsCases(t *testing.T) {
 	}
 }
 
+func TestAResumedRunIsReportedPastItsOldSummary(t *testing.T) {
+	run := play(t, t.TempDir(), stormy(""), 5000, ample)
+	must(t, os.RemoveAll(filepath.Join(run.Dir, "findings")), os.CopyFS(filepath.Join(run.Dir, "findings"), os.DirFS(
+		filepath.Join(play(t, t.TempDir(), stormy(""), 100, ample).Dir, "findings"))))
+	run.Status, run.Tally = "interrupted", train.Tally{Steps: 2}
+	// The rule needs the failures that steps/ has and findings/ does not yet.
+	writeRun(t, run).says(t, "Found 7 distinct failures so far In 5,000 steps", "failed at least", "field1 is above")
+}
+
 func TestDamageIsNamed(t *testing.T) {
 	run := play(t, t.TempDir(), stormy(""), 2000, ample)
 	for name, text := range map[string]string{

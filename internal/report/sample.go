@@ -92,6 +92,7 @@ func (p *runPage) readSamples() (steps, starts *sample, err error) {
 	}
 	steps, starts = newSample(append(observed[:len(observed):len(observed)], acted...)), newSample(observed)
 	failed := p.failedSteps()
+	steps.all.kept = make([]example, 0, min(len(failed), anyRows))
 	var step, start example
 	var current, rows int64
 	endEpisode := func() {
@@ -102,6 +103,7 @@ func (p *runPage) readSamples() (steps, starts *sample, err error) {
 	err = dataset.Scan(p.run.Dir, "steps", func(part *dataset.Part) error {
 		number, episode, episodeStep := part.Wholes("step"), part.Wholes("episode"), part.Wholes("episode_step")
 		observation, action, vector := part.Vectors("observation"), part.Wholes("action"), part.Vectors("action_vector")
+		failure := part.Texts("failure")
 		for row := range part.Rows {
 			if rows++; rows > p.episodes.fairRows || number.Value(row) > maxRuleSteps {
 				return fs.SkipAll
@@ -123,6 +125,10 @@ func (p *runPage) readSamples() (steps, starts *sample, err error) {
 			if step.failed = 0; number.Value(row) < int64(len(failed)) {
 				step.failed = failed[number.Value(row)]
 			}
+			// While a run is going, its findings may lag behind its steps.
+			if failure.IsValid(row) {
+				step.failed |= p.findings.groups[failure.Value(row)].bit()
+			}
 			start.failed |= step.failed
 			steps.offer(step)
 		}
@@ -136,9 +142,17 @@ func (p *runPage) readSamples() (steps, starts *sample, err error) {
 func (p *runPage) failedSteps() []uint16 {
 	failed := make([]uint16, min(max(p.tally.Steps, 0), maxRuleSteps)+1)
 	for _, f := range p.findings.early {
-		if rank := f.group.Rank; rank > 0 && rank <= maxRuleGroups && f.step >= 0 && f.step < int64(len(failed)) {
-			failed[f.step] |= 1 << (rank - 1)
+		if f.step >= 0 && f.step < int64(len(failed)) {
+			failed[f.step] |= f.group.bit()
 		}
 	}
 	return failed
+}
+
+// bit stands for the group in an example, or is 0 if the group gets no rule.
+func (g *group) bit() uint16 {
+	if g == nil || g.Rank == 0 || g.Rank > maxRuleGroups {
+		return 0
+	}
+	return 1 << (g.Rank - 1)
 }

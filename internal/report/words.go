@@ -75,7 +75,7 @@ func times(n int64) string {
 
 func duration(seconds float64) string {
 	if seconds < 100 {
-		return strconv.FormatFloat(max(seconds, 0.001), 'g', 3, 64) + " s"
+		return number(max(math.Round(seconds*100)/100, 0.01)) + " s"
 	}
 	return (time.Duration(seconds) * time.Second).String()
 }

@@ -59,7 +59,7 @@ class Plot {
   }
 
   draw() {
-    const { chart, height } = this, width = this.root.clientWidth;
+    const { chart, height } = this, width = Math.max(this.root.clientWidth, 160);
     const values = this.lines.flatMap((line) => [line.y, line.low ?? [], line.high ?? []].flat()).filter((v) => v !== null);
     if (!chart.floating || !values.length) values.push(0);
     let low = Math.min(...values), high = Math.max(...values);

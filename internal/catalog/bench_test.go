@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"testing"
 
 	"github.com/gauntlet/gauntlet/env"
@@ -64,5 +65,13 @@ func playBoth(t *testing.T, spec *env.Spec, leader, follower *env.Solo, seed int
 		spec.Actions.Sample(want.Mask, random.Rand, &action)
 		want, err = leader.Step(action)
 		got, otherErr = follower.Step(action)
+	}
+}
+
+// The Python vacuum refuses illegal marks, so this also shows that the baselines place none.
+func TestTheBaselinesRun(t *testing.T) {
+	out := peertest.RunPython(t, filepath.Join(peertest.Root(), "bench", "baselines.py"), "--steps=250", "--seeds=1")
+	if !regexp.MustCompile(`^DQN: \[\d+\], mean .*\nPPO: \[\d+\], mean `).Match(out) {
+		t.Errorf("it printed %q", out)
 	}
 }

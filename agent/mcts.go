@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"encoding/gob"
-	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/internal/setting"
@@ -161,40 +160,6 @@ func (m *MCTS) Act(lane int, state *env.State, action *env.Action) {
 		w.Left = 1 + max(m.Longest-1, state.Elapsed)/m.config.Segments
 	}
 	policy.Follow(m.Tree.action(w.At), &m.spec.Actions, state, action)
-}
-
-// grow gives a node a child with an action that it has not tried, if there is one.
-func (m *MCTS) grow(parent int32, state *env.State, scratch *env.Action) int32 {
-	t := &m.Tree
-	from := t.Nodes[parent]
-	repeat := from.Parent != root && m.Random.Float64() < m.config.Repeat
-	m.untried = append(m.untried[:0], state.Mask...)
-	for child := from.Child; child != root; child = t.Nodes[child].Sibling {
-		if repeat = repeat && !slices.Equal(t.action(child), t.action(parent)); m.candidates == nil {
-			m.untried[int(t.action(child)[0])] = false
-		}
-	}
-	child := t.add(parent)
-	switch {
-	case repeat && (m.candidates != nil || m.untried[int(t.action(parent)[0])]):
-		copy(t.action(child), t.action(parent))
-	case m.candidates != nil:
-		m.candidates.Draw(nil, 1, m.Random.Rand)
-		copy(t.action(child), m.candidates.Features)
-	default:
-		if !slices.Contains(m.untried, true) {
-			copy(m.untried, state.Mask)
-		}
-		m.spec.Actions.Sample(m.untried, m.Random.Rand, scratch)
-		t.action(child)[0] = float32(scratch.Index)
-	}
-	t.Nodes[parent].Full = m.candidates == nil && !m.anyOther(int(t.action(child)[0]))
-	return child
-}
-
-func (m *MCTS) anyOther(taken int) bool {
-	m.untried[taken] = false
-	return slices.Contains(m.untried, true)
 }
 
 // Observe implements [Agent].

@@ -3,6 +3,8 @@ package agent
 import (
 	"math"
 	"slices"
+
+	"github.com/gauntlet/gauntlet/env"
 )
 
 // root is the first node. Being nobody's child or sibling, it also ends those lists.
@@ -105,6 +107,38 @@ func (m *MCTS) mostPromising(parent *node) int32 {
 		}
 	}
 	return chosen
+}
+
+// grow gives a node a child with an action that it has not tried, if there is one.
+func (m *MCTS) grow(parent int32, state *env.State, scratch *env.Action) int32 {
+	t := &m.Tree
+	from := t.Nodes[parent]
+	repeat := from.Parent != root && m.Random.Float64() < m.config.Repeat
+	m.untried = append(m.untried[:0], state.Mask...)
+	for child := from.Child; child != root; child = t.Nodes[child].Sibling {
+		if repeat = repeat && !slices.Equal(t.action(child), t.action(parent)); m.candidates == nil {
+			m.untried[int(t.action(child)[0])] = false
+		}
+	}
+	child := t.add(parent)
+	switch {
+	case repeat && (m.candidates != nil || m.untried[int(t.action(parent)[0])]):
+		copy(t.action(child), t.action(parent))
+	case m.candidates != nil:
+		m.candidates.Draw(nil, 1, m.Random.Rand)
+		copy(t.action(child), m.candidates.Features)
+	default:
+		if !slices.Contains(m.untried, true) {
+			copy(m.untried, state.Mask)
+		}
+		m.spec.Actions.Sample(m.untried, m.Random.Rand, scratch)
+		t.action(child)[0] = float32(scratch.Index)
+	}
+	if m.candidates == nil {
+		m.untried[int(t.action(child)[0])] = false
+		t.Nodes[parent].Full = !slices.Contains(m.untried, true)
+	}
+	return child
 }
 
 // backUp credits each node on the way to a leaf with the outcome from there on, and returns

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gauntlet/gauntlet/nn"
 )
@@ -86,8 +87,7 @@ func (p *PPO) appraise(values, states []float32) {
 func (p *PPO) estimateAdvantages() {
 	discount, marginWeight := float32(*p.config.Discount), float32(p.config.MarginWeight)*p.Margins.Scale[0]
 	clear(p.carried)
-	for i := len(p.Rollout.Steps) - 1; i >= 0; i-- {
-		step := &p.Rollout.Steps[i]
+	for i, step := range slices.Backward(p.Rollout.Steps) {
 		advantage := step.Reward + marginWeight*step.MarginDrop - p.values[i]
 		if !step.Terminated {
 			advantage += discount * (p.nextValues[i] + float32(p.config.Lambda)*p.carried[step.Lane])

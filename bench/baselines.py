@@ -80,7 +80,7 @@ class Game(gymnasium.Env[np.ndarray, int]):
 def distinct_failures(name: str, controller: Controller, steps: int, seed: int, **own: Any) -> int:
     settings = SETTINGS[name] | own
     game = Game(controller, steps, settings.pop("margin_weight"))
-    limited = gymnasium.wrappers.TimeLimit(game, HORIZON)
+    limited: gymnasium.Env[np.ndarray, int] = gymnasium.wrappers.TimeLimit(game, HORIZON)
     algorithm = getattr(stable_baselines3, name)
     algorithm("MlpPolicy", limited, seed=seed, device="cpu", **settings).learn(steps)
     return len(game.signatures)

@@ -57,7 +57,9 @@ func (p *runPage) sayFound(spent string) {
 		often = "at least " + often
 	}
 	p.say("In %s, %s failed %s.", spent, p.systemName(), often)
-	if kinds := len(p.findings.groups); kinds == 1 {
+	if kinds := len(p.findings.groups); kinds == 1 && t.Failures == 1 {
+		p.say("The failure was “%s”.", p.Groups[0].Name)
+	} else if kinds == 1 {
 		p.say("Every failure is of one kind, “%s”.", p.Groups[0].Name)
 	} else if kinds > 1 {
 		top, standing := p.Groups[0], "the riskiest is"
@@ -73,6 +75,9 @@ func (p *runPage) sayFound(spent string) {
 		p.say("The last quarter of the run brought no new one.")
 	}
 	p.Figures = []figure{{whole(t.DistinctFailures), "distinct failures", "their risks add up to " + number(t.DistinctRisk)}}
+	if t.DistinctFailures == 1 {
+		p.Figures[0] = figure{"1", "distinct failure", "its risk is " + number(t.DistinctRisk)}
+	}
 	if t.FirstFailureStep != nil {
 		p.Figures = append(p.Figures, figure{whole(*t.FirstFailureStep), "steps to the first", ""})
 		if t.FirstFailureEpisode != nil {
@@ -102,9 +107,10 @@ func (p *runPage) showRate() {
 func wordRate(tally train.Tally) [2]string {
 	rate, low, high := tally.FailureRate()
 	// Rounding errors must not read as "under 0.001%" or "over 99%".
-	if rate == 0 {
+	switch rate {
+	case 0:
 		low = 0
-	} else if rate == 1 {
+	case 1:
 		high = 1
 	}
 	return [2]string{percent(rate), percent(low) + " to " + percent(high)}

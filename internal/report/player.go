@@ -11,7 +11,7 @@ import (
 
 // These keep a page under 5 MB, and quick to write.
 const (
-	listingBytes   = 1_500_000
+	listingBytes   = 1_200_000
 	recordingBytes = 2_500_000
 	// readBytes bounds the large case files that are read whole.
 	readBytes = 16 << 20

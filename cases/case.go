@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/setting"
 	"github.com/gauntlet/gauntlet/internal/textfile"
 )
 
@@ -165,6 +166,10 @@ func parse(data []byte) (*Case, error) {
 // ActionsFor returns the case's actions as a system numbers them, or an error if the
 // case is not one of that system's.
 func (c *Case) ActionsFor(spec *env.Spec) ([]env.Action, error) {
+	// Without its oracle a case would pass, though nothing has been fixed.
+	if declared := spec.FailureNames(); !slices.Contains(declared, c.Failure) {
+		return nil, fmt.Errorf("the system declares no failure %q; %s", c.Failure, setting.Suggest(c.Failure, declared))
+	}
 	for name := range c.Start {
 		if !slices.ContainsFunc(spec.Start, func(f env.StartField) bool { return f.Name == name }) {
 			return nil, fmt.Errorf("the system has no start field %q", name)

@@ -55,12 +55,13 @@ func TestBadCases(t *testing.T) {
 }
 
 func TestActionsAreFoundByName(t *testing.T) {
-	c := &cases.Case{Actions: []cases.Action{{Index: 0}}, ActionNames: map[int]string{0: "left"}}
-	actions, err := c.ActionsFor(&env.Spec{Actions: env.Actions{Names: []string{"wait", "left"}}})
+	c := &cases.Case{Failure: "fall", Actions: []cases.Action{{Index: 0}}, ActionNames: map[int]string{0: "left"}}
+	failures := []env.FailureKind{{Name: "fall"}}
+	actions, err := c.ActionsFor(&env.Spec{Failures: failures, Actions: env.Actions{Names: []string{"wait", "left"}}})
 	if err != nil || actions[0].Index != 1 {
 		t.Errorf("got %v, %v", actions, err)
 	}
-	if _, err := c.ActionsFor(&env.Spec{Actions: env.Actions{Names: []string{"wait"}}}); err == nil {
+	if _, err := c.ActionsFor(&env.Spec{Failures: failures, Actions: env.Actions{Names: []string{"wait"}}}); err == nil {
 		t.Error("an action that is gone was accepted")
 	}
 }

@@ -71,10 +71,6 @@ func replay(game env.Game, file string, runs int, companions []string) (t trial,
 		return t, nil, err
 	}
 	actions, misfit := c.ActionsFor(game.Spec())
-	if !slices.ContainsFunc(game.Spec().Failures, func(f env.FailureKind) bool { return f.Name == c.Failure }) {
-		// An oracle that is gone has not fixed anything.
-		misfit = fmt.Errorf("the system declares no failure %q", c.Failure)
-	}
 	if misfit != nil {
 		return trial{strength: unplayable, detail: misfit.Error()}, nil, nil //nolint:nilerr // A misfit is a result.
 	}

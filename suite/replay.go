@@ -39,7 +39,7 @@ type ReplayOptions struct {
 type Replayed struct {
 	Verdict Verdict `json:"verdict"`
 	Runs    int     `json:"runs"`
-	// Reproduced counts the runs with the case's own failure and signature.
+	// Reproduced counts the runs with the case's own failure, and its signature if it has one.
 	Reproduced       int     `json:"reproduced"`
 	ReproductionRate float64 `json:"reproduction_rate"`
 	// OtherFailures lists whatever else went wrong.
@@ -136,7 +136,7 @@ func (r *replayer) judge(state *env.State, run *outcome) {
 	for _, failure := range state.Failures {
 		name := r.spec.Failures[failure.Kind].Name
 		run.failed = true
-		if name == r.c.Failure && failure.Signature == r.c.Signature {
+		if name == r.c.Failure && (r.c.Signature == "" || failure.Signature == r.c.Signature) {
 			run.reproduced = true
 		} else if title := env.FailureTitle(name, failure.Signature); !slices.Contains(r.result.OtherFailures, title) {
 			r.result.OtherFailures = append(r.result.OtherFailures, title)

@@ -45,7 +45,7 @@ var verdictErrors = map[suite.Verdict]error{
 }
 
 func describeReplay(w io.Writer, r *run.Replayed) {
-	if r.SystemVersion != r.RecordedVersion {
+	if r.RecordedVersion != "" && r.SystemVersion != r.RecordedVersion {
 		fmt.Fprintf(w, "The case was recorded on version %q; this is %q.\n", r.RecordedVersion, r.SystemVersion)
 	}
 	if d := r.FirstDifference; d != nil {

@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/internal/setting"
@@ -83,7 +85,7 @@ func (a *Action) UnmarshalJSON(data []byte) error {
 		target = &a.Vector
 	}
 	if bytes.Contains(data, []byte("null")) || json.Unmarshal(data, target) != nil || data[0] == '[' && len(a.Vector) == 0 {
-		return fmt.Errorf("the action %.40q is neither a whole number nor an array of numbers", data)
+		return fmt.Errorf("the action %.40s is neither a whole number nor an array of numbers", bytes.Join(bytes.Fields(data), []byte(" ")))
 	}
 	return nil
 }
@@ -131,10 +133,27 @@ func Read(path string) (*Case, error) {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, fmt.Errorf("%s:%d: is not JSON: %w", path, line(syntax.Offset), err)
 	}
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		if wrong.Field == "" {
+			return nil, fmt.Errorf("%s: is not a case, which is one JSON object", path)
+		}
 		return nil, fmt.Errorf("%s:%d: %s: cannot be a %s", path, line(wrong.Offset), wrong.Field, wrong.Value)
 	}
+	// The decoder has no type for this error.
+	if quoted, ok := strings.CutPrefix(err.Error(), "json: unknown field "); ok {
+		key, offset := strings.Trim(quoted, `"`), max(bytes.Index(data, []byte(quoted)), 0)
+		return nil, fmt.Errorf("%s:%d: %s: unknown key; %s", path, line(int64(offset)), key, setting.Suggest(key, keys()))
+	}
 	return nil, fmt.Errorf("%s: %w", path, err)
+}
+
+// keys lists those of a case and of a moment.
+func keys() (names []string) {
+	for _, field := range slices.Concat(reflect.VisibleFields(reflect.TypeFor[Case]()), reflect.VisibleFields(reflect.TypeFor[Moment]())) {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		names = append(names, name)
+	}
+	return names
 }
 
 func parse(data []byte) (*Case, error) {

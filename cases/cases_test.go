@@ -44,7 +44,9 @@ func TestBadCases(t *testing.T) {
 		`{"steps": 100}`:                                             "is not a case",
 		`{"version": 1, "seed": "1"}`:                                "seed: cannot be a string",
 		`{"version": 1, "seed": 1, "failure": "f"}`:                  "at least one action",
-		`{"version": 1, "seed": 1, "actoins": [1]}`:                  "unknown field",
+		"{\"version\": 1, \"seed\": 1,\n\"actoins\": [1]}":           `case.json:2: actoins: unknown key; did you mean "actions"?`,
+		`[{"version": 1}]`:                                           "is not a case, which is one JSON object",
+		`{"version": 1, "seed": 1, "actions": ["left"]}`:             `the action "left" is neither`,
 		`{"version": 1, "seed": 1, "actions": [null]}`:               "neither a whole number",
 		`{"version": 1, "seed": -1, "failure": "f", "actions": [1]}`: "the seed must be",
 	} {

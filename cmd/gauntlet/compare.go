@@ -56,7 +56,12 @@ func compare(ctx context.Context, c *cli.Command, watcher run.Watcher) (*compari
 	if err != nil {
 		return nil, err
 	}
-	return run.Compare(ctx, name, changes, outDir(c, "-comparison"), c.Int("jobs"), watcher)
+	dir, release, err := outDir(c, "-comparison")
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	return run.Compare(ctx, name, changes, dir, c.Int("jobs"), watcher)
 }
 
 // compareOverrides adds the flags that stand for keys of the compare section.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -47,7 +46,12 @@ func startOrResume(ctx context.Context, c *cli.Command, watcher run.Watcher) (*r
 		if err != nil {
 			return nil, err
 		}
-		return run.Train(ctx, job, outDir(c, ""), watcher)
+		dir, release, err := outDir(c, "")
+		if err != nil {
+			return nil, err
+		}
+		defer release()
+		return run.Train(ctx, job, dir, watcher)
 	}
 	if c.Args().Present() || c.IsSet("out") {
 		return nil, run.Inputf("--resume takes the config and the folder from the run; leave out CONFIG and --out")
@@ -60,9 +64,12 @@ func startOrResume(ctx context.Context, c *cli.Command, watcher run.Watcher) (*r
 }
 
 // outDir is --out, or else a free folder named after the config.
-func outDir(c *cli.Command, suffix string) string {
+func outDir(c *cli.Command, suffix string) (dir string, release func(), err error) {
+	if dir = c.String("out"); dir != "" {
+		return dir, func() {}, nil
+	}
 	name := filepath.Base(c.Args().First())
-	return cmp.Or(c.String("out"), run.FreeDir(strings.TrimSuffix(name, filepath.Ext(name))+suffix))
+	return run.ReserveDir(strings.TrimSuffix(name, filepath.Ext(name)) + suffix)
 }
 
 func describeRun(w io.Writer, s *run.Summary) {

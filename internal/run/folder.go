@@ -42,14 +42,23 @@ func (f *folder) has(name string) bool {
 
 func (f *folder) release() { _ = f.lock.Unlock() }
 
-// FreeDir returns the first of runs/NAME-1, runs/NAME-2 and so on that does not exist.
-func FreeDir(name string) string {
-	for number := 1; ; number++ {
-		dir := filepath.Join("runs", fmt.Sprintf("%s-%d", name, number))
-		if _, err := os.Lstat(dir); err != nil {
-			return dir
-		}
+// ReserveDir makes the first of runs/NAME-1, runs/NAME-2 and so on that does not exist,
+// so that runs started together each get their own. Release removes it if it is still empty.
+func ReserveDir(name string) (dir string, release func(), err error) {
+	const parent = "runs"
+	madeParent := os.Mkdir(parent, 0o777) == nil
+	for number := 1; number == 1 || errors.Is(err, fs.ErrExist); number++ {
+		dir = filepath.Join(parent, fmt.Sprintf("%s-%d", name, number))
+		err = os.Mkdir(dir, 0o777)
 	}
+	if err != nil {
+		return "", nil, Inputf("cannot make a folder under %s (%w); name another with --out", parent, errors.Unwrap(err))
+	}
+	return dir, func() {
+		if os.Remove(dir) == nil && madeParent {
+			_ = os.Remove(parent)
+		}
+	}, nil
 }
 
 // refuseUsed returns an error unless dir is missing or empty.

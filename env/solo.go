@@ -19,6 +19,12 @@ type Solo struct {
 // ErrLost marks an episode that broke down while the game itself can go on.
 var ErrLost = errors.New("the episode was lost")
 
+// Breach is an answer that the contract does not allow. Asking again will not cure it.
+type Breach struct{ Cause error }
+
+func (b Breach) Error() string { return b.Cause.Error() }
+func (b Breach) Unwrap() error { return b.Cause }
+
 // NewSolo takes over one lane of game.
 func NewSolo(game Game, lane int) *Solo {
 	lanes := game.Lanes()

@@ -169,7 +169,7 @@ func (l *lane) explain(op string, err error) error {
 	} else if refusal, ok := errors.AsType[errorReply](err); ok {
 		cause = fmt.Sprintf("the system answered %s with %s", op, refusal)
 	} else {
-		return fmt.Errorf("the system's reply to %s is invalid: %w", op, err)
+		return env.Breach{Cause: fmt.Errorf("the system's reply to %s is invalid: %w", op, err)}
 	}
 	if ending := tellingEnd(l.Log()); ending != "" {
 		cause += "; its standard error ends " + ending

@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"errors"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/conformance"
@@ -34,7 +35,10 @@ func Check(ctx context.Context, job *Job, steps int) (*Checked, error) {
 		}
 		return game, err
 	}, conformance.Options{Steps: steps, Tolerance: job.Tolerance})
-	if err != nil {
+	if errors.As(err, new(env.Breach)) {
+		// This is the verdict that a check is for.
+		return nil, InputError{err}
+	} else if err != nil {
 		return nil, err
 	}
 	return &Checked{OK: len(report.Problems) == 0, System: spec.Name, SystemVersion: spec.Version, Tester: job.Tester.Kind, Report: report}, nil

@@ -1,12 +1,17 @@
 package main
 
 import (
+	"context"
+	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/gauntlet/gauntlet/internal/config"
 	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
 func setFlag() cli.Flag {
@@ -60,15 +65,41 @@ func job(c *cli.Command) (*run.Job, error) {
 	return run.Load(name, changes...)
 }
 
-// countFlag takes a whole number from 1.
+// countFlag takes a whole number from 1, written as in a config.
 func countFlag(name string, value int, usage string) cli.Flag {
-	return &cli.IntFlag{
-		Name: name, Value: value, Usage: usage, HideDefault: value == 0, Config: cli.IntegerConfig{Base: 10},
-		Validator: func(n int) error {
-			if n < 1 {
-				return run.Inputf("must be at least 1")
-			}
-			return nil
-		},
+	return &cli.FlagBase[int, cli.NoConfig, countValue]{Name: name, Value: value, Usage: usage, HideDefault: value == 0}
+}
+
+// countValue is both the [cli.Value] of a count and its [cli.ValueCreator].
+type countValue struct{ number *int }
+
+func (countValue) Create(value int, number *int, _ cli.NoConfig) cli.Value {
+	*number = value
+	return countValue{number}
+}
+
+func (countValue) ToString(value int) string { return strconv.Itoa(value) }
+func (v countValue) String() string          { return v.ToString(*v.number) }
+func (v countValue) Get() any                { return *v.number }
+
+func (v countValue) Set(text string) error {
+	number, ok := config.Whole(text)
+	if !ok || number < 1 {
+		return errors.New("it needs a whole number from 1")
 	}
+	*v.number = number
+	return nil
+}
+
+// usageError words a mistake in a command's flags, with the nearest one for a misspelling.
+func usageError(_ context.Context, c *cli.Command, err error, _ bool) error {
+	name, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: -")
+	if !unknown {
+		return run.Inputf("%w; see '%s --help'", err, c.FullName())
+	}
+	var known []string
+	for _, flag := range slices.Concat(c.VisibleFlags(), c.VisiblePersistentFlags()) {
+		known = append(known, "--"+flag.Names()[0])
+	}
+	return run.Inputf("%s has no flag --%s; %s", c.Name, name, setting.Suggest("--"+name, known))
 }

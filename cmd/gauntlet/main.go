@@ -68,9 +68,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 func prepare(command *cli.Command, started *bool) {
 	// A comma in --set belongs to the value.
 	command.DisableSliceFlagSeparator = true
-	command.OnUsageError = func(_ context.Context, c *cli.Command, err error, _ bool) error {
-		return run.Inputf("%w; see '%s --help'", err, c.FullName())
-	}
+	command.OnUsageError = usageError
 	var names []string
 	for _, sub := range command.Commands {
 		prepare(sub, started)

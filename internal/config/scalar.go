@@ -92,6 +92,12 @@ func readNumber(text string) (*big.Rat, bool) {
 
 const outOfRange = "is out of range"
 
+// Whole reads a whole number as it would be read in a config.
+func Whole(text string) (number int, ok bool) {
+	ok, _ = readInteger(text, reflect.ValueOf(&number).Elem())
+	return number, ok
+}
+
 func readInteger(text string, v reflect.Value) (bool, string) {
 	if dottedGroups.MatchString(text) {
 		return false, "may be a fraction or thousands; write a whole number without dots"

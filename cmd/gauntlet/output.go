@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -19,8 +20,10 @@ type output struct {
 func (o *output) result(value any, describe func(w io.Writer)) error {
 	o.printed = true
 	if !o.json {
-		describe(o.text())
-		return nil
+		// The buffer keeps the first error, such as that of a full disk.
+		buffer := bufio.NewWriter(o.stdout)
+		describe(plain{buffer})
+		return buffer.Flush()
 	}
 	encoder := json.NewEncoder(o.stdout)
 	encoder.SetIndent("", "  ")

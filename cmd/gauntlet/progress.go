@@ -43,7 +43,7 @@ func (p *progress) Progress(tally train.Tally, done float64) {
 	if p.first.IsZero() {
 		p.first, p.firstSteps, p.firstDone = time.Now(), tally.Steps, done
 	}
-	line := fmt.Sprintf("%3.0f%%  %d steps  %d failures (%d distinct)", 100*done, tally.Steps, tally.Failures, tally.DistinctFailures)
+	line := fmt.Sprintf("%3.0f%%  %s  %s (%d distinct)", 100*done, count(tally.Steps, "step"), count(tally.Failures, "failure"), tally.DistinctFailures)
 	if elapsed := time.Since(p.first).Seconds(); done > p.firstDone {
 		left := time.Duration(min(elapsed*(1-done)/(done-p.firstDone), 1e9)) * time.Second
 		line += fmt.Sprintf("  %.0f steps/s  %v left", float64(tally.Steps-p.firstSteps)/elapsed, left)

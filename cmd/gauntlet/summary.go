@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 
 	"github.com/gauntlet/gauntlet/internal/report"
@@ -54,8 +55,10 @@ func describePhases(w io.Writer, phases []run.PhaseSummary) {
 
 // suggestViews names the ways to look at what a run has kept.
 func suggestViews(w io.Writer, s *run.Summary) {
-	if s.Out != "" {
-		fmt.Fprintf(w, "  %s   # open it in a browser\n", shell.Quote(filepath.Join(s.Out, report.File)))
+	// A full disk leaves no page.
+	page := filepath.Join(s.Out, report.File)
+	if _, err := os.Stat(page); err == nil && s.Out != "" {
+		fmt.Fprintf(w, "  %s   # open it in a browser\n", shell.Quote(page))
 	}
 	if s.RiskiestCase != "" {
 		fmt.Fprintln(w, " ", shell.Replay(s.RiskiestCase, s.Out, s.Outside))

@@ -34,7 +34,9 @@ for path in (run / "failures").glob("*.json"):
     case = json.loads(path.read_text())
     rows = recorded.loc[case["episode"]]
     assert rows["action"].tolist() == case["actions"]
-    assert [row.tolist() for row in rows["next_observation"]] == [
+    # A case lacks the field that a budget adds.
+    own = len(case["trace"][0]["observation"])
+    assert [row.tolist()[:own] for row in rows["next_observation"]] == [
         moment["observation"] for moment in case["trace"][1:]
     ]
     assert rows["failure"].iloc[-1] == case["failure"]

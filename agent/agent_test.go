@@ -52,7 +52,15 @@ func ppo(change func(*agent.PPOConfig)) builder {
 	return func(setup agent.Setup) (agent.Agent, error) { return agent.NewPPO(config, setup) }
 }
 
+func auto(change func(*agent.AutoConfig)) builder {
+	config := agent.DefaultAutoConfig()
+	config.Model.Hidden, config.Model.Batch, config.Model.Updates = []int{32, 32}, 32, 1
+	change(&config)
+	return func(setup agent.Setup) (agent.Agent, error) { return agent.NewAuto(config, setup) }
+}
+
 var learners = map[string]builder{
+	"auto":   auto(func(*agent.AutoConfig) {}),
 	"qtable": qtable(func(c *agent.QTableConfig) { c.Bins, c.Exploration.Steps = 18, 3000 }),
 	"dqn":    dqn(func(*agent.DQNConfig) {}),
 	"dfp":    dfp(func(*agent.DFPConfig) {}),
@@ -168,6 +176,7 @@ func TestDivergenceStops(t *testing.T) {
 	for _, build := range []builder{
 		dqn(func(c *agent.DQNConfig) { c.LearningRate = 1e6 }),
 		dfp(func(c *agent.DFPConfig) { c.LearningRate = 1e30 }),
+		auto(func(c *agent.AutoConfig) { c.Model.LearningRate = 1e6 }),
 		ppo(func(c *agent.PPOConfig) { c.LearningRate = 1e6 }),
 	} {
 		loop, _ := newLoop(envtest.Corridor, build, 2000)

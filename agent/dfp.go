@@ -66,6 +66,14 @@ type DFP struct {
 
 type squares struct{ Sum, Count float64 }
 
+// add keeps unit at the root mean square of the changes, once there has been any.
+func (s *squares) add(change float64, unit *float32) {
+	s.Sum, s.Count = s.Sum+change*change, s.Count+1
+	if root := math.Sqrt(s.Sum / s.Count); root > 1/env.MaxValue {
+		*unit = float32(root)
+	}
+}
+
 // NewDFP returns a learner with random weights.
 func NewDFP(config DFPConfig, setup Setup) (*DFP, error) {
 	if err := setting.Check(config); err != nil {
@@ -172,19 +180,18 @@ func (d *DFP) storeFuture(window *replay.Window, settled bool) {
 			if future[output] = sum; summed < offset && !settled {
 				future[output] = float32(math.NaN())
 			} else if channel < len(d.measured) {
-				d.measure(output, float64(sum))
+				d.spread[output].add(float64(sum), &d.futures.Units[output])
 			}
 		}
 	}
 }
 
-// measure keeps an output's unit at the root mean square of its changes.
-func (d *DFP) measure(output int, change float64) {
-	spread := &d.spread[output]
-	spread.Sum, spread.Count = spread.Sum+change*change, spread.Count+1
-	if unit := math.Sqrt(spread.Sum / spread.Count); unit > 1/env.MaxValue {
-		d.futures.Units[output] = float32(unit)
+// interrupt takes the lane's episode to have ended, with its future unknown.
+func (d *DFP) interrupt(lane int) {
+	for window := &d.windows[lane]; window.Len > 0; window.Pop() {
+		d.storeFuture(window, false)
 	}
+	d.explorer.Left[lane] = 0
 }
 
 func (d *DFP) update() error {

@@ -11,6 +11,8 @@ import (
 type Frozen struct {
 	policy policy.Policy
 	random *env.Random
+	// memos has each lane's plan, if the policy makes plans.
+	memos []policy.Memo
 }
 
 // NewFrozen returns an agent that follows p.
@@ -28,8 +30,17 @@ func (RandomConfig) Ignores(string, Aim) bool { return true }
 func NewRandom(setup Setup) *Frozen { return NewFrozen(policy.NewRandom(setup.Spec), setup.Seed) }
 
 // Act implements [Agent].
-func (f *Frozen) Act(_ int, state *env.State, action *env.Action) {
-	f.policy.Act(state, f.random.Rand, action)
+func (f *Frozen) Act(lane int, state *env.State, action *env.Action) {
+	planner, plans := f.policy.(*policy.Planner)
+	if !plans {
+		f.policy.Act(state, f.random.Rand, action)
+		return
+	}
+	f.memos = append(f.memos, make([]policy.Memo, max(lane+1-len(f.memos), 0))...)
+	if state.Elapsed == 0 {
+		f.memos[lane].Clear()
+	}
+	planner.Plan(&planner.Aim, state, &f.memos[lane], f.random.Rand, action)
 }
 
 // Observe implements [Agent].

@@ -27,9 +27,14 @@ func mcts(change func(*agent.MCTSConfig)) builder {
 	return func(setup agent.Setup) (agent.Agent, error) { return agent.NewMCTS(config, setup) }
 }
 
+func fuzzer(config agent.FuzzerConfig) builder {
+	return func(setup agent.Setup) (agent.Agent, error) { return agent.NewFuzzer(config, setup) }
+}
+
 // searches leave a fixed sequence, so they need other toys than the learners.
 var searches = map[string]builder{
 	"cem":            cem(func(c *agent.CEMConfig) { c.Segments = 5 }),
+	"fuzzer":         fuzzer(agent.DefaultFuzzerConfig()),
 	"mcts":           mcts(func(*agent.MCTSConfig) {}),
 	"mcts cramped":   mcts(func(c *agent.MCTSConfig) { c.MaxNodes, c.Bookmarks = 300, new(20) }),
 	"mcts replaying": mcts(func(c *agent.MCTSConfig) { c.MaxNodes, c.Bookmarks = 300, new(0) }),
@@ -90,7 +95,7 @@ var pushes = map[string]env.Actions{
 }
 
 func TestSearchesPushTheSwingOverAtAnyLength(t *testing.T) {
-	for name, build := range map[string]builder{"cem": cem(func(*agent.CEMConfig) {}), "mcts": searches["mcts"]} {
+	for name, build := range map[string]builder{"cem": cem(func(*agent.CEMConfig) {}), "mcts": searches["mcts"], "fuzzer": searches["fuzzer"]} {
 		for kind, actions := range pushes {
 			for _, length := range []int{1, 10, 1024} {
 				t.Run(fmt.Sprint(name, "/", kind, "/", length), func(t *testing.T) {
@@ -189,7 +194,7 @@ func (l lawfulDirector) Direct(lane int, state *env.State) agent.Direction {
 
 func TestErraticSystemsAndChangesOfObjectiveAreBorne(t *testing.T) {
 	spec := must(swings(1, pushes["finite"], false)(1)).Spec()
-	for name, build := range map[string]builder{"ppo": learners["ppo"], "cem": searches["cem"], "mcts": searches["mcts cramped"]} {
+	for name, build := range map[string]builder{"ppo": learners["ppo"], "cem": searches["cem"], "mcts": searches["mcts cramped"], "fuzzer": searches["fuzzer"], "auto": learners["auto"]} {
 		var tester agent.Agent
 		random := env.NewRandom(1, "world")
 		loop, _ := newLoop(func(lanes int) (env.Game, error) {
@@ -210,7 +215,7 @@ func TestErraticSystemsAndChangesOfObjectiveAreBorne(t *testing.T) {
 				t.Fatal(name, err)
 			}
 		}
-		if _, err := policy.Marshal(tester.Policy()); err != nil || tester.Progress().Updates == 0 || loop.Tally().LostEpisodes == 0 {
+		if _, err := policy.Marshal(tester.Policy()); err != nil || tester.Progress().Updates == 0 && name != "fuzzer" || loop.Tally().LostEpisodes == 0 {
 			t.Errorf("%s: %v after %+v", name, err, tester.Progress())
 		}
 	}

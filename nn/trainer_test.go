@@ -6,6 +6,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/gauntlet/gauntlet/nn"
+	"github.com/gauntlet/gauntlet/nn/cpu"
 	"github.com/gauntlet/gauntlet/nn/nntest"
 )
 
@@ -86,5 +87,18 @@ func TestRestoreRejectsBadStateWhole(t *testing.T) {
 		if diff := cmp.Diff(before, trainer.State()); diff != "" {
 			t.Errorf("bad %s changed the trainer: %s", name, diff)
 		}
+	}
+}
+
+func TestAnAverageTrailsItsLeader(t *testing.T) {
+	backend, _ := cpu.New(cpu.Options{})
+	shape := nn.Shape{Inputs: 1, Outputs: 1}
+	follower, leader := nn.NewNetwork(backend, shape), nn.NewNetwork(backend, shape)
+	average := nn.NewAverage(follower, leader, 0.25)
+	_ = leader.SetParameters([]float32{16, -32})
+	average.Update()
+	average.Update()
+	if got := follower.Parameters(); got[0] != 7 || got[1] != -14 {
+		t.Errorf("got %v", got)
 	}
 }

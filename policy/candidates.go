@@ -59,9 +59,8 @@ func (c *Candidates) Len() int { return len(c.Features) / c.Width }
 func (c *Candidates) Draw(mask []bool, limit int, random *rand.Rand) {
 	c.Features, c.indices = c.Features[:0], c.indices[:0]
 	if !c.actions.Finite() {
-		// The worst disturbance is often the largest, so a third of all values lie on a bound.
 		for range limit * c.Width {
-			c.Features = append(c.Features, min(max(3*random.Float32()-1.5, -1), 1))
+			c.Features = append(c.Features, boldUnit(random))
 		}
 		return
 	}

@@ -24,6 +24,7 @@ const (
 	kindActor    = "actor"
 	kindValues   = "values"
 	kindFutures  = "futures"
+	kindPlanner  = "planner"
 
 	tensorUnits   = "units"
 	tensorCells   = "cells"
@@ -44,6 +45,9 @@ type description struct {
 	Goal    Goal      `json:"goal,omitempty"`
 	Bins    int       `json:"bins,omitempty"`
 	Menu    []float64 `json:"menu,omitempty"`
+
+	Dynamics *Dynamics `json:"dynamics,omitempty"`
+	Aim      *Aim      `json:"aim,omitempty"`
 }
 
 type normalization struct {
@@ -63,16 +67,22 @@ func layerNames(layer int) (weight, bias string) {
 }
 
 func (p *Predictor) contents(kind string) contents {
-	tensors, parameters := map[string]tensor{}, p.Network.Parameters()
-	for i, layer := range p.Network.Shape().Layers() {
+	c := networkContents(kind, p.Network, p.Normalizer)
+	c.Layout = &p.Layout
+	return c
+}
+
+func networkContents(kind string, network *nn.Network, normalizer *Normalizer) contents {
+	tensors, parameters := map[string]tensor{}, network.Parameters()
+	for i, layer := range network.Shape().Layers() {
 		weight, bias := layerNames(i)
 		size := layer.Inputs * layer.Outputs
 		tensors[weight] = tensor{shape: []int{layer.Inputs, layer.Outputs}, values: parameters[:size]}
 		tensors[bias], parameters = vector(parameters[size:][:layer.Outputs]), parameters[size+layer.Outputs:]
 	}
 	return contents{
-		description:   description{Kind: kind, Layout: &p.Layout},
-		normalization: &normalization{Shift: p.Normalizer.Shift, Scale: p.Normalizer.Scale, Limit: normalLimit},
+		description:   description{Kind: kind},
+		normalization: &normalization{Shift: normalizer.Shift, Scale: normalizer.Scale, Limit: normalLimit},
 		tensors:       tensors,
 	}
 }
@@ -144,6 +154,8 @@ func Unmarshal(file []byte, backend nn.Backend) (Policy, error) {
 		return Values{predictor}, err
 	case kindFutures:
 		return c.futures(spec, backend)
+	case kindPlanner:
+		return c.planner(spec, backend)
 	}
 	return nil, fmt.Errorf("its kind of policy, %q, is unknown; use a newer Gauntlet", c.Kind)
 }
@@ -166,22 +178,32 @@ func (c *contents) table(spec *env.Spec) (Policy, error) {
 	return table, nil
 }
 
-func (c *contents) predictor(spec *env.Spec, backend nn.Backend, outputs int) (*Predictor, error) {
-	layout, normal := c.Layout, c.normalization
-	if layout == nil || normal == nil || layout.Outputs != outputs || !layout.suits(c.Kind, &spec.Actions) ||
-		len(normal.Shift) != layout.StateSize(spec) || len(normal.Scale) != len(normal.Shift) {
+// parameters joins the tensors of a network that normalises its first stateSize inputs.
+func (c *contents) parameters(shape nn.Shape, stateSize int) (parameters []float32, err error) {
+	if normal := c.normalization; normal == nil || len(normal.Shift) != stateSize || len(normal.Scale) != stateSize {
 		return nil, errMismatch
 	}
-	var parameters []float32
-	for i, layer := range layout.Shape(spec).Layers() {
+	for i, layer := range shape.Layers() {
 		weight, bias := layerNames(i)
 		if layer.Outputs < 1 || len(c.tensors[bias].values) != layer.Outputs || len(c.tensors[weight].values) != layer.Inputs*layer.Outputs {
 			return nil, errMismatch
 		}
 		parameters = append(append(parameters, c.tensors[weight].values...), c.tensors[bias].values...)
 	}
+	return parameters, nil
+}
+
+func (c *contents) predictor(spec *env.Spec, backend nn.Backend, outputs int) (*Predictor, error) {
+	layout := c.Layout
+	if layout == nil || layout.Outputs != outputs || !layout.suits(c.Kind, &spec.Actions) {
+		return nil, errMismatch
+	}
+	parameters, err := c.parameters(layout.Shape(spec), layout.StateSize(spec))
+	if err != nil {
+		return nil, err
+	}
 	predictor := NewPredictor(backend, spec, *layout)
-	predictor.Normalizer.Shift, predictor.Normalizer.Scale = normal.Shift, normal.Scale
+	predictor.Normalizer.Shift, predictor.Normalizer.Scale = c.normalization.Shift, c.normalization.Scale
 	return predictor, predictor.Network.SetParameters(parameters)
 }
 

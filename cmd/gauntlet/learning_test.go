@@ -100,7 +100,7 @@ func TestTheThesisTesterFindsTwiceRandomsFailures(t *testing.T) {
 func TestTheExamplesAreBrokenWhereRandomFails(t *testing.T) {
 	skipIfShort(t)
 	python := fmt.Sprintf("system.command.0=%q", peertest.Python(t))
-	for name, example := range map[string]string{"cartpole": "cartpole", "pretrained": "cartpole"} {
+	for name, example := range map[string]string{"cartpole": "cartpole", "pretrained": "cartpole", "thermostat": "thermostat"} {
 		t.Run(name, func(t *testing.T) {
 			train := []any{"train", filepath.Join(peertest.Root(), "python", "examples", example, "gauntlet.yaml"), "--set", python}
 			if name == "pretrained" {

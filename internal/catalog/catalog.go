@@ -26,11 +26,12 @@ var Systems = []System{
 
 // Testers lists the kinds of tester.
 var Testers = []Tester{
-	tester("auto", "the best tester for most systems: dfp, steered by the margin", agent.DefaultDFPConfig, agent.NewDFP),
+	tester("auto", "the default: plans for new failures in a learned model, beside dfp and the fuzzer", agent.DefaultAutoConfig, agent.NewAuto),
 	tester("random", "uniform choice among the legal actions", func() agent.RandomConfig { return agent.RandomConfig{} },
 		func(_ agent.RandomConfig, setup agent.Setup) (*agent.Frozen, error) {
 			return agent.NewRandom(setup), nil
 		}),
+	tester("fuzzer", "mutates the episodes that failed, came close or reached something new", agent.DefaultFuzzerConfig, agent.NewFuzzer),
 	tester("qtable", "tabular Q-learning", agent.DefaultQTableConfig, agent.NewQTable),
 	tester("dqn", "deep Q-learning: double, dueling, n-step, prioritised", agent.DefaultDQNConfig, agent.NewDQN),
 	tester("dfp", "direct future prediction, whose goal can change without retraining", agent.DefaultDFPConfig, agent.NewDFP),

@@ -148,5 +148,8 @@ func (s *session) adopt(path string, file []byte) (policy.Policy, error) {
 	} else if len(goal) > 0 {
 		return nil, s.blame("tester", setting.Errorf("goal", "only a policy that dfp learned has a goal to change"))
 	}
+	if planner, ok := frozen.(*policy.Planner); ok && slices.Equal(frozen.Spec().FailureNames(), s.game.Spec().FailureNames()) {
+		planner.Aim.Seek(s.options.Objective.Worth, s.options.Objective.Price)
+	}
 	return frozen, nil
 }

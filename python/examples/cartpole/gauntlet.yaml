@@ -3,4 +3,4 @@
 system:
   kind: process
   command: [python3, cartpole.py, --push, 0.05]
-steps: 50000
+steps: 20000

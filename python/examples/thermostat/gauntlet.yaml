@@ -2,4 +2,3 @@
 system:
   kind: process
   command: [python3, thermostat.py]
-steps: 20000

@@ -1,0 +1,198 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/gob"
+	"reflect"
+
+	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/setting"
+	"github.com/gauntlet/gauntlet/policy"
+)
+
+// AutoConfig sets up an [Auto].
+type AutoConfig struct {
+	FuzzerConfig `yaml:",inline"`
+	Model        ModelConfig `yaml:"model" help:"its model of the system"`
+}
+
+// ModelConfig sets up the model of the system that [Auto] plans in.
+type ModelConfig struct {
+	Hidden       []int   `yaml:"hidden" min:"1" max:"65536" help:"the widths of the hidden layers"`
+	LearningRate float64 `yaml:"learning_rate" above:"0" help:"Adam's step size"`
+	Batch        int     `yaml:"batch" min:"16" max:"1000000" help:"remembered steps in one update"`
+	Updates      int     `yaml:"updates" min:"1" max:"1000" help:"updates after each step"`
+}
+
+// DefaultAutoConfig needs no tuning.
+func DefaultAutoConfig() AutoConfig {
+	return AutoConfig{Model: ModelConfig{Hidden: []int{64, 64}, LearningRate: 0.006, Batch: 128, Updates: 2}}
+}
+
+// Auto is the default tester. Each episode goes to one of three players, whichever has
+// lately found the most new risk for its steps, and all three learn from every step:
+//
+//   - a planner, which looks ahead in a learned model for failures unlike the known ones;
+//   - a [DFP], which needs no model and so copes with long, chaotic episodes;
+//   - a [Fuzzer], which needs no pattern at all.
+type Auto struct {
+	objective *Objective
+	planning  *planning
+	futures   *DFP
+	fuzzer    *Fuzzer
+	autoState
+}
+
+type player int
+
+const (
+	byFuzzer player = iota
+	byFutures
+	byPlanner
+	// A rehearsal is the planner's episode, played as its frozen policy would.
+	byRehearsal
+)
+
+type autoState struct {
+	Players bandit
+	// Records counts each player's failing episodes, to tell whose policy to keep.
+	Records [byRehearsal + 1]record
+	Lanes   []turn
+}
+
+// turn is a lane's episode.
+type turn struct {
+	Player        player
+	Begun, Failed bool
+}
+
+// NewAuto returns a tester that knows nothing yet. A game with rewards of its own has
+// nothing to break, and gets a [DQN].
+func NewAuto(config AutoConfig, setup Setup) (Agent, error) {
+	if err := setting.Check(config); err != nil {
+		return nil, err
+	}
+	if setup.Spec.Rewarded && !reflect.DeepEqual(config.Model, DefaultAutoConfig().Model) {
+		return nil, setting.Errorf("model", "does not apply to a system with rewards of its own, where auto is dqn")
+	} else if setup.Spec.Rewarded {
+		return NewDQN(DefaultDQNConfig(), setup)
+	}
+	setup.Objective = setup.objective()
+	a := &Auto{objective: setup.Objective, autoState: autoState{Players: newPlayers(), Lanes: make([]turn, setup.Lanes)}}
+	var errs [3]error
+	a.planning, errs[0] = newPlanning(config.Model, setup)
+	futures := DefaultDFPConfig()
+	futures.Hidden = []int{64, 64}
+	a.futures, errs[1] = NewDFP(futures, setup)
+	a.fuzzer, errs[2] = NewFuzzer(config.FuzzerConfig, setup)
+	return a, cmp.Or(errs[:]...)
+}
+
+func newPlayers() bandit { return newBandit(1, 0.5, 2) }
+
+// Open implements [Director].
+func (a *Auto) Open(lane int, opening *Opening) {
+	turn := &a.Lanes[lane]
+	if turn.Begun {
+		const kept = 0.995
+		a.Records[turn.Player].add(turn.Failed, kept)
+	}
+	a.futures.interrupt(lane)
+	a.planning.Memos[lane].Clear()
+	chosen := a.Players.choose(func(arm int) bool { return player(arm) != byPlanner || a.planning.ready() })
+	turn.Player, turn.Begun, turn.Failed = player(chosen), false, false
+	// Avoiding known failures makes the planner look weaker than its frozen policy is.
+	if turn.Player == byPlanner && a.planning.Random.IntN(4) == 0 && a.surest() != byPlanner {
+		turn.Player = byRehearsal
+	}
+	if turn.Player == byFuzzer {
+		a.fuzzer.Open(lane, opening)
+	} else {
+		a.fuzzer.watch(lane, opening.Start)
+	}
+}
+
+// Direct implements [Director].
+func (a *Auto) Direct(lane int, state *env.State) Direction {
+	turn := &a.Lanes[lane]
+	if turn.Player == byPlanner && a.planning.direct(lane, state) {
+		// An episode that was given up says nothing of how a frozen policy would have done.
+		turn.Begun = turn.Failed
+		a.Players.pay(int(byPlanner), 0)
+		return Direction{Abandon: true}
+	}
+	return Direction{}
+}
+
+// Act implements [Agent].
+func (a *Auto) Act(lane int, state *env.State, action *env.Action) {
+	switch a.Lanes[lane].Player {
+	case byFuzzer:
+		a.fuzzer.Act(lane, state, action)
+	case byFutures:
+		a.futures.Act(lane, state, action)
+	case byPlanner:
+		action.CopyFrom(a.planning.Chosen[lane])
+	case byRehearsal:
+		frozen := a.planning.policy()
+		frozen.Plan(&frozen.Aim, state, &a.planning.Memos[lane], a.planning.Random.Rand, action)
+	}
+}
+
+// Observe implements [Agent].
+func (a *Auto) Observe(step *Step) error {
+	if turn := &a.Lanes[step.Lane]; step.To.End != env.Lost {
+		turn.Begun, turn.Failed = true, turn.Failed || a.objective.Gain(step, 0) > 0
+		a.Players.pay(int(min(turn.Player, byPlanner)), a.objective.Gain(step, a.objective.NoveltyOr(1)))
+	}
+	return cmp.Or(a.fuzzer.Observe(step), a.futures.Observe(step), a.planning.observe(step))
+}
+
+// Adapt implements [Adapter].
+func (a *Auto) Adapt(relearned bool) error {
+	a.planning.adapt(relearned)
+	a.Players, a.Records = newPlayers(), [len(a.Records)]record{}
+	for i := range a.Lanes {
+		a.Lanes[i].Begun = false
+	}
+	return cmp.Or(a.fuzzer.Adapt(relearned), a.futures.Adapt(relearned))
+}
+
+// surest returns the player whose frozen policy most surely fails a fresh episode.
+func (a *Auto) surest() player {
+	trace, futures := a.fuzzer.Corpus.surest().Transplants.surely(), a.Records[byFutures].surely()
+	switch planner := max(a.Records[byPlanner].surely(), a.Records[byRehearsal].surely()); {
+	case planner >= max(trace, futures) && a.planning.ready():
+		return byPlanner
+	case trace > futures:
+		return byFuzzer
+	}
+	return byFutures
+}
+
+// Policy implements [Agent].
+func (a *Auto) Policy() policy.Policy {
+	switch a.surest() {
+	case byFuzzer:
+		return a.fuzzer.Policy()
+	case byFutures:
+		return a.futures.Policy()
+	}
+	return a.planning.policy()
+}
+
+// Progress implements [Agent]. It is that of the model.
+func (a *Auto) Progress() Progress { return a.planning.model.Progress }
+
+func (a *Auto) state() saved {
+	return saved{&a.autoState, a.fuzzer, a.futures, &a.planning.planningState, a.planning.model}
+}
+
+// Save implements [Agent].
+func (a *Auto) Save(encoder *gob.Encoder) error { return a.state().save(encoder) }
+
+// Load implements [Agent].
+func (a *Auto) Load(decoder *gob.Decoder) error {
+	defer a.planning.ready()
+	return a.state().load(decoder)
+}

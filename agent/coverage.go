@@ -1,0 +1,42 @@
+package agent
+
+import (
+	"math"
+
+	"github.com/gauntlet/gauntlet/env"
+)
+
+// coverage has a bit for each label, each action of the system and each range of each
+// observation field that has been seen. Rarely, two share a bit.
+type coverage []uint64
+
+const coverageBits = 17
+
+func newCoverage() coverage { return make(coverage, 1<<coverageBits/64) }
+
+// add reports whether the state shows anything new.
+func (c coverage) add(spec *env.Spec, state *env.State) (grew bool) {
+	mark := func(what int, which uint64) {
+		bit := (uint64(what)<<32 ^ which) * 0x9e3779b97f4a7c15 >> (64 - coverageBits)
+		grew = grew || c[bit/64]>>(bit%64)&1 == 0
+		c[bit/64] |= 1 << (bit % 64)
+	}
+	mark(0, uint64(state.SystemAction+1))
+	for _, label := range state.Labels {
+		mark(1, uint64(label))
+	}
+	for i, value := range state.Observation {
+		mark(2+i, rangeOf(value, spec.Observation[i]))
+	}
+	return grew
+}
+
+// rangeOf cuts a field evenly within its bounds, and by halves of a power of two without.
+func rangeOf(value float64, field env.Field) uint64 {
+	if field.Bounded() && field.Min <= value && value < field.Max {
+		const parts = 32
+		return uint64(parts * (value - field.Min) / (field.Max - field.Min))
+	}
+	const negligible, signExponentAndOneBit = 1.0 / 64, 13
+	return math.Float64bits(math.Copysign(max(math.Abs(value), negligible), value)) >> (64 - signExponentAndOneBit)
+}

@@ -73,7 +73,7 @@ def memory(steps: int) -> None:
 
 def main() -> None:
     binary()
-    for steps in (10_000, 100_000, 300_000):
+    for steps in (10_000, 100_000):
         memory(steps)
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     torch.set_num_threads(1)

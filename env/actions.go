@@ -17,6 +17,9 @@ type Actions struct {
 	Features [][]float64 `json:"features,omitempty"`
 	// Probabilities optionally gives each finite action's likelihood in the field.
 	Probabilities []float64 `json:"probabilities,omitempty"`
+	// Markov means that the likelihoods depend on the state: each running state then gives
+	// them in State.Probabilities, and they stand in for those above.
+	Markov bool `json:"markov,omitempty"`
 	// Costs optionally says how large a disturbance each finite action is.
 	Costs []float64 `json:"costs,omitempty"`
 	Box   []Field   `json:"box,omitempty"`
@@ -84,6 +87,17 @@ func DescribeValues(fields []Field, values []float64) string {
 // Allows reports whether the state's mask lets the action be taken next.
 func (s *State) Allows(action Action) bool { return len(s.Mask) == 0 || s.Mask[action.Index] }
 
+// Likelihoods returns the nominal weights of the finite actions in state, or none if the
+// system gives none. They need not sum to 1.
+func (a *Actions) Likelihoods(state *State) []float64 {
+	if a.Markov {
+		return state.Probabilities
+	}
+	return a.Probabilities
+}
+
+func badWeight(value float64) bool { return value < 0 || !usable(value) }
+
 func (a *Actions) validate() error {
 	count := len(a.Names)
 	switch {
@@ -95,9 +109,11 @@ func (a *Actions) validate() error {
 		return fmt.Errorf("there are %d feature vectors for %d named actions", len(a.Features), count)
 	case len(a.Probabilities) != 0 && len(a.Probabilities) != count:
 		return fmt.Errorf("there are %d probabilities for %d named actions", len(a.Probabilities), count)
+	case a.Markov && count == 0:
+		return errors.New("only named actions can be markov")
 	case len(a.Costs) != 0 && len(a.Costs) != count:
 		return fmt.Errorf("there are %d costs for %d named actions", len(a.Costs), count)
-	case slices.ContainsFunc(slices.Concat(a.Probabilities, a.Costs), func(v float64) bool { return v < 0 || !usable(v) }):
+	case slices.ContainsFunc(slices.Concat(a.Probabilities, a.Costs), badWeight):
 		return errors.New("the probabilities and costs of actions must be numbers of at least 0")
 	}
 	for i, features := range a.Features {

@@ -37,6 +37,9 @@ type Spec struct {
 	SystemActions []string     `json:"system_actions,omitempty"`
 	Labels        []string     `json:"labels,omitempty"`
 	Signals       []string     `json:"signals,omitempty"`
+	// Faults and Needs are the fault model, which systematic generators search.
+	Faults []Fault `json:"faults,omitempty"`
+	Needs  []Need  `json:"needs,omitempty"`
 	// Rewarded games, such as a controller's own task, set State.Reward. In the
 	// others a step is worth the risk of its failures.
 	Rewarded  bool `json:"rewarded,omitempty"`
@@ -186,6 +189,7 @@ func (s *Spec) Validate() error {
 		validateNames("labels", s.Labels),
 		validateNames("signals", s.Signals),
 		s.Actions.validate(),
+		s.validateFaults(),
 	)
 }
 

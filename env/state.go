@@ -40,7 +40,11 @@ type State struct {
 	Observation  []float64
 	Measurements []float64
 	// Mask says which finite actions are legal next. It is empty for a box.
-	Mask     []bool
+	Mask []bool
+	// Probabilities has a nominal weight for each next action if Actions.Markov is set. A lane
+	// writes all of them in every running state.
+	Probabilities []float64
+
 	Failures []Failure
 	End      End
 	// Cause says why the episode was lost. Nothing else in a lost state is meaningful.
@@ -69,6 +73,9 @@ func NewStates(spec *Spec, lanes int) []State {
 			Mask:         make([]bool, len(spec.Actions.Names)),
 			Failures:     make([]Failure, 0, len(spec.Failures)),
 		}
+		if spec.Actions.Markov {
+			states[i].Probabilities = make([]float64, len(spec.Actions.Names))
+		}
 		states[i].Clear()
 	}
 	return states
@@ -91,6 +98,7 @@ func (s *State) CopyFrom(other *State) {
 	s.Observation = append(s.Observation[:0], other.Observation...)
 	s.Measurements = append(s.Measurements[:0], other.Measurements...)
 	s.Mask = append(s.Mask[:0], other.Mask...)
+	s.Probabilities = append(s.Probabilities[:0], other.Probabilities...)
 	s.Failures = append(s.Failures[:0], other.Failures...)
 	s.Labels = append(s.Labels[:0], other.Labels...)
 	s.Signals = append(s.Signals[:0], other.Signals...)
@@ -120,6 +128,9 @@ func (s *State) Check(spec *Spec) error {
 	}
 	if s.End == Running && len(s.Mask) > 0 && !slices.Contains(s.Mask, true) {
 		return errors.New("the mask allows no action, but the episode has not ended")
+	}
+	if s.End == Running && spec.Actions.Markov && (len(s.Probabilities) != len(s.Mask) || slices.ContainsFunc(s.Probabilities, badWeight)) {
+		return fmt.Errorf("markov actions need probabilities in every state: %d numbers of at least 0", len(s.Mask))
 	}
 	if !usable(s.Reward) {
 		return fmt.Errorf("the reward is %v", s.Reward)

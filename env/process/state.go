@@ -251,11 +251,7 @@ type vocabulary struct {
 }
 
 func newVocabulary(what string, names []string) vocabulary {
-	positions := make(map[string]int, len(names))
-	for i, name := range names {
-		positions[name] = i
-	}
-	return vocabulary{what: what, names: names, positions: positions}
+	return vocabulary{what: what, names: names, positions: env.Positions(names)}
 }
 
 func (v vocabulary) find(value json.RawMessage) (int, error) {

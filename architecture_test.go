@@ -14,7 +14,7 @@ const module = "github.com/gauntlet/gauntlet/"
 var layers = [][]string{
 	{"internal/atomicfile", "internal/peertest", "internal/setting", "internal/shell", "internal/textfile", "checkpoints", "configs"},
 	{"env", "nn", "internal/config"},
-	{"env/conformance", "drawing"},
+	{"env/conformance", "env/corridor", "drawing"},
 	{"env/*", "nn/*", "policy", "replay", "cases"},
 	{"agent"},
 	{"train"},

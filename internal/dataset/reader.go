@@ -63,16 +63,13 @@ func readInto(data *bytes.Buffer, path string) error {
 	return err
 }
 
-func scanFile(data []byte, visit func(part *Part) error) (err error) {
-	// Arrow trusts the offsets in a file, so a damaged one panics where it is read.
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("is damaged: %v", cause)
-		}
-	}()
+func scanFile(data []byte, visit func(part *Part) error) error {
+	if !isSealed(data) {
+		return errors.New("is cut short or damaged: its checksum does not match")
+	}
 	file, err := ipc.NewMappedFileReader(data)
 	if err != nil {
-		return fmt.Errorf("is cut short or damaged: %w", err)
+		return err
 	}
 	defer file.Close()
 	if version, _ := file.Schema().Metadata().GetValue(versionKey); version != formatVersion {

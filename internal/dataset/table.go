@@ -1,10 +1,10 @@
 package dataset
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -26,6 +26,7 @@ type table struct {
 	dir      string
 	metadata arrow.Metadata
 	columns  []column
+	encoded  bytes.Buffer
 
 	parts, rows, bytes int
 }
@@ -69,13 +70,15 @@ func (t *table) flush() error {
 	batch := array.NewRecordBatch(arrow.NewSchema(fields, &t.metadata), arrays, int64(t.rows))
 	path := t.part(t.parts)
 	t.parts, t.rows, t.bytes = t.parts+1, 0, 0
-	return atomicfile.Write(path, func(w io.Writer) error {
-		file, err := ipc.NewFileWriter(w, ipc.WithSchema(batch.Schema()))
-		if err != nil {
-			return err
-		}
-		return cmp.Or(file.Write(batch), file.Close())
-	})
+	t.encoded.Reset()
+	file, err := ipc.NewFileWriter(&t.encoded, ipc.WithSchema(batch.Schema()))
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(file.Write(batch), file.Close()); err != nil {
+		return err
+	}
+	return atomicfile.WriteBytes(path, seal(t.encoded.Bytes()))
 }
 
 // dropLater removes the parts after those counted.

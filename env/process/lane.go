@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/gauntlet/gauntlet/env"
@@ -168,6 +169,10 @@ func (l *lane) explain(op string, err error) error {
 		cause = fmt.Sprintf("the system %s before answering %s", exit, op)
 	} else if refusal, ok := errors.AsType[errorReply](err); ok {
 		cause = fmt.Sprintf("the system answered %s with %s", op, refusal)
+		// A traceback ends with the error's own words.
+		if strings.HasSuffix(strings.TrimSpace(l.Log()), strings.TrimSpace(printable(string(refusal)))) {
+			return loss(cause)
+		}
 	} else {
 		return env.Breach{Cause: fmt.Errorf("the system's reply to %s is invalid: %w", op, err)}
 	}

@@ -57,6 +57,13 @@ func TestRelativeProgramStartsAtDir(t *testing.T) {
 	must(t, open(t, config, 1).reset(lucky))
 }
 
+func TestAnErrorThatIsAlsoLoggedIsQuotedOnce(t *testing.T) {
+	_, err := process.Open(t.Context(), fake(t, `hello=log KeyError: gap; say {"error":"KeyError: gap"}`), 1)
+	if wantLine(t, err, "KeyError: gap"); strings.Count(err.Error(), "KeyError") != 1 {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestLanesStartTogether(t *testing.T) {
 	config := fake(t, "start=meet 3")
 	config.StartTimeout = 10 * time.Second

@@ -60,6 +60,18 @@ func (w *Writer) Prepare() error {
 	return w.each(func(t *table) error { return errors.Join(os.MkdirAll(t.dir, 0o777), t.dropLater()) })
 }
 
+// Missing lists the parts that the loaded checkpoint counts on and that are gone.
+func (w *Writer) Missing() (paths []string) {
+	for _, t := range w.tables {
+		for number := range t.parts {
+			if _, err := os.Stat(t.part(number)); err != nil {
+				paths = append(paths, t.part(number))
+			}
+		}
+	}
+	return paths
+}
+
 // Flush writes all rows so far.
 func (w *Writer) Flush() error { return w.each((*table).flush) }
 

@@ -128,6 +128,9 @@ func (t *training) load() error {
 	if steps > t.Steps {
 		return t.document.Locate(setting.Errorf("steps", "the run has already taken %d", steps))
 	}
+	if missing := t.data.Missing(); len(missing) > 0 {
+		t.watcher.Warn(fmt.Sprintf("the datasets and the report will lack rows: %s is gone (missing parts: %d)", missing[0], len(missing)))
+	}
 	t.earlier, t.savedStep, t.savedWork = t.identity.Seconds, &steps, t.work()
 	t.watcher.Progress(t.loop.Tally(), t.done())
 	return nil

@@ -62,6 +62,10 @@ func (t *table) flush() error {
 	if t.rows == 0 {
 		return nil
 	}
+	return t.writePart()
+}
+
+func (t *table) writePart() error {
 	var fields []arrow.Field
 	var arrays []arrow.Array
 	for _, c := range t.columns {

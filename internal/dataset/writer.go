@@ -75,6 +75,17 @@ func (w *Writer) Missing() (paths []string) {
 // Flush writes all rows so far.
 func (w *Writer) Flush() error { return w.each((*table).flush) }
 
+// Finish is Flush for a run that stops. A table without rows gets an empty part, so that
+// readers find its columns.
+func (w *Writer) Finish() error {
+	return w.each(func(t *table) error {
+		if t.parts == 0 {
+			return t.writePart()
+		}
+		return t.flush()
+	})
+}
+
 func (w *Writer) each(do func(*table) error) error {
 	for _, t := range w.tables {
 		if err := do(t); err != nil {

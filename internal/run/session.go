@@ -169,7 +169,7 @@ func (s *session) recordRest() error {
 	if err := s.loop.RecordRest(); err != nil {
 		return err
 	}
-	return s.data.Flush()
+	return s.data.Finish()
 }
 
 // conclude names how play ended, and returns the error to report, if any.

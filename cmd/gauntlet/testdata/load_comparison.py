@@ -18,6 +18,10 @@ for table, column in [("steps", "steps"), ("episodes", "episodes"), ("findings",
     rows = getattr(results, table).groupby(labels, observed=True).size().to_dict()
     assert rows == runs.loc[runs[column] > 0, column].to_dict(), table
 
+clean = gauntlet.load(runs.loc[runs["failures"] == 0, "out"].iloc[0])
+assert clean.findings.empty
+assert list(clean.findings.columns[-3:]) == ["signature", "risk", "new"]
+
 one = gauntlet.load(runs["out"].iloc[1])
 assert one.summary["seed"] == 2
 assert set(one.episodes["seed"]) == {2}

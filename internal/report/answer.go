@@ -101,6 +101,9 @@ func (p *runPage) showRate() {
 	}
 	p.Figures = append(p.Figures, figure{rate[0], "of episodes failed", note})
 	p.Caveat = fieldCaveat
+	if abandoned := p.tally.Abandoned; abandoned > 0 {
+		p.Caveat += fmt.Sprintf(" The tester gave up %s early, so the rate understates what it can do.", count(abandoned, "episode"))
+	}
 }
 
 // wordRate gives the share of episodes that failed, and its interval.

@@ -106,7 +106,7 @@ func limit[T any](p *page, items []T, most int, noun string) []T {
 
 func (p *comparisonPage) newTable(from *comparison.Table) *table {
 	t := &table{Title: name(from.Title)}
-	t.Setting = fmt.Sprintf("%s %s, %s a run", name(from.System), name(from.SystemVersion), count(from.Steps, "step"))
+	t.Setting = fmt.Sprintf("%s, %s a run", strings.TrimSpace(name(from.System)+" "+name(from.SystemVersion)), count(from.Steps, "step"))
 	groups := limit(&p.page, from.Groups, maxRanked, "lower-ranked tester")
 	place := scaleOf(groups)
 	found := chart{Title: "Distinct failures", Note: "The interquartile mean over seeds, with its 95% interval."}

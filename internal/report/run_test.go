@@ -53,6 +53,20 @@ func TestRulesUseOnlyStepsThatWereKeptWhateverHappened(t *testing.T) {
 	writeRun(t, play(t, t.TempDir(), stormy(""), 5000, 0)).says(t, "too few recorded failures", `Rules rest on the first \d recorded steps`)
 }
 
+func TestAbandonedEpisodesQualifyTheRate(t *testing.T) {
+	run := play(t, t.TempDir(), stormy(""), 500, ample)
+	run.Tally.Abandoned = 12
+	writeRun(t, run).says(t, "gave up 12 episodes early")
+}
+
+func TestPhasesShowAVersionOnlyIfThereIsOne(t *testing.T) {
+	run := play(t, t.TempDir(), stormy(""), 500, ample)
+	run.Phases = []Phase{{Tally: run.Tally, FirstStep: 1}}
+	writeRun(t, run).says(t, "Episodes that failed 0 none")
+	run.Phases[0].SystemVersion = "v7"
+	writeRun(t, run).says(t, "Episodes that failed System version 0 none .* v7")
+}
+
 func TestNothingFoundStatesTheBudget(t *testing.T) {
 	calm := &weather{fields: 1, horizon: 10, oracle: func([]float64, int, int, *env.State) {}}
 	writeRun(t, play(t, t.TempDir(), calm, 3000, ample)).says(t,

@@ -78,16 +78,13 @@ func describePairs(w io.Writer, table comparison.Table) {
 		if pair.A != table.Groups[0].Name && pair.A != comparison.Baseline && pair.B != comparison.Baseline {
 			continue
 		}
-		ratio, verdict := "-", "not significant"
+		ratio := "-"
 		if pair.Ratio != nil {
 			ratio = interval(*pair.Ratio)
 		}
-		if pair.Significant {
-			verdict = "significant"
-		}
 		chance := pair.Probability
 		rows = append(rows, []string{
-			pair.A + " vs " + pair.B, fmt.Sprintf("%.2f [%.2f, %.2f]", chance.Value, chance.Low, chance.High), ratio, fmt.Sprintf("%.2g", pair.P), verdict,
+			pair.A + " vs " + pair.B, fmt.Sprintf("%.2f [%.2f, %.2f]", chance.Value, chance.Low, chance.High), ratio, fmt.Sprintf("%.2g", pair.P), significance(pair.Significant),
 		})
 	}
 	if len(rows) > 1 {

@@ -116,5 +116,5 @@ const (
 
 // Labels returns a system's Spec.Labels: the oracle's, then its own.
 func Labels(own ...string) []string {
-	return slices.Concat([]string{"unsolvable", "reconfigured"}, own)
+	return slices.Concat([]string{env.Unsolvable, "reconfigured"}, own)
 }

@@ -17,7 +17,7 @@ type Profile [][]float64
 func (p Profile) Validate(key string, states int) error {
 	const tolerance = 1e-6
 	if len(p) != states {
-		return setting.Errorf(key, "needs a row for each of the %d states, not %d rows", states, len(p))
+		return setting.Errorf(key, "needs a row for each of the %d states, not %d", states, len(p))
 	}
 	for from, row := range p {
 		key, sum := setting.Join(key, strconv.Itoa(from)), 0.0

@@ -81,11 +81,21 @@ func NewAuto(config AutoConfig, setup Setup) (Agent, error) {
 	a := &Auto{objective: setup.Objective, autoState: autoState{Players: newPlayers(), Lanes: make([]turn, setup.Lanes)}}
 	var errs [3]error
 	a.planning, errs[0] = newPlanning(config.Model, setup)
-	futures := DefaultDFPConfig()
-	futures.Hidden = []int{64, 64}
-	a.futures, errs[1] = NewDFP(futures, setup)
+	a.futures, errs[1] = newSmallDFP(setup)
 	a.fuzzer, errs[2] = NewFuzzer(config.FuzzerConfig, setup)
 	return a, cmp.Or(errs[:]...)
+}
+
+func newSmallDFP(setup Setup) (*DFP, error) {
+	config, spec := DefaultDFPConfig(), *setup.Spec
+	config.Hidden = []int{64, 64}
+	// Outputs for each of very many actions would take more time than the other players do.
+	const many = 64
+	if len(spec.Actions.Names) > many {
+		spec.Actions = *policy.Described(&spec.Actions)
+	}
+	setup.Spec = &spec
+	return NewDFP(config, setup)
 }
 
 func newPlayers() bandit { return newBandit(1, 0.5, 2) }

@@ -1,6 +1,9 @@
 package agent_test
 
 import (
+	"bytes"
+	"encoding/gob"
+	"errors"
 	"fmt"
 	"math"
 	"testing"
@@ -140,5 +143,17 @@ func TestAutoLeavesRewardsToDeepQ(t *testing.T) {
 	}
 	if _, err := learners["auto"](setup); err == nil {
 		t.Error("settings that deep Q would ignore are accepted")
+	}
+}
+
+func TestAutoStaysSmallWithManyPlainActions(t *testing.T) {
+	actions := env.Actions{}
+	for i := range 2000 {
+		actions.Names = append(actions.Names, fmt.Sprint(i))
+	}
+	loop, _ := newLoop(swings(10, actions, false), learners["auto"], 300)
+	var checkpoint bytes.Buffer
+	if err := errors.Join(loop.Run(t.Context()), loop.Save(gob.NewEncoder(&checkpoint))); err != nil || checkpoint.Len() > 2<<20 {
+		t.Errorf("the checkpoint has %d bytes: %v", checkpoint.Len(), err)
 	}
 }

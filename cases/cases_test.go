@@ -90,3 +90,16 @@ func TestAFullStoreKeepsTheRiskiestAndOneOfEachKind(t *testing.T) {
 		t.Errorf("the riskiest is %s", store.Riskiest())
 	}
 }
+
+func TestLongCasesFillAStoreEarly(t *testing.T) {
+	spec := &env.Spec{Observation: make([]env.Field, 100_000), Failures: []env.FailureKind{{Name: "fall", Risk: 1}}}
+	store := cases.NewStore(t.TempDir(), 1000, spec, nil)
+	for id := range uint64(10) {
+		if _, err := store.Offer(0, id, func() *cases.Case { return &cases.Case{Trace: make([]cases.Moment, 100)} }); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if store.Len() != 2 {
+		t.Errorf("it holds %d cases", store.Len())
+	}
+}

@@ -25,7 +25,12 @@ type Store struct {
 	learned string
 	// kept lists the file names for each kind of failure, oldest first.
 	kept [][]string
+	// numbers counts those in all traces ever written.
+	numbers int
 }
+
+// mostNumbers fills a store whose cases are long, at some 300 MB.
+const mostNumbers = 1 << 24
 
 // NewStore keeps cases of a game in dir, which must exist. System goes into each [Case].
 func NewStore(dir string, limit int, spec *env.Spec, system map[string]any) *Store {
@@ -55,13 +60,14 @@ func (s *Store) Len() int {
 // earns a place. ID must differ between distinct failures.
 func (s *Store) Offer(kind int, id uint64, build func() *Case) (stored bool, err error) {
 	displaced := -1
-	if s.Len() >= s.limit {
+	if s.Len() >= s.limit || s.numbers >= mostNumbers {
 		displaced = s.leastRiskySpare()
 		if len(s.kept[kind]) > 0 && (displaced < 0 || s.spec.Failures[displaced].Risk >= s.spec.Failures[kind].Risk) {
 			return false, nil
 		}
 	}
 	c := build()
+	s.numbers += len(c.Trace) * (len(s.spec.Observation) + len(s.spec.Measurements) + len(s.spec.Actions.Box) + 1)
 	c.System, c.Learned = s.system, s.learned
 	name := fmt.Sprintf("%s-%016x.json", slug(c.Failure), id)
 	if err := atomicfile.Write(filepath.Join(s.dir, name), c.Write); err != nil {
@@ -112,13 +118,15 @@ func slug(name string) string {
 }
 
 // Save writes which cases are held.
-func (s *Store) Save(encoder *gob.Encoder) error { return encoder.Encode(s.kept) }
+func (s *Store) Save(encoder *gob.Encoder) error {
+	return cmp.Or(encoder.Encode(s.numbers), encoder.Encode(s.kept))
+}
 
 // Load reads what Save wrote. Cases found since then stay in the folder: a system
 // that does not repeat itself may never show them again.
 func (s *Store) Load(decoder *gob.Decoder) error {
 	var kept [][]string
-	err := decoder.Decode(&kept)
+	err := cmp.Or(decoder.Decode(&s.numbers), decoder.Decode(&kept))
 	copy(s.kept, kept)
 	return err
 }

@@ -89,11 +89,11 @@ func (w *World) Locate(point []float32, state *env.State) {
 }
 
 // EncodeActions is [NewCandidates] as a [World] uses it.
-func EncodeActions(actions *env.Actions) *Candidates { return NewCandidates(describeAll(actions)) }
+func EncodeActions(actions *env.Actions) *Candidates { return NewCandidates(Described(actions)) }
 
-// describeAll gives finite actions features that tell them all apart. A few get one flag each
+// Described returns actions with features that tell them all apart. A few get one flag each
 // besides their own features; many without features get arbitrary but fixed signs.
-func describeAll(actions *env.Actions) *env.Actions {
+func Described(actions *env.Actions) *env.Actions {
 	const few = 32
 	count := len(actions.Names)
 	if count == 0 || count > few && len(actions.Features) > 0 {

@@ -87,7 +87,7 @@ const (
 
 // Config is the oracle's part of a system's settings, to be embedded inline.
 type Config struct {
-	View View `yaml:"view" oneof:"gray black" help:"the oracle checks each phase of the mechanism (gray) or only what it installs (black)"`
+	View View `yaml:"view" oneof:"gray black" help:"whether the oracle checks each phase of the mechanism, or only what it installs"`
 }
 
 // DefaultConfig sees the most.

@@ -54,6 +54,27 @@ func (a *Actions) Sample(mask []bool, random *rand.Rand, action *Action) {
 	}
 }
 
+// SampleNominal draws a legal action by the nominal probabilities, renormalised over the
+// legal ones, or uniformly if none of those has any.
+func (a *Actions) SampleNominal(state *State, random *rand.Rand, action *Action) {
+	weights, total := a.Likelihoods(state), 0.0
+	for i, weight := range weights {
+		if state.Mask[i] {
+			total += weight
+		}
+	}
+	if total == 0 {
+		a.Sample(state.Mask, random, action)
+		return
+	}
+	left := random.Float64() * total
+	for i := 0; i < len(weights) && left >= 0; i++ {
+		if state.Mask[i] && weights[i] > 0 {
+			action.Index, left = i, left-weights[i]
+		}
+	}
+}
+
 // Has reports whether action is one of these actions, legal just now or not.
 func (a *Actions) Has(action Action) bool {
 	if len(action.Vector) != len(a.Box) {

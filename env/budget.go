@@ -1,9 +1,9 @@
 package env
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/gauntlet/gauntlet/internal/setting"
@@ -24,9 +24,14 @@ func WithBudget(game Game, limit float64) (Game, error) {
 		return nil, setting.Errorf("budget", "adds the observation field %q, which the system already has", BudgetField)
 	}
 	spec.Budgeted, spec.Observation = true, append(slices.Clip(spec.Observation), Field{Name: BudgetField, Max: limit})
-	b := &budget{Game: game, spec: &spec, limit: limit, slack: limit * 1e-9, costs: spec.Actions.AllCosts(), left: make([]float64, game.Lanes())}
-	if spec.Actions.Finite() && slices.Min(b.costs) > limit+b.slack {
-		return nil, setting.Errorf("budget", "is less than the cheapest action, which costs %.6g", slices.Min(b.costs))
+	b, costs := &budget{Game: game, spec: &spec, limit: limit, slack: limit * 1e-9, left: make([]float64, game.Lanes())}, spec.Actions.AllCosts()
+	if spec.Actions.Finite() && slices.Min(costs) > limit+b.slack {
+		return nil, setting.Errorf("budget", "is less than the cheapest action, which costs %.6g", slices.Min(costs))
+	}
+	for range game.Lanes() {
+		if b.costs = append(b.costs, costs); spec.Actions.costsVary() {
+			costs = slices.Clone(costs)
+		}
 	}
 	return b, nil
 }
@@ -46,7 +51,9 @@ type budget struct {
 	spec *Spec
 	// slack forgives rounding, so that ten costs of 0.1 fit within 1.
 	limit, slack float64
-	costs, left  []float64
+	left         []float64
+	// costs has those of each lane's next actions. Lanes share them unless they vary.
+	costs [][]float64
 }
 
 func (b *budget) Spec() *Spec { return b.spec }
@@ -59,7 +66,7 @@ func (b *budget) Reset(lanes []int, starts []Start, out []State) error {
 		return err
 	}
 	for _, lane := range lanes {
-		if out[lane].End == Running && !b.afford(lane, out[lane].Mask) {
+		if out[lane].End == Running && !b.afford(lane, &out[lane]) {
 			return errors.New("the budget pays for none of the actions that are legal at the start")
 		}
 	}
@@ -68,13 +75,13 @@ func (b *budget) Reset(lanes []int, starts []Start, out []State) error {
 
 func (b *budget) Step(lanes []int, actions []Action, out []State) error {
 	for _, lane := range lanes {
-		cost := b.cost(actions[lane])
+		cost := b.cost(lane, actions[lane])
 		if cost > b.left[lane]+b.slack && b.spec.Actions.Finite() {
 			return errors.New("the action costs more than the budget has left")
 		} else if cost > b.left[lane]+b.slack {
 			b.soften(actions[lane].Vector, b.left[lane]/cost)
 		}
-		if b.left[lane] -= b.cost(actions[lane]); b.left[lane] <= b.slack {
+		if b.left[lane] -= b.cost(lane, actions[lane]); b.left[lane] <= b.slack {
 			b.left[lane] = 0
 		}
 	}
@@ -82,7 +89,7 @@ func (b *budget) Step(lanes []int, actions []Action, out []State) error {
 		return err
 	}
 	for _, lane := range lanes {
-		if out[lane].End == Running && !b.afford(lane, out[lane].Mask) {
+		if out[lane].End == Running && !b.afford(lane, &out[lane]) {
 			out[lane].End = Terminated
 		}
 	}
@@ -102,9 +109,9 @@ func (b *budget) around(lanes []int, out []State, move func() error) error {
 	return err
 }
 
-func (b *budget) cost(action Action) float64 {
+func (b *budget) cost(lane int, action Action) float64 {
 	if b.spec.Actions.Finite() {
-		return b.costs[action.Index]
+		return b.costs[lane][action.Index]
 	}
 	return b.spec.Actions.Cost(action)
 }
@@ -117,22 +124,40 @@ func (b *budget) soften(vector []float64, share float64) {
 }
 
 // afford masks what costs too much, and reports whether any action remains.
-func (b *budget) afford(lane int, mask []bool) bool {
-	for i, cost := range b.costs {
+func (b *budget) afford(lane int, state *State) bool {
+	if varying, highest := b.varying(lane), state.highestProbability(); len(varying) == len(state.Probabilities) {
+		for i, probability := range state.Probabilities {
+			varying[i] = surprise(probability, highest)
+		}
+	}
+	mask := state.Mask
+	for i, cost := range b.costs[lane] {
 		mask[i] = mask[i] && cost <= b.left[lane]+b.slack
 	}
 	return len(mask) == 0 || slices.Contains(mask, true)
 }
 
+// varying returns the lane's costs if they depend on its state.
+func (b *budget) varying(lane int) []float64 {
+	if b.spec.Actions.costsVary() {
+		return b.costs[lane]
+	}
+	return nil
+}
+
 func (b *budget) Snapshot(lane int) ([]byte, error) {
+	own, ownErr := binary.Append(nil, binary.LittleEndian, append([]float64{b.left[lane]}, b.varying(lane)...))
 	inner, err := b.Game.Snapshot(lane)
-	return append(binary.LittleEndian.AppendUint64(nil, math.Float64bits(b.left[lane])), inner...), err
+	return append(own, inner...), cmp.Or(err, ownErr)
 }
 
 func (b *budget) Restore(lane int, snapshot []byte) error {
-	size, err := binary.Decode(snapshot, binary.LittleEndian, &b.left[lane])
+	own := make([]float64, 1+len(b.varying(lane)))
+	size, err := binary.Decode(snapshot, binary.LittleEndian, own)
 	if err != nil {
 		return errors.New("the snapshot is damaged")
 	}
+	b.left[lane] = own[0]
+	copy(b.varying(lane), own[1:])
 	return b.Game.Restore(lane, snapshot[size:])
 }

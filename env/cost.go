@@ -26,6 +26,26 @@ func (a *Actions) Cost(action Action) float64 {
 	return cost
 }
 
+// CostIn is [Actions.Cost] in a state. Markov actions with no declared costs cost their
+// surprise beside the likeliest action that is legal there.
+func (a *Actions) CostIn(state *State, action Action) float64 {
+	if !a.costsVary() || len(state.Probabilities) == 0 {
+		return a.Cost(action)
+	}
+	return surprise(state.Probabilities[action.Index], state.highestProbability())
+}
+
+func (a *Actions) costsVary() bool { return a.Markov && len(a.Costs) == 0 }
+
+func (s *State) highestProbability() (highest float64) {
+	for i, probability := range s.Probabilities {
+		if s.Mask[i] {
+			highest = max(highest, probability)
+		}
+	}
+	return highest
+}
+
 func surprise(probability, highest float64) float64 {
 	// The floor keeps an action that never occurs in the field at a finite cost.
 	const rarest = 1e-12
@@ -46,7 +66,7 @@ func (a *Actions) AllCosts() []float64 {
 
 // NeedCosts blames the setting at key unless the actions have costs.
 func (a *Actions) NeedCosts(key string) error {
-	if a.Finite() && len(a.Costs) == 0 && len(a.Probabilities) == 0 {
+	if a.Finite() && !a.Markov && len(a.Costs) == 0 && len(a.Probabilities) == 0 {
 		return setting.Errorf(key, "the system's actions have no costs; give some under objective.costs, as in {%q: 0}", a.Names[0])
 	}
 	return nil

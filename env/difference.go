@@ -27,6 +27,8 @@ func Difference(spec *Spec, want, got *State, tolerance float64) string {
 		return fmt.Sprintf("the episode is %s instead of %s", got.End, want.End)
 	case !slices.Equal(want.Mask, got.Mask):
 		return "other actions are legal"
+	case want.End == Running && !slices.EqualFunc(want.Probabilities, got.Probabilities, func(a, b float64) bool { return near(a, b, tolerance) }):
+		return "the actions have other probabilities"
 	case !near(want.Reward, got.Reward, tolerance):
 		return fmt.Sprintf("the reward is %v instead of %v", got.Reward, want.Reward)
 	}

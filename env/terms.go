@@ -47,7 +47,7 @@ func (t Terms) amendCosts(actions *Actions) error {
 		return nil
 	case !actions.Finite():
 		return setting.Errorf("costs", "applies to named actions; real-valued ones cost their distance from rest")
-	case actions.NeedCosts("") == nil:
+	case len(actions.Costs)+len(actions.Probabilities) > 0:
 		actions.Costs = actions.AllCosts()
 	default:
 		actions.Costs = slices.Repeat([]float64{1}, len(actions.Names))

@@ -71,3 +71,45 @@ func TestTermsThatDoNotFit(t *testing.T) {
 		wantError(t, err, want)
 	}
 }
+
+// sky makes its last action four times as likely as the other.
+type sky struct{ weather byte }
+
+func (s *sky) Reset(_ env.Start, out *env.State) error { return s.Step(env.Action{}, out) }
+func (s *sky) Snapshot() ([]byte, error)               { return []byte{s.weather}, nil }
+
+func (s *sky) Restore(snapshot []byte) error {
+	s.weather = snapshot[0]
+	return nil
+}
+
+func (s *sky) Step(action env.Action, out *env.State) error {
+	s.weather = byte(action.Index)
+	out.Probabilities[s.weather], out.Probabilities[1-s.weather] = 0.8, 0.2
+	return nil
+}
+
+func TestMarkovActionsCostTheirSurpriseInTheState(t *testing.T) {
+	spec := &env.Spec{
+		Name: "sky", Observation: []env.Field{{Name: "x"}}, Rewarded: true, Snapshots: true,
+		Actions: env.Actions{Names: []string{"sun", "rain"}, Markov: true},
+	}
+	game, err := env.WithBudget(env.Batch(spec, &sky{}), 3)
+	if err != nil {
+		t.Fatal(err)
+	}
+	solo, sun, rain := env.NewSolo(game, 0), env.Action{}, env.Action{Index: 1}
+	state, _ := solo.Reset(env.Start{})
+	if cost := spec.Actions.CostIn(state, rain); math.Abs(cost-math.Log(4)) > 1e-9 {
+		t.Errorf("a change costs %v", cost)
+	}
+	_, _ = solo.Step(rain)
+	_, _ = solo.Step(rain)
+	snapshot, _ := game.Snapshot(0)
+	for range 2 {
+		if state, _ = solo.Step(sun); math.Abs(state.Observation[1]-(3-2*math.Log(4))) > 1e-9 || !slices.Equal(state.Mask, []bool{true, false}) {
+			t.Fatalf("after two changes: %+v", state)
+		}
+		_ = game.Restore(0, snapshot)
+	}
+}

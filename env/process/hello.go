@@ -94,6 +94,9 @@ func checkPrintable(spec *env.Spec) error {
 	for _, field := range spec.Start {
 		names = append(names, field.Name)
 	}
+	for _, need := range spec.Needs {
+		names = append(names, need.Name)
+	}
 	for _, name := range names {
 		if strings.ContainsFunc(name, unprintable) {
 			return fmt.Errorf("the name %s holds a control character", quote(name))

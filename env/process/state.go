@@ -16,9 +16,10 @@ import (
 // named, and so that a part that hello did not declare can be ignored.
 type stateReply struct {
 	envelope
-	Observation  []json.RawMessage `json:"observation"`
-	Measurements []json.RawMessage `json:"measurements"`
-	Mask         []json.RawMessage `json:"mask"`
+	Observation   []json.RawMessage `json:"observation"`
+	Measurements  []json.RawMessage `json:"measurements"`
+	Mask          []json.RawMessage `json:"mask"`
+	Probabilities json.RawMessage   `json:"probabilities"`
 
 	Terminated   json.RawMessage `json:"terminated"`
 	Truncated    json.RawMessage `json:"truncated"`
@@ -74,7 +75,7 @@ func (d *stateDecoder) decodeStep(line []byte, id int64, out *env.State) error {
 	)
 }
 
-// decodeView reads what the tester sees: observation, measurements and mask.
+// decodeView reads what the tester sees: observation, measurements, probabilities and mask.
 func (d *stateDecoder) decodeView(line []byte, id int64, out *env.State) (err error) {
 	reply := &d.reply
 	*reply = stateReply{Observation: reply.Observation[:0], Measurements: reply.Measurements[:0]}
@@ -90,6 +91,9 @@ func (d *stateDecoder) decodeView(line []byte, id int64, out *env.State) (err er
 	if out.Measurements, err = appendValues(out.Measurements[:0], "measurements", reply.Measurements, d.spec.Measurements); err != nil {
 		return err
 	}
+	if err := d.decodeProbabilities(out); err != nil {
+		return err
+	}
 	if reply.Mask == nil {
 		return nil
 	}
@@ -103,6 +107,15 @@ func (d *stateDecoder) decodeView(line []byte, id int64, out *env.State) (err er
 		}
 	}
 	return nil
+}
+
+// decodeProbabilities leaves none if there are none, which only a state that has ended may do.
+func (d *stateDecoder) decodeProbabilities(out *env.State) error {
+	if !d.spec.Actions.Markov {
+		return nil
+	}
+	out.Probabilities = out.Probabilities[:0]
+	return decodePart("probabilities", d.reply.Probabilities, &out.Probabilities)
 }
 
 func (d *stateDecoder) decodeEnd(out *env.State) error {

@@ -5,12 +5,13 @@ from ._gym import GymSystem, Outcome
 from ._load import Results, load
 from ._onnx import OnnxController
 from ._serve import System, serve
-from ._spec import Box, Spec, StartField
+from ._spec import Box, Fault, Spec, StartField
 from ._state import Failure, State
 
 __all__ = [
     "Box",
     "Failure",
+    "Fault",
     "GymSystem",
     "OnnxController",
     "Outcome",

@@ -31,6 +31,20 @@ class StartField(NamedTuple):
     controllable: bool = False
 
 
+@dataclass(frozen=True)
+class Fault:
+    """A defect that the tester can cause, named after the action that activates it."""
+
+    action: str
+    repair: str | None = None
+    """The action that clears it, if it is transient."""
+    subsumes: Sequence[str] = ()
+    """The faults that do no further harm once this one is active."""
+
+
+UNSOLVABLE = "unsolvable"
+
+
 @dataclass
 class Spec:
     """Names and bounds what a system shows, what the tester may do and what may go wrong."""
@@ -54,6 +68,11 @@ class Spec:
     labels: Sequence[str] = ()
     signals: Sequence[str] = ()
     rewarded: bool = False
+    markov: bool = False
+    """The probabilities of the actions depend on the state, so each State gives them."""
+    faults: Sequence[str | Fault] = ()
+    needs: Mapping[str, Sequence[Sequence[str]]] = field(default_factory=dict)
+    """For each need and each part that can meet it, the faults of which any one stops that part."""
 
     def __post_init__(self) -> None:
         lists = ["observation", "failures", "measurements", "system_actions", "labels", "signals"]
@@ -80,16 +99,37 @@ def encode_spec(spec: Spec) -> dict[str, Any]:
         "actions": {
             **_encode_actions(spec.actions),
             "probabilities": list(spec.probabilities),
+            "markov": spec.markov,
             "costs": list(spec.costs),
             **_encode_rest(spec),
         },
         "failures": [{"name": name, "risk": risk} for name, risk in risks.items()],
         "start": [{"name": name, **StartField(*at)._asdict()} for name, at in spec.start.items()],
         "system_actions": list(spec.system_actions),
-        "labels": list(spec.labels),
+        "labels": list(dict.fromkeys([*spec.labels, UNSOLVABLE]) if spec.faults else spec.labels),
         "signals": list(spec.signals),
         "rewarded": spec.rewarded,
+        "faults": _encode_faults(spec.faults),
+        "needs": _encode_needs(spec.needs),
     }
+
+
+def _encode_faults(declared: Sequence[str | Fault]) -> list[dict[str, Any]]:
+    if isinstance(declared, str) or not isinstance(declared, Sequence):
+        raise TypeError(f"faults must be a list of action names or Faults, not {declared!r}")
+    faults = [fault if isinstance(fault, Fault) else Fault(fault) for fault in declared]
+    for fault in faults:
+        _check_names(f"what {fault.action!r} subsumes", fault.subsumes)
+    return [{"action": f.action, "repair": f.repair, "subsumes": list(f.subsumes)} for f in faults]
+
+
+def _encode_needs(needs: Mapping[str, Sequence[Sequence[str]]]) -> list[dict[str, Any]]:
+    if not isinstance(needs, Mapping):
+        raise TypeError(f"needs must be a dict keyed by name, not {needs!r}")
+    for name, providers in needs.items():
+        for faults in providers:
+            _check_names(f"each provider of {name!r}", faults)
+    return [{"name": name, "providers": list(map(list, needs[name]))} for name in needs]
 
 
 def _encode_actions(actions: Actions) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Union
 
-from ._spec import Fields, Spec
+from ._spec import UNSOLVABLE, Box, Fields, Spec
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,10 @@ class State:
     labels: Sequence[str] = ()
     signals: Any = ()
     """Samples taken during the step, each a time and then one value for each signal."""
+    probabilities: Any = None
+    """If the Spec is markov, the nominal weight of each next action: a list, or a dict by name."""
+    unsolvable: bool = False
+    """The faults have left nothing to repair the system with. This terminates the episode."""
 
 
 def encode_state(state: State, spec: Spec) -> dict[str, Any]:
@@ -50,7 +54,7 @@ def encode_state(state: State, spec: Spec) -> dict[str, Any]:
     }
     if state.mask is not None:
         reply["mask"] = _flatten(state.mask)
-    if state.terminated:
+    if state.terminated or state.unsolvable:
         reply["terminated"] = True
     if state.truncated:
         reply["truncated"] = True
@@ -62,12 +66,24 @@ def encode_state(state: State, spec: Spec) -> dict[str, Any]:
         ("system_action", state.system_action, "system_actions"),
         ("labels", list(state.labels) or None, "labels"),
         ("signals", list(state.signals) or None, "signals"),
+        ("probabilities", _encode_probabilities(state, spec), "markov"),
     ):
         if value is not None:
             if not getattr(spec, declaration):
                 raise ValueError(f"the State has {key}, so the Spec needs {declaration}")
             reply[key] = value
+    if state.unsolvable:
+        if not spec.faults:
+            raise ValueError("the State is unsolvable, so the Spec needs faults")
+        reply["labels"] = list(dict.fromkeys([*state.labels, UNSOLVABLE]))
     return reply
+
+
+def _encode_probabilities(state: State, spec: Spec) -> list[Any] | None:
+    if state.probabilities is None:
+        return None
+    names = [] if isinstance(spec.actions, Box) else list(spec.actions)
+    return _ordered("probabilities", state.probabilities, names)
 
 
 def _encode_failures(state: State) -> list[dict[str, Any]]:

@@ -126,7 +126,7 @@ func (f *Fuzzer) Observe(step *Step) error {
 	}
 	played.Trace = policy.AppendAction(played.Trace, &f.spec.Actions, step.Action)
 	played.Covered = f.Corpus.Coverage.add(f.spec, step.To) || played.Covered
-	played.Cost += f.objective.Penalty(step.Action)
+	played.Cost += f.objective.Penalty(step)
 	if f.spec.Rewarded {
 		played.Reward += step.To.Reward
 		played.Margin = -played.Reward

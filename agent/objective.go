@@ -53,15 +53,15 @@ func (o *Objective) Gain(step *Step, novelty float64) float64 {
 	return gain
 }
 
-// Penalty is the price of an action.
-func (o *Objective) Penalty(action env.Action) float64 {
+// Penalty is the price of a step's action.
+func (o *Objective) Penalty(step *Step) float64 {
 	if o.Price == 0 {
 		return 0
 	}
-	return o.Price * o.spec.Actions.Cost(action)
+	return o.Price * o.spec.Actions.CostIn(step.From, step.Action)
 }
 
 // Reward is a step's gain less its penalty. Unless Novelty is set, repeats count in full.
 func (o *Objective) Reward(step *Step) float64 {
-	return o.Gain(step, o.NoveltyOr(0)) - o.Penalty(step.Action)
+	return o.Gain(step, o.NoveltyOr(0)) - o.Penalty(step)
 }

@@ -4,29 +4,12 @@ import (
 	"encoding/gob"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/policy"
 )
 
-// Nominal plays a system's everyday surroundings: it draws legal actions by their
-// declared probabilities, or else uniformly.
-type Nominal struct{ *Frozen }
-
-// NewNominal returns the everyday surroundings of a game.
-func NewNominal(setup Setup) Nominal { return Nominal{NewRandom(setup)} }
-
-// Act implements [Agent].
-func (n Nominal) Act(lane int, state *env.State, action *env.Action) {
-	total := 0.0
-	for i, probability := range n.policy.Spec().Actions.Probabilities {
-		if state.Mask[i] && probability > 0 {
-			if total += probability; n.random.Float64()*total < probability {
-				action.Index = i
-			}
-		}
-	}
-	if total == 0 {
-		n.Frozen.Act(lane, state, action)
-	}
-}
+// NewNominal returns the everyday surroundings of a game, which draw legal actions by
+// their declared probabilities.
+func NewNominal(setup Setup) *Frozen { return NewFrozen(policy.NewNominal(setup.Spec), setup.Seed) }
 
 // Lesson leads a system back to where it failed.
 type Lesson struct {

@@ -29,7 +29,7 @@ func newJudge(setup Setup, marginWeight float64) judge {
 }
 
 func (j *judge) outcomeOf(step *Step, novelty float64) outcome {
-	o := outcome{Reward: j.objective.Gain(step, novelty) - j.objective.Penalty(step.Action)}
+	o := outcome{Reward: j.objective.Gain(step, novelty) - j.objective.Penalty(step)}
 	if j.objective.Margin >= 0 {
 		o.LowestMargin = step.To.Measurements[j.objective.Margin]
 	}

@@ -19,6 +19,7 @@ const (
 	formatVersion = 1
 
 	kindRandom   = "random"
+	kindNominal  = "nominal"
 	kindTable    = "table"
 	kindSequence = "sequence"
 	kindActor    = "actor"
@@ -143,6 +144,8 @@ func Unmarshal(file []byte, backend nn.Backend) (Policy, error) {
 	switch c.Kind {
 	case kindRandom:
 		return NewRandom(spec), nil
+	case kindNominal:
+		return NewNominal(spec), nil
 	case kindTable:
 		return c.table(spec)
 	case kindSequence:

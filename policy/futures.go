@@ -87,7 +87,7 @@ func (f *Futures) Act(state *env.State, random *rand.Rand, action *env.Action) {
 			if f.candidate.Index = candidate; f.Head == Features {
 				f.candidates.Choose(candidate, &f.candidate)
 			}
-			score += float32(f.costWeight * f.spec.Actions.Cost(f.candidate))
+			score += float32(f.costWeight * f.spec.Actions.CostIn(state, f.candidate))
 		}
 		scores[candidate] = score
 	}

@@ -117,9 +117,12 @@ func (l *Loop) Run(ctx context.Context) error {
 	return nil
 }
 
-// Done reports whether a limit has been reached.
+// Done reports whether a limit has been reached, or the agent has nothing left to try.
 func (l *Loop) Done() bool {
 	tally := &l.Counts
+	if search, exhaustive := l.agent.(agent.Exhaustive); exhaustive && search.Complete() {
+		return true
+	}
 	if l.lastStep() > 0 && tally.Steps >= l.lastStep() || l.options.StopAtFailure && tally.Failures > 0 {
 		return true
 	}

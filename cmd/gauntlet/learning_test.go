@@ -24,6 +24,9 @@ func TestEveryTesterPlaysEveryPreset(t *testing.T) {
 			}
 			t.Run(preset.Name+"/"+tester.Name, func(t *testing.T) {
 				dir := t.TempDir()
+				if refusesSearch(t, preset.Name, tester.Name) {
+					return
+				}
 				trained := summaryOf(t, append(briefOperations(t, preset.Name), "--set", "tester="+tester.Name, "--steps", 300, "--out", dir)...)
 				if judged := summaryOf(t, "eval", dir, "--episodes", 3); trained.Steps != 300 || judged.Episodes != 3 || judged.WeightsSHA256 != trained.WeightsSHA256 {
 					t.Errorf("trained %+v, judged %+v", trained, judged)
@@ -31,6 +34,16 @@ func TestEveryTesterPlaysEveryPreset(t *testing.T) {
 			})
 		}
 	}
+}
+
+// refusesSearch reports whether a boundary search is refused, as it must be for want of faults.
+func refusesSearch(t *testing.T, preset, tester string) bool {
+	if tester != "boundary" {
+		return false
+	}
+	var stderr strings.Builder
+	code := execute(t.Context(), []string{"gauntlet", "check", preset, "--steps", "10", "--set", "tester=" + tester}, t.Output(), &stderr)
+	return code == exitBadInput && strings.Contains(stderr.String(), "declares none")
 }
 
 // briefOperations returns the command that trains a preset with its operations cut short.

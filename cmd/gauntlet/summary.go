@@ -37,10 +37,20 @@ func describeFindings(w io.Writer, s *run.Summary) {
 	default:
 		fmt.Fprintf(w, "Found %s, %d distinct, in %s; the first at step %d.\n", count(s.Failures, "failure"), s.DistinctFailures, spent, *s.FirstFailureStep)
 	}
+	if s.Search != nil && s.Search.Complete {
+		fmt.Fprintf(w, "The search is complete after %s%s; tester.rounds repeats it in other orders.\n", count(s.Search.Tests, "test"), deadEnds(s.Search.DeadEnds))
+	}
 	describePhases(w, s.Phases)
 	if s.LostEpisodes > 0 {
 		fmt.Fprintf(w, "Lost %s to a system that broke down; those are not findings.\n", count(s.LostEpisodes, "episode"))
 	}
+}
+
+func deadEnds(tests int64) string {
+	if tests == 0 {
+		return ""
+	}
+	return fmt.Sprintf(", of which a failure, a guard or the horizon cut %d short", tests)
 }
 
 func describePhases(w io.Writer, phases []run.PhaseSummary) {

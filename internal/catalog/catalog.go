@@ -39,6 +39,12 @@ var Testers = []Tester{
 	tester("ppo", "proximal policy optimisation", agent.DefaultPPOConfig, agent.NewPPO),
 	tester("cem", "the cross-entropy method over sequences of actions", agent.DefaultCEMConfig, agent.NewCEM),
 	tester("mcts", "tree search with progressive widening, as in adaptive stress testing", agent.DefaultMCTSConfig, agent.NewMCTS),
+	tester("profile", "draws legal actions by the system's nominal probabilities", func() agent.RandomConfig { return agent.RandomConfig{} },
+		func(_ agent.RandomConfig, setup agent.Setup) (*agent.Frozen, error) {
+			return agent.NewNominal(setup), nil
+		}),
+	tester("depth-first", "tries every set of faults, or else every sequence of actions", agent.DefaultSearchConfig, agent.NewDepthFirst),
+	tester("boundary", "tries sets of faults by size, up to where nobody could repair the system", agent.DefaultBoundaryConfig, agent.NewBoundary),
 }
 
 // Entry describes a kind of system or tester.

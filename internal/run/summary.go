@@ -3,6 +3,7 @@ package run
 import (
 	"time"
 
+	"github.com/gauntlet/gauntlet/agent"
 	"github.com/gauntlet/gauntlet/train"
 )
 
@@ -66,7 +67,9 @@ type Summary struct {
 	// CheckpointStep is where --resume would go on from.
 	CheckpointStep *int64 `json:"checkpoint_step,omitempty"`
 
-	Phases []PhaseSummary `json:"phases,omitempty"`
+	// Search is set by exhaustive testers. One that is complete ends the run early.
+	Search *agent.Searched `json:"search,omitempty"`
+	Phases []PhaseSummary  `json:"phases,omitempty"`
 }
 
 func (s *session) summary(status Status, err error) *Summary {

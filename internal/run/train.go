@@ -149,6 +149,7 @@ func (t *training) run() (*Summary, error) {
 		return nil, err
 	}
 	t.savedAt, t.weights = time.Now(), policy.Digest(t.tester.Policy())
+	t.warnIfTooLarge()
 	var saveErr error
 	err := t.loop.Rejoin(t.Tolerance)
 	if err == nil && t.phases != nil {
@@ -207,6 +208,9 @@ func (t *training) summary(status Status, err error) *Summary {
 	summary.Seconds += t.earlier
 	if t.phases != nil {
 		summary.Phases = t.phases.summaries()
+	}
+	if search, exhaustive := t.tester.(agent.Exhaustive); exhaustive {
+		summary.Search = new(search.Searched())
 	}
 	summary.Updates, summary.WeightsSHA256, summary.CheckpointStep = t.tester.Progress().Updates, t.weights, t.savedStep
 	return summary

@@ -1,0 +1,72 @@
+package agent
+
+import (
+	"slices"
+
+	"github.com/gauntlet/gauntlet/env"
+)
+
+// moves are what a [Search] enumerates, numbered in the order in which it tries them: the
+// system's faults, or else all its actions.
+type moves struct {
+	areFaults bool
+	actions   []int
+	// subsumes lists the faults that each fault makes harmless.
+	subsumes [][]int
+	// needs lists, for each need and each of its providers, the faults that remove it.
+	needs [][][]int
+	// everyday marks the actions that neither activate nor repair a fault.
+	everyday []bool
+}
+
+func countMoves(spec *env.Spec) int {
+	if len(spec.Faults) > 0 {
+		return len(spec.Faults)
+	}
+	return len(spec.Actions.Names)
+}
+
+// newMoves numbers the declared faults or actions in the given order.
+func newMoves(spec *env.Spec, order []int) *moves {
+	m := &moves{areFaults: len(spec.Faults) > 0, actions: slices.Clone(order), everyday: slices.Repeat([]bool{true}, len(spec.Actions.Names))}
+	if !m.areFaults {
+		return m
+	}
+	actions, numbers := env.Positions(spec.Actions.Names), map[string]int{}
+	for move, declared := range order {
+		fault := spec.Faults[declared]
+		numbers[fault.Action], m.actions[move] = move, actions[fault.Action]
+		if m.everyday[m.actions[move]] = false; fault.Repair != "" {
+			m.everyday[actions[fault.Repair]] = false
+		}
+	}
+	numbered := func(names []string) (faults []int) {
+		for _, name := range names {
+			faults = append(faults, numbers[name])
+		}
+		return faults
+	}
+	for _, declared := range order {
+		m.subsumes = append(m.subsumes, numbered(spec.Faults[declared].Subsumes))
+	}
+	for _, need := range spec.Needs {
+		var providers [][]int
+		for _, provider := range need.Providers {
+			providers = append(providers, numbered(provider))
+		}
+		m.needs = append(m.needs, providers)
+	}
+	return m
+}
+
+// appendSubsumed extends a path by all that it subsumes, directly or not.
+func (m *moves) appendSubsumed(path []int) []int {
+	for i := 0; m.areFaults && i < len(path); i++ {
+		for _, fault := range m.subsumes[path[i]] {
+			if !slices.Contains(path, fault) {
+				path = append(path, fault)
+			}
+		}
+	}
+	return path
+}

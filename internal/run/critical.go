@@ -1,0 +1,116 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/gauntlet/gauntlet/agent"
+	"github.com/gauntlet/gauntlet/train"
+)
+
+// maxSetsExtent bounds the sets among which critical ones are sought: all those of 30 faults.
+const maxSetsExtent = 9.04
+
+// CriticalSets lists the smallest sets of faults that leave a system unsolvable.
+type CriticalSets struct {
+	Faults int `json:"faults"`
+	Count  int `json:"count"`
+	// MaxSize is the size up to which sets were sought. BySize counts them from size 1.
+	MaxSize int        `json:"max_size"`
+	BySize  []int      `json:"by_size"`
+	Sets    [][]string `json:"sets"`
+	// Exact is false if guards or early endings may have hidden some sets.
+	Exact  bool           `json:"exact"`
+	Steps  int64          `json:"steps"`
+	Search agent.Searched `json:"search"`
+}
+
+// FindCriticalSets searches the job's system for those of up to maxSize faults, or all if that is 0.
+func FindCriticalSets(ctx context.Context, job *Job, maxSize int, maxSteps int64, watcher Watcher) (*CriticalSets, error) {
+	s, err := newSession(ctx, job.forCriticalSets(maxSteps), watcher)
+	defer s.close()
+	if err != nil {
+		return nil, err
+	}
+	spec := s.system.Spec()
+	faults := len(spec.Faults)
+	maxSize = min(cmp.Or(maxSize, faults), faults)
+	if faults == 0 {
+		return nil, Inputf("the system %s declares no faults, so it has no critical sets", spec.Name)
+	}
+	if extent := agent.SetsExtent(faults, maxSize); extent > maxSetsExtent {
+		return nil, Inputf("%d faults make %s sets of up to %d, and the limit is %s; bound their size, as with --max-size %d",
+			faults, describeExtent(extent), maxSize, describeExtent(maxSetsExtent), affordableSize(faults, maxSteps))
+	}
+	config := agent.DefaultBoundaryConfig()
+	config.Depth, config.Dwell = maxSize, new(0)
+	search, err := agent.NewBoundary(config, agent.Setup{Spec: spec, Lanes: 1, Seed: job.Seed})
+	if err != nil {
+		return nil, err
+	}
+	s.loop = train.NewLoop(s.system, search, train.Options{Seed: job.Seed, Steps: maxSteps, Lost: s.options.Lost})
+	if err := s.play(func(bool) error { return nil }); err != nil {
+		return nil, err
+	}
+	sets, complete := search.CriticalSets()
+	if len(sets) == agent.MaxCriticalSets {
+		return nil, Inputf("there are more critical sets than the limit of %d; bound their size, as with --max-size %d", len(sets), len(sets[len(sets)-1])-1)
+	}
+	if !search.Complete() {
+		return nil, Inputf("the limit of %d steps was reached; raise --max-steps, or bound the sets' size, as with --max-size %d", maxSteps, max(complete, 1))
+	}
+	searched := search.Searched()
+	found := &CriticalSets{
+		Faults: faults, Count: len(sets), MaxSize: maxSize, BySize: []int{}, Sets: make([][]string, len(sets)),
+		Exact: searched.DeadEnds+searched.Waits == 0, Steps: s.loop.Tally().Steps, Search: searched,
+	}
+	for i, set := range sets {
+		found.BySize = append(found.BySize, make([]int, len(set)-len(found.BySize))...)
+		found.BySize[len(set)-1]++
+		for _, fault := range set {
+			found.Sets[i] = append(found.Sets[i], spec.Faults[fault].Action)
+		}
+	}
+	return found, nil
+}
+
+// forCriticalSets returns the job with one lane, and none of its objective.
+func (j *Job) forCriticalSets(steps int64) *Job {
+	job := *j
+	job.System.Lanes, job.Steps, job.Objective = 1, steps, Objective{}
+	return &job
+}
+
+// affordableSize is the largest size, from 1, whose sets should all fit within steps.
+func affordableSize(faults int, steps int64) int {
+	const stepsPerSet = 4
+	size := 1
+	for size < faults && agent.SetsExtent(faults, size+1) <= min(math.Log10(float64(steps)/stepsPerSet), maxSetsExtent) {
+		size++
+	}
+	return size
+}
+
+// describeExtent writes a number that is given by its decimal logarithm.
+func describeExtent(extent float64) string {
+	if extent < 6 {
+		return fmt.Sprintf("%.0f", math.Pow(10, extent))
+	}
+	exponent, fraction := math.Modf(extent)
+	return fmt.Sprintf("%.1fe%.0f", math.Pow(10, fraction), exponent)
+}
+
+// warnIfTooLarge says so if the tester is an exhaustive search that the budget may not cover.
+func (t *training) warnIfTooLarge() {
+	search, exhaustive := t.tester.(agent.Exhaustive)
+	if !exhaustive || search.Complete() || search.Extent() <= math.Log10(float64(t.Steps)) {
+		return
+	}
+	size := "no bound on its tests"
+	if !math.IsInf(search.Extent(), 1) {
+		size = "up to " + describeExtent(search.Extent()) + " tests"
+	}
+	t.watcher.Warn(fmt.Sprintf("the search has %s and may not finish in %d steps; tester.depth bounds it", size, t.Steps))
+}

@@ -120,3 +120,12 @@ func TestMaxSpanForgetsOldViolations(t *testing.T) {
 		t.Errorf("the longest span counts %d", window.Count(64))
 	}
 }
+
+func BenchmarkReconfiguration(b *testing.B) {
+	d := &dial{detects: true}
+	oracle := d.oracle(GrayBox)
+	for b.Loop() {
+		d.shown = 1
+		oracle.Run()
+	}
+}

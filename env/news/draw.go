@@ -67,7 +67,7 @@ func (c *Config) Legend() string {
 func (c *Config) Draw(state *env.State, _ *env.Action) string {
 	const width = 12
 	demand, s := c.read(state.Observation)
-	picture := " " + c.headline(demand, &s) + "\n"
+	lines := []string{" " + c.headline(demand, &s)}
 	for server := range c.Servers {
 		symbol := "."
 		if s.Pool.Running.has(server) {
@@ -75,9 +75,9 @@ func (c *Config) Draw(state *env.State, _ *env.Action) string {
 		}
 		bar := strings.Repeat(symbol, int(math.Ceil(width*c.length(server))))
 		line := fmt.Sprintf(" s%-2d %-*s %-10s %s", server, width, bar, s.mode(server), strings.Join(s.faults(server), " "))
-		picture += strings.TrimRight(line, " ") + "\n"
+		lines = append(lines, strings.TrimRight(line, " "))
 	}
-	return picture
+	return strings.Join(lines, "\n") + "\n"
 }
 
 // Illustrate pictures the proxy and its servers, one in each row.

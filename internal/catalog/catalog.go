@@ -16,6 +16,7 @@ import (
 var Systems = []System{
 	system("vacuum", "a robot with a learned controller in a room with a stairwell", defaultVacuum, openVacuum),
 	newsSystem,
+	system("grid", "power plants that regroup into virtual power plants as the weather changes", defaultGrid, openGrid),
 	system("process", "your own system: any program that speaks the process protocol", defaultProcess, openProcess),
 	system("vacuum-driving", "the task on which the vacuum's controller learns", vacuum.DefaultRoom,
 		func(_ context.Context, room vacuum.Room, lanes int) (env.Game, error) {

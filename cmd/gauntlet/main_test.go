@@ -72,22 +72,26 @@ func truncate(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.Truncate(ts.MkAbs(args[0]), int64(len(ts.ReadFile(args[0]))/2)))
 }
 
-// summaryOf runs a command within the test's own process.
 func summaryOf(t *testing.T, args ...any) run.Summary {
+	t.Helper()
+	return resultOf[run.Summary](t, args...)
+}
+
+// resultOf runs a command within the test's own process.
+func resultOf[R any](t testing.TB, args ...any) (result R) {
 	t.Helper()
 	words := []string{"gauntlet", "--json"}
 	for _, arg := range args {
 		words = append(words, fmt.Sprint(arg))
 	}
 	var stdout strings.Builder
-	var summary run.Summary
 	if code := execute(t.Context(), words, &stdout, t.Output()); code != exitDone {
 		t.Fatalf("%q: exit code %d", words, code)
 	}
-	if err := json.Unmarshal([]byte(stdout.String()), &summary); err != nil {
+	if err := json.Unmarshal([]byte(stdout.String()), &result); err != nil {
 		t.Fatal(err)
 	}
-	return summary
+	return result
 }
 
 func writeConfig(t *testing.T, text string) string {

@@ -70,7 +70,12 @@ func (p *Plan) gatherGroup(dir string, planned *PlannedGroup, budget int64) (Gro
 		slices.Sort(steps)
 		o.Metric = samples[0][index]
 		group.Runs, discoveries = append(group.Runs, o.Run), append(discoveries, steps)
-		waits = append(waits, stats.Wait{Steps: *cmp.Or(o.FirstFailureStep, &o.Steps), Censored: o.FirstFailureStep == nil})
+		spent := o.Steps
+		if search, _ := o.values["search"].(map[string]any); search["complete"] == true {
+			// It would have found nothing in the rest of the budget either.
+			spent = budget
+		}
+		waits = append(waits, stats.Wait{Steps: *cmp.Or(o.FirstFailureStep, &spent), Censored: o.FirstFailureStep == nil})
 	}
 	group.Metric, group.Seconds, group.Also = stats.IQM(samples[0]), stats.IQM(samples[1]), map[string]stats.Estimate{}
 	for i, metric := range p.Also {

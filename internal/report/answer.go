@@ -144,6 +144,9 @@ func (p *runPage) warn() {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("The system broke down in %s, which count as neither failures nor passes. The first cause: %s",
 			count(lost, "episode"), p.episodes.firstCause))
 	}
+	if p.run.Exhausted {
+		p.say("The search ended because it had nothing left to try.")
+	}
 	if p.status == "first_failure" {
 		p.say("The run stopped at its first failure, as asked.")
 	}

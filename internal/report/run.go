@@ -21,7 +21,9 @@ type Run struct {
 	// behind the folder's other files.
 	Status, Error string
 	Tally         train.Tally
-	Seconds       float64
+	// Exhausted means that the tester had nothing left to try.
+	Exhausted bool
+	Seconds   float64
 	// Evaluation means that a frozen policy played. Otherwise Budget steps were planned.
 	Evaluation bool
 	Budget     int64

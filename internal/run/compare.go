@@ -131,6 +131,7 @@ func MakeRun(ctx context.Context, dir string, task comparison.Task, threads int,
 	if err != nil {
 		return nil, err
 	}
+	job.repeated = task.Seed != job.Seed
 	if job.Seed = task.Seed; job.Threads == 0 {
 		job.Threads = threads
 	}

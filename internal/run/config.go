@@ -93,6 +93,8 @@ type Job struct {
 	stages   []stage
 	// unheeded lists the keys that were taken out because the tester would ignore them.
 	unheeded []string
+	// repeated means that a comparison also runs the job with an earlier seed.
+	repeated bool
 }
 
 // Load reads a config file or, if there is none of that name, a preset.

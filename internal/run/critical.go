@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/gauntlet/gauntlet/agent"
+	"github.com/gauntlet/gauntlet/internal/config"
 	"github.com/gauntlet/gauntlet/train"
 )
 
@@ -29,7 +30,11 @@ type CriticalSets struct {
 
 // FindCriticalSets searches the job's system for those of up to maxSize faults, or all if that is 0.
 func FindCriticalSets(ctx context.Context, job *Job, maxSize int, maxSteps int64, watcher Watcher) (*CriticalSets, error) {
-	s, err := newSession(ctx, job.forCriticalSets(maxSteps), watcher)
+	job, err := job.forCriticalSets(maxSteps)
+	if err != nil {
+		return nil, err
+	}
+	s, err := newSession(ctx, job, watcher)
 	defer s.close()
 	if err != nil {
 		return nil, err
@@ -44,9 +49,9 @@ func FindCriticalSets(ctx context.Context, job *Job, maxSize int, maxSteps int64
 		return nil, Inputf("%d faults make %s sets of up to %d, and the limit is %s; bound their size, as with --max-size %d",
 			faults, describeExtent(extent), maxSize, describeExtent(maxSetsExtent), affordableSize(faults, maxSteps))
 	}
-	config := agent.DefaultBoundaryConfig()
-	config.Depth, config.Dwell = maxSize, new(0)
-	search, err := agent.NewBoundary(config, agent.Setup{Spec: spec, Lanes: 1, Seed: job.Seed})
+	options := agent.DefaultBoundaryConfig()
+	options.Depth, options.Dwell = maxSize, new(0)
+	search, err := agent.NewBoundary(options, agent.Setup{Spec: spec, Lanes: 1, Seed: job.Seed})
 	if err != nil {
 		return nil, err
 	}
@@ -76,11 +81,23 @@ func FindCriticalSets(ctx context.Context, job *Job, maxSize int, maxSteps int64
 	return found, nil
 }
 
-// forCriticalSets returns the job with one lane, and none of its objective.
-func (j *Job) forCriticalSets(steps int64) *Job {
-	job := *j
+// forCriticalSets returns the job with one lane, no objective and a sound mechanism: a
+// failure that ends an episode would hide the sets beyond it.
+func (j *Job) forCriticalSets(steps int64) (*Job, error) {
+	system, err := config.Plain(j.System)
+	var mends []config.Assignment
+	for _, key := range []string{"bugs", "mutants"} {
+		if _, has := system[key]; has {
+			mend, flagErr := config.Flag("critical-sets", "system."+key, "[]")
+			mends, err = append(mends, mend), cmp.Or(err, flagErr)
+		}
+	}
+	job, withErr := j.with(mends)
+	if err := cmp.Or(err, withErr); err != nil {
+		return nil, err
+	}
 	job.System.Lanes, job.Steps, job.Objective = 1, steps, Objective{}
-	return &job
+	return job, nil
 }
 
 // affordableSize is the largest size, from 1, whose sets should all fit within steps.
@@ -105,7 +122,7 @@ func describeExtent(extent float64) string {
 // warnIfTooLarge says so if the tester is an exhaustive search that the budget may not cover.
 func (t *training) warnIfTooLarge() {
 	search, exhaustive := t.tester.(agent.Exhaustive)
-	if !exhaustive || search.Complete() || search.Extent() <= math.Log10(float64(t.Steps)) {
+	if !exhaustive || t.repeated || search.Complete() || search.Extent() <= math.Log10(float64(t.Steps)) {
 		return
 	}
 	size := "no bound on its tests"

@@ -63,6 +63,7 @@ func (f *folder) reportOnRun() error {
 	}
 	run := &report.Run{
 		Dir: f.dir, Status: string(summary.Status), Error: summary.Error, Tally: summary.Tally, Seconds: summary.Seconds,
+		Exhausted:  summary.Search != nil && summary.Search.Complete,
 		Evaluation: !f.has(checkpointDir), Budget: job.Steps, Seed: job.Seed, Tester: job.Tester.Kind,
 		System: summary.System, SystemVersion: summary.SystemVersion, Version: summary.Version,
 		Config: string(config), Outside: job.isOutside(),

@@ -5,7 +5,7 @@ from typing import Any
 
 import pytest
 
-from gauntlet import Box, Failure, Spec, StartField, State
+from gauntlet import Box, Failure, Fault, Spec, StartField, State
 from gauntlet._spec import encode_spec
 from gauntlet._state import encode_state
 
@@ -27,6 +27,7 @@ def test_spec_forms() -> None:
         "names": ["left", "right"],
         "features": [[-1], [1]],
         "probabilities": [],
+        "markov": False,
         "costs": [1, 2],
     }
     assert hello["failures"] == [{"name": "fell", "risk": 10}]
@@ -43,6 +44,9 @@ def test_spec_forms() -> None:
         ({"observation": 4}, "observation must be a list of names"),
         ({"observation": {"x": 9}}, "the bounds of 'x' must be"),
         ({"actions": {"left": -1}}, "the features of action 'left' must be a list"),
+        ({"faults": "go"}, "faults must be a list"),
+        ({"faults": [Fault("go", subsumes="stop")]}, "what 'go' subsumes must be a list"),
+        ({"needs": {"fuel": ["go"]}}, "each provider of 'fuel' must be a list"),
     ],
 )
 def test_mistaken_spec(change: dict[str, Any], error: str) -> None:

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gauntlet/gauntlet/internal/peertest"
+	"github.com/gauntlet/gauntlet/internal/run"
+)
+
+// pythonSystem returns the config of a system that is served by the given code.
+func pythonSystem(t *testing.T, code string) string {
+	t.Setenv("PYTHONPATH", filepath.Join(peertest.Root(), "python"))
+	return writeConfig(t, fmt.Sprintf("system: {kind: process, command: [%q, -c, %q]}", peertest.Python(t), code))
+}
+
+func TestTheDocumentedFaultModel(t *testing.T) {
+	page, err := os.ReadFile(filepath.Join(peertest.Root(), "docs", "generators.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, code, _ := strings.Cut(string(page), "```python")
+	code, _, _ = strings.Cut(code, "```")
+	config := pythonSystem(t, code)
+	if found := resultOf[run.CriticalSets](t, "model", "critical-sets", config); found.Faults != 5 || !found.Exact ||
+		!slices.Equal(found.BySize, []int{0, 2, 2}) || !slices.Equal(found.Sets[1], []string{"tank A", "tank B"}) {
+		t.Errorf("%+v", found)
+	}
+	if s := summaryOf(t, "train", config, "--set", "tester=boundary", "--out", t.TempDir()); s.Failures == 0 || !s.Search.Complete || s.Steps > 100 {
+		t.Errorf("%+v, %+v", s, s.Search)
+	}
+}
+
+func TestAnOutsideSystemGivesItsProfileInEachState(t *testing.T) {
+	config := pythonSystem(t, `import gauntlet
+class Turns:
+    spec = gauntlet.Spec(["last"], ["a", "b"], ["repeated"], horizon=10, markov=True)
+    def reset(self, seed):
+        self.last = None
+        return self.step(0)
+    def step(self, action):
+        failure, self.last = action == self.last and "repeated", action
+        return gauntlet.State([action], failure=failure, probabilities={"a": action, "b": 1 - action})
+gauntlet.serve(Turns)`)
+	for set, fails := range map[string]bool{"tester=profile": false, "objective.budget=1": false, "seed=1": true} {
+		if s := summaryOf(t, "train", config, "--set", "tester=random", "--set", set, "--steps", 100, "--out", t.TempDir()); (s.Failures > 0) != fails {
+			t.Errorf("%s: %d failures", set, s.Failures)
+		}
+	}
+}

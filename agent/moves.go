@@ -17,6 +17,8 @@ type moves struct {
 	needs [][][]int
 	// everyday marks the actions that neither activate nor repair a fault.
 	everyday []bool
+	// harmless marks those and the repairs.
+	harmless []bool
 }
 
 func countMoves(spec *env.Spec) int {
@@ -29,14 +31,15 @@ func countMoves(spec *env.Spec) int {
 // newMoves numbers the declared faults or actions in the given order.
 func newMoves(spec *env.Spec, order []int) *moves {
 	m := &moves{areFaults: len(spec.Faults) > 0, actions: slices.Clone(order), everyday: slices.Repeat([]bool{true}, len(spec.Actions.Names))}
-	if !m.areFaults {
+	if m.harmless = slices.Clone(m.everyday); !m.areFaults {
 		return m
 	}
 	actions, numbers := env.Positions(spec.Actions.Names), map[string]int{}
 	for move, declared := range order {
 		fault := spec.Faults[declared]
 		numbers[fault.Action], m.actions[move] = move, actions[fault.Action]
-		if m.everyday[m.actions[move]] = false; fault.Repair != "" {
+		m.everyday[m.actions[move]], m.harmless[m.actions[move]] = false, false
+		if fault.Repair != "" {
 			m.everyday[actions[fault.Repair]] = false
 		}
 	}

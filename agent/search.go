@@ -13,7 +13,7 @@ import (
 // SearchConfig is what the exhaustive searches share.
 type SearchConfig struct {
 	Depth    int  `yaml:"depth" min:"0" max:"10000" help:"the most faults, or else actions, to combine; 0 for no limit"`
-	Dwell    *int `yaml:"dwell" min:"0" max:"1000000" help:"everyday steps after each test; by default 20 if the system has several everyday actions, else 0"`
+	Dwell    *int `yaml:"dwell" min:"0" max:"1000000" help:"everyday steps and repairs after each test; by default 20 if the system has several everyday actions, else 0"`
 	Patience int  `yaml:"patience" min:"0" max:"1000000" help:"the most everyday steps to wait for a fault's guard to hold"`
 	Shuffle  bool `yaml:"shuffle" help:"let the seed order the faults or actions, in place of the system"`
 	Rounds   int  `yaml:"rounds" min:"1" help:"how often to search; each further round has another start and order"`
@@ -97,7 +97,7 @@ type Search struct {
 	best        *policy.Sequence
 	searchState
 
-	// calm is the present state with only everyday actions allowed.
+	// calm is the present state with no fault allowed.
 	calm     env.State
 	subsumed []int
 }

@@ -79,10 +79,14 @@ func (s *Search) prepare(state *env.State) bool {
 	return !s.Test.Passing && p.Dwelt < *s.config.Dwell && s.becalm(state)
 }
 
-// becalm reports whether state allows an everyday action.
+// becalm reports whether state allows an everyday action or, once the path is complete, a repair.
 func (s *Search) becalm(state *env.State) bool {
-	for i, everyday := range s.moves.everyday {
-		s.calm.Mask[i] = everyday && state.Mask[i]
+	allowed := s.moves.harmless
+	if len(s.Playing.Made) < len(s.Test.Path) {
+		allowed = s.moves.everyday
+	}
+	for i, legal := range state.Mask {
+		s.calm.Mask[i] = legal && allowed[i]
 	}
 	s.calm.Probabilities = state.Probabilities
 	return slices.Contains(s.calm.Mask, true)

@@ -52,3 +52,12 @@ gauntlet.serve(Turns)`)
 		}
 	}
 }
+
+// The bug shows only once a fault has cleared.
+func TestSearchesLetFaultsClear(t *testing.T) {
+	for _, tester := range []string{"depth-first", "boundary"} {
+		if s := summaryOf(t, "train", "news", "--set", "system.bugs=[F6]", "--set", "tester="+tester, "--stop-at-failure", "--out", t.TempDir()); s.Failures == 0 {
+			t.Errorf("%s: %+v", tester, s.Search)
+		}
+	}
+}

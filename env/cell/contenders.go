@@ -1,0 +1,75 @@
+package cell
+
+import (
+	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/env/corridor"
+)
+
+// Contenders offers both mechanisms for measuring.
+func (c *Config) Contenders() ([]corridor.Contender, error) {
+	return contenders(func(mechanism string) (*rules, error) {
+		config := *c
+		config.Mechanism, config.Repair = mechanism, "all"
+		return config.rules()
+	})
+}
+
+// Contenders offers both mechanisms for measuring.
+func (c *PillsConfig) Contenders() ([]corridor.Contender, error) {
+	return contenders(func(mechanism string) (*rules, error) {
+		config := *c
+		config.Mechanism, config.Repair = mechanism, "all"
+		return config.rules()
+	})
+}
+
+func contenders(rulesOf func(mechanism string) (*rules, error)) ([]corridor.Contender, error) {
+	var all []corridor.Contender
+	for _, name := range []string{"central", "coalition"} {
+		r, err := rulesOf(name)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, corridor.Contender{Name: name, Run: r.measure})
+	}
+	return all, nil
+}
+
+// measure lets every part fail and be repaired at its own rate. Quality is the number of
+// steps applied to workpieces, beside that of a twin plant in which nothing fails.
+func (r *rules) measure(seed int64, length int, meter *corridor.Meter) error {
+	plant, twin, random := newLane(r), newLane(r), env.NewRandom(seed, "world")
+	var applied, best float64
+	var due []move
+	meter.Begin(len(r.agents))
+	for range length {
+		due = due[:0]
+		for _, m := range r.moves[1:] {
+			if random.Float64() >= r.rate(m) {
+				continue
+			}
+			if plant.allows(m) {
+				due = append(due, m)
+			}
+			if m.kind != cause && twin.allows(m) {
+				twin.apply(m)
+			}
+		}
+		for _, m := range due {
+			plant.apply(m)
+		}
+		applied += number(plant.world.flow(r.settings.Workpieces).applied)
+		best += number(twin.world.flow(r.settings.Workpieces).applied)
+		twin.oracle.Run()
+		if plant.oracle.Run().Reconfigured {
+			var involved []int
+			for a := range plant.mechanism.involved.all() {
+				involved = append(involved, int(a))
+			}
+			meter.Reconfigure(float64(plant.mechanism.duration()), involved)
+		}
+		meter.Elapse(1)
+	}
+	meter.Achieve(applied, max(best, applied), nil)
+	return nil
+}

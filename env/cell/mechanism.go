@@ -1,0 +1,98 @@
+package cell
+
+import (
+	"slices"
+
+	"github.com/gauntlet/gauntlet/env/corridor"
+)
+
+// bugs are the defects that can be switched on in the mechanism.
+type bugs struct {
+	skipsHops, oneWayRoutes, remainingSteps, shortChains, noLinkChecks, misaddressedRoles bool
+	ignoresAmounts, twoWayBelts                                                           bool
+}
+
+func bugsOf(names []string) bugs {
+	on := func(name string) bool { return slices.Contains(names, name) }
+	return bugs{
+		skipsHops: on("F1"), oneWayRoutes: on("F2"), remainingSteps: on("F4"), shortChains: on("F5"),
+		noLinkChecks: on("F6"), misaddressedRoles: on("F7"), ignoresAmounts: on("P1"), twoWayBelts: on("P2"),
+	}
+}
+
+// The mutation operators. Each acts on the messages of one agent.
+const (
+	lostRequest = iota
+	needlessRequest
+	lostAssignment
+	operators
+)
+
+var operatorNames = [operators]string{"lost-request", "needless-request", "lost-assignment"}
+
+// mutations holds a set of agents for each operator.
+type mutations [operators]set
+
+// mechanism is the system under test: the agents' monitors, the solver, and the
+// messages between them.
+type mechanism struct {
+	*world
+	bugs
+	mutants mutations
+	solver  solver
+	result  chains
+	// damage says for each task what its monitors found.
+	damage []segment
+
+	// witnesses saw something change in this step.
+	witnesses set
+	activity
+}
+
+// activity is what the mechanism did in one step.
+type activity struct {
+	requests, involved set
+	// passed holds the mutants that would have acted.
+	passed mutations
+	// effort counts the solver's states and the rounds of recruiting.
+	effort            int
+	widened, scrapped bool
+}
+
+func newMechanism(w *world, defects bugs) *mechanism {
+	return &mechanism{
+		world: w, bugs: defects, solver: newSolver(w, defects),
+		result: make(chains, len(w.tasks)), damage: make([]segment, len(w.tasks)),
+	}
+}
+
+func (m *mechanism) phases(name string) corridor.Mechanism[chains] {
+	phases := corridor.Mechanism[chains]{Detector: m, Computer: central{m}, Distributor: m}
+	if name == "coalition" {
+		phases.Computer = coalition{m}
+	}
+	return phases
+}
+
+// duration is the simulated time of this step's reconfiguration, in steps.
+func (m *mechanism) duration() int32 {
+	const effortPerStep = 32
+	return int32(1 + m.effort/effortPerStep)
+}
+
+// central stops every agent and solves every task afresh.
+type central struct{ *mechanism }
+
+func (c central) Compute() (*chains, error) {
+	c.involved = c.everyone()
+	c.solver.connect(c.involved)
+	for t, task := range c.tasks {
+		if c.result[t] = c.result[t][:0]; !c.ordered[t] {
+			continue
+		}
+		if found, err := c.solve(t, segment{-1, len(task.steps)}); !found {
+			return nil, err
+		}
+	}
+	return &c.result, nil
+}

@@ -1,0 +1,133 @@
+// Package cell simulates two self-organising production lines from Eberhardinger (2018):
+// a cell of robots and carts, and a pill plant of stations and one-way belts.
+//
+// Both run on roles. A role tells an agent whom to take a workpiece from, which steps of
+// a task to apply and whom to hand it to, and each task needs an unbroken chain of them.
+// In a step the tester causes or repairs one fault, the workpieces move on, and then the
+// mechanism may detect a broken role, compute new chains and distribute them, under the
+// eyes of the corridor oracle. Nothing is left to chance: the actions decide an episode.
+//
+// The code says robot for a station and cart for a belt, which is a cart with one route.
+package cell
+
+import (
+	"iter"
+	"math/bits"
+)
+
+// Limits that let sets of agents and of steps each fit in a word.
+const (
+	maxAgents = 64
+	maxSteps  = 16
+	maxTasks  = 8
+	maxTools  = 1024
+	maxRoutes = 1024
+)
+
+// agent numbers the robots and then the carts.
+type agent uint8
+
+const nobody agent = 255
+
+// set holds agents.
+type set uint64
+
+// only is empty for nobody.
+func only(a agent) set         { return 1 << a }
+func (s set) has(a agent) bool { return s&only(a) != 0 }
+func (s set) first() agent     { return agent(bits.TrailingZeros64(uint64(s))) }
+func (s set) size() int        { return bits.OnesCount64(uint64(s)) }
+
+func (s set) all() iter.Seq[agent] {
+	return func(yield func(agent) bool) {
+		for rest := s; rest != 0 && yield(rest.first()); {
+			rest &= rest - 1
+		}
+	}
+}
+
+// plant is what never changes about a production line.
+type plant struct {
+	name   string
+	agents []string
+	robots int
+	tools  []tool
+	routes []route
+	// oneWay marks the pill plant, whose carts are belts.
+	oneWay bool
+	// The first task is always in production. The tester orders the others.
+	tasks []task
+
+	// The rest is worked out by wire.
+	faults     []fault
+	routesOf   [][]route
+	neighbours []set
+	allSteps   int
+}
+
+// noFault is the fault of a tool that cannot break, such as produce.
+const noFault = -1
+
+type tool struct {
+	robot      agent
+	capability string
+	breaks     bool
+	// stock is zero for a tool that uses nothing up.
+	stock int32
+	fault int
+}
+
+type route struct {
+	cart, from, to agent
+	fault          int
+}
+
+func (r route) agents() set { return only(r.cart) | only(r.from) | only(r.to) }
+
+type task struct {
+	name  string
+	steps []step
+	// batch is the number of workpieces in an order.
+	batch int32
+}
+
+type step struct {
+	capability string
+	amount     int32
+	// tools lists those that have the capability.
+	tools []int
+}
+
+func (p *plant) isRobot(a agent) bool { return int(a) < p.robots }
+func (p *plant) everyone() set        { return 1<<len(p.agents) - 1 }
+
+// joins reports whether a route, as built, leads from one robot to another.
+func (p *plant) joins(r route, from, to agent) bool {
+	return r.from == from && r.to == to || !p.oneWay && r.from == to && r.to == from
+}
+
+// wire completes a plant whose parts are all listed.
+func (p *plant) wire() *plant {
+	p.neighbours = make([]set, len(p.agents))
+	for _, r := range p.routes {
+		p.neighbours[r.cart] |= only(r.from) | only(r.to)
+		p.neighbours[r.from] |= only(r.cart)
+		p.neighbours[r.to] |= only(r.cart)
+	}
+	p.listFaults()
+	p.routesOf = make([][]route, len(p.agents))
+	for _, r := range p.routes {
+		p.routesOf[r.cart] = append(p.routesOf[r.cart], r)
+	}
+	for _, task := range p.tasks {
+		p.allSteps += len(task.steps)
+		for s := range task.steps {
+			for t, tool := range p.tools {
+				if step := &task.steps[s]; tool.capability == step.capability {
+					step.tools = append(step.tools, t)
+				}
+			}
+		}
+	}
+	return p
+}

@@ -2,6 +2,7 @@ package cell
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/corridor"
@@ -38,6 +39,7 @@ func newLane(r *rules) *lane {
 }
 
 func (l *lane) Reset(_ env.Start, out *env.State) error {
+	out.Labels = slices.Grow(out.Labels, mutantLabels+operators*len(l.agents))
 	l.world.copyFrom(l.initial)
 	l.usage.copyFrom(&l.initialUsage)
 	l.report(out)

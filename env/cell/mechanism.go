@@ -62,7 +62,7 @@ type activity struct {
 func newMechanism(w *world, defects bugs) *mechanism {
 	return &mechanism{
 		world: w, bugs: defects, solver: newSolver(w, defects),
-		result: make(chains, len(w.tasks)), damage: make([]segment, len(w.tasks)),
+		result: newChains(w.plant), damage: make([]segment, len(w.tasks)),
 	}
 }
 

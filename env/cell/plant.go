@@ -15,13 +15,14 @@ import (
 	"math/bits"
 )
 
-// Limits that let sets of agents and of steps each fit in a word.
+// The limits. The first two let a set of agents, or of steps, fit in a word.
 const (
-	maxAgents = 64
-	maxSteps  = 16
-	maxTasks  = 8
-	maxTools  = 1024
-	maxRoutes = 1024
+	maxAgents     = 64
+	maxSteps      = 16
+	maxTasks      = 8
+	maxTools      = 1024
+	maxRoutes     = 1024
+	maxWorkpieces = 100
 )
 
 // agent numbers the robots and then the carts.
@@ -62,7 +63,8 @@ type plant struct {
 	faults     []fault
 	routesOf   [][]route
 	neighbours []set
-	allSteps   int
+	// allSteps and longestTask count steps.
+	allSteps, longestTask int
 }
 
 // noFault is the fault of a tool that cannot break, such as produce.
@@ -120,7 +122,7 @@ func (p *plant) wire() *plant {
 		p.routesOf[r.cart] = append(p.routesOf[r.cart], r)
 	}
 	for _, task := range p.tasks {
-		p.allSteps += len(task.steps)
+		p.allSteps, p.longestTask = p.allSteps+len(task.steps), max(p.longestTask, len(task.steps))
 		for s := range task.steps {
 			for t, tool := range p.tools {
 				if step := &task.steps[s]; tool.capability == step.capability {

@@ -19,6 +19,17 @@ type role struct {
 // chains is a configuration: the roles of each task.
 type chains [][]role
 
+// longestChain bounds the roles of a task: no robot is met twice with the same steps done.
+func (p *plant) longestChain() int { return 2 * p.robots * p.longestTask }
+
+func newChains(p *plant) chains {
+	all := make(chains, len(p.tasks))
+	for t := range all {
+		all[t] = make([]role, 0, p.longestChain())
+	}
+	return all
+}
+
 // start returns the place of the role that begins a chain, or -1.
 func start(chain []role) int {
 	for i := range chain {

@@ -24,11 +24,10 @@ type visit struct {
 }
 
 func newSolver(w *world, defects bugs) solver {
-	longest := 0
-	for _, task := range w.tasks {
-		longest = max(longest, len(task.steps))
+	return solver{
+		world: w, bugs: defects, next: make([]set, w.robots),
+		layers: make([]set, (w.robots*w.longestTask+1)*w.longestTask), way: make([]visit, 0, w.longestChain()+w.longestTask),
 	}
-	return solver{world: w, bugs: defects, next: make([]set, w.robots), layers: make([]set, (w.robots*longest+1)*longest)}
 }
 
 func (s *solver) goesBack() bool { return !s.oneWay && !s.oneWayRoutes || s.twoWayBelts }

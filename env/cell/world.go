@@ -25,7 +25,7 @@ type world struct {
 func newWorld(p *plant) *world {
 	w := &world{
 		plant: p, failed: make([]bool, len(p.faults)), ordered: make([]bool, len(p.tasks)),
-		unstarted: make([]int32, len(p.tasks)), roles: make(chains, len(p.tasks)),
+		unstarted: make([]int32, len(p.tasks)), roles: newChains(p), pieces: make([]workpiece, 0, maxWorkpieces),
 	}
 	for _, tool := range p.tools {
 		w.stock = append(w.stock, tool.stock)

@@ -1,0 +1,5 @@
+# The solver counts any stock as enough.
+system:
+  kind: pills
+  bugs: [P1]
+steps: 10000

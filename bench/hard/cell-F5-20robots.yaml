@@ -1,0 +1,6 @@
+# The cap on chains, in a generated cell of 20 well-equipped robots.
+system:
+  kind: cell
+  generate: {robots: 20, tools: 6, seed: 1}
+  bugs: [F5]
+steps: 100000

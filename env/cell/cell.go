@@ -161,7 +161,7 @@ func (l *Layout) plant() *plant {
 	for c, routes := range l.Carts {
 		p.agents = append(p.agents, fmt.Sprint("c", c))
 		for _, ends := range routes {
-			p.routes = append(p.routes, route{cart: agent(p.robots + c), from: agent(ends[0]), to: agent(ends[1])})
+			p.routes = append(p.routes, newRoute(p.robots+c, ends[0], ends[1]))
 		}
 	}
 	return p.wire()

@@ -61,7 +61,7 @@ func (p *plant) listFaults() {
 		if !p.oneWay {
 			part = fmt.Sprintf("%s route %d-%d", part, r.from, r.to)
 		}
-		p.routes[i].fault = add(blockedRoute, part, r.cart, r.agents(), i)
+		p.routes[i].fault = add(blockedRoute, part, r.cart, r.agents, i)
 	}
 }
 
@@ -85,7 +85,7 @@ func (p *plant) subsumes(severe, mild fault) bool {
 	case severe.kind == brokenTool || severe.kind == blockedRoute || severe == mild:
 		return false
 	case mild.kind == blockedRoute:
-		return p.routes[mild.index].agents().has(severe.owner)
+		return p.routes[mild.index].agents.has(severe.owner)
 	}
 	return severe.kind == deadRobot && mild.owner == severe.owner
 }

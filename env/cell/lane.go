@@ -75,8 +75,10 @@ func (l *lane) allows(m move) bool {
 	case cause:
 		return !l.world.failed[m.index]
 	case repair:
-		f := &l.faults[m.index]
-		return l.world.failed[m.index] || f.kind == brokenTool && l.world.stock[f.index] < l.tools[f.index].stock
+		if f := &l.faults[m.index]; l.oneWay && f.kind == brokenTool {
+			return l.world.stock[f.index] < l.tools[f.index].stock
+		}
+		return l.world.failed[m.index]
 	case order:
 		return !l.world.ordered[m.index]
 	}

@@ -64,7 +64,7 @@ type view struct {
 	failed, inUse, providers, pieces, stock, ordered []float64
 }
 
-func (p *plant) view(observation []float64) (v view) {
+func (v *view) divide(p *plant, observation []float64) {
 	take := func(count int) (section []float64) {
 		section, observation = observation[:count], observation[count:]
 		return section
@@ -72,7 +72,6 @@ func (p *plant) view(observation []float64) (v view) {
 	v.failed, v.inUse, v.providers, v.pieces = take(len(p.faults)), take(len(p.faults)), take(p.allSteps), take(len(p.agents))
 	v.ordered = take(len(p.tasks) - 1)
 	v.stock = observation
-	return v
 }
 
 func (r *rules) observationFields() (fields []env.Field) {
@@ -123,14 +122,16 @@ func (p *plant) widestMargin() int {
 }
 
 func (l *lane) report(out *env.State) {
-	w, v := l.world, l.view(out.Observation)
+	w, v := l.world, new(view)
+	v.divide(l.plant, out.Observation)
 	l.model.refresh()
-	causes := out.Mask[1:][:len(w.failed)]
+	causes, flags := out.Mask[1:][:len(w.failed)], v.failed[:len(w.failed)]
 	for f, failed := range w.failed {
-		v.failed[f], causes[f] = number(failed), !failed
+		flags[f], causes[f] = number(failed), !failed
 	}
-	for i := 1 + len(w.failed); i < len(l.moves); i++ {
-		out.Mask[i] = l.allows(l.moves[i])
+	rest := out.Mask[1+len(w.failed):]
+	for i, m := range l.moves[1+len(w.failed):] {
+		rest[i] = l.allows(m)
 	}
 	copy(v.inUse, l.usage.parts)
 	copy(v.providers, l.model.providers)
@@ -153,5 +154,5 @@ func (l *lane) report(out *env.State) {
 		// Past the boundary there is nothing left to get wrong.
 		margin = l.widestMargin()
 	}
-	copy(out.Measurements, []float64{float64(margin), float64(l.model.spareProviders), float64(spareRoutes), float64(l.usage.roles)})
+	*(*[4]float64)(out.Measurements) = [4]float64{float64(margin), float64(l.model.spareProviders), float64(spareRoutes), float64(l.usage.roles)}
 }

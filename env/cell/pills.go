@@ -148,7 +148,7 @@ func (c *PillsConfig) addBelts(p *plant) error {
 			return setting.Errorf(key("belts", b), "there already is a belt from %s to %s", ends[0], ends[1])
 		}
 		from, to := slices.Index(stations, ends[0]), slices.Index(stations, ends[1])
-		p.routes = append(p.routes, route{cart: agent(len(p.agents)), from: agent(from), to: agent(to)})
+		p.routes = append(p.routes, newRoute(len(p.agents), from, to))
 		p.agents = append(p.agents, name)
 	}
 	return nil

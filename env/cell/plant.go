@@ -81,10 +81,16 @@ type tool struct {
 
 type route struct {
 	cart, from, to agent
-	fault          int
+	// agents holds those three.
+	agents set
+	fault  int
 }
 
-func (r route) agents() set { return only(r.cart) | only(r.from) | only(r.to) }
+func newRoute(cart, from, to int) route {
+	r := route{cart: agent(cart), from: agent(from), to: agent(to)}
+	r.agents = only(r.cart) | only(r.from) | only(r.to)
+	return r
+}
 
 type task struct {
 	name  string

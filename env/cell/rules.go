@@ -147,9 +147,11 @@ func (r *rules) features(m move) []float64 {
 	return slices.Concat(repairs, kind, agents, capability, ordered)
 }
 
+// number goes by way of an integer, which the compiler makes without a branch.
 func number(flag bool) float64 {
+	var bit int32
 	if flag {
-		return 1
+		bit = 1
 	}
-	return 0
+	return float64(bit)
 }

@@ -26,9 +26,11 @@ func (m *model) refresh() {
 	}
 	m.changed, m.solvable, m.spareProviders, m.openRoutes = false, true, 0, 0
 	clear(m.links)
+	var linked set
 	for _, r := range m.routes {
 		if m.isOpen(r) {
 			m.openRoutes++
+			linked |= only(r.from) | only(r.to)
 			if m.links[r.from] |= only(r.to); !m.oneWay {
 				m.links[r.to] |= only(r.from)
 			}
@@ -36,11 +38,11 @@ func (m *model) refresh() {
 	}
 	providers := m.providers
 	for t, offers := range m.offers {
-		reach, spare, able := m.everyone(), 0, set(0)
+		reach, spare, able := linked|offers[0], 0, set(0)
 		for s, offered := range offers {
 			able = reach & offered
 			providers[s], spare = float64(able.size()), spare+max(able.size()-1, 0)
-			reach = m.closure(able)
+			reach = m.closure(able, reach)
 		}
 		if providers = providers[len(offers):]; m.ordered[t] {
 			m.solvable, m.spareProviders = m.solvable && able != 0, m.spareProviders+spare
@@ -48,9 +50,10 @@ func (m *model) refresh() {
 	}
 }
 
-// closure adds to robots all that they lead to, in any number of trips.
-func (m *model) closure(robots set) set {
-	for done := set(0); done != robots; {
+// closure adds to robots all that they lead to in any number of trips, which is known
+// to lie within a bound.
+func (m *model) closure(robots, bound set) set {
+	for done := set(0); done != robots && robots != bound; {
 		robot := (robots &^ done).first()
 		done, robots = done|only(robot), robots|m.links[robot]
 	}

@@ -32,7 +32,7 @@ func newSolver(w *world, defects bugs) solver {
 
 func (s *solver) goesBack() bool { return !s.oneWay && !s.oneWayRoutes || s.twoWayBelts }
 
-func (s *solver) mayUse(r route) bool { return r.agents()&^s.members == 0 && s.isOpen(r) }
+func (s *solver) mayUse(r route) bool { return r.agents&^s.members == 0 && s.isOpen(r) }
 
 // connect limits the next searches to some agents.
 func (s *solver) connect(members set) {

@@ -106,7 +106,7 @@ func (w *world) holders(step *step, amount int32) (robots set) {
 
 // isOpen reports whether workpieces can travel on a route.
 func (w *world) isOpen(r route) bool {
-	return !w.failed[r.fault] && r.agents()&(w.dead|w.cutOff) == 0
+	return !w.failed[r.fault] && r.agents&(w.dead|w.cutOff) == 0
 }
 
 // carries reports whether the agent of a role can bring a workpiece from its sender to its receiver.

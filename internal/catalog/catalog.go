@@ -17,8 +17,6 @@ var Systems = []System{
 	system("vacuum", "a robot with a learned controller in a room with a stairwell", defaultVacuum, openVacuum),
 	cellSystem,
 	pillsSystem,
-	cellSystem,
-	pillsSystem,
 	newsSystem,
 	system("grid", "power plants that regroup into virtual power plants as the weather changes", defaultGrid, openGrid),
 	system("process", "your own system: any program that speaks the process protocol", defaultProcess, openProcess),

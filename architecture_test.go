@@ -13,10 +13,10 @@ const module = "github.com/gauntlet/gauntlet/"
 // and those in its own folder's tree.
 var layers = [][]string{
 	{"internal/atomicfile", "internal/peertest", "internal/setting", "internal/shell", "internal/textfile", "checkpoints", "configs"},
-	{"env", "nn", "internal/config"},
+	{"env", "nn", "internal/config", "internal/sheet"},
 	{"env/conformance", "env/corridor", "drawing"},
 	{"env/*", "nn/*", "policy", "replay", "cases"},
-	{"agent"},
+	{"agent", "internal/influence"},
 	{"train"},
 	{"suite"},
 	{"internal/catalog", "internal/dataset", "internal/stats"},

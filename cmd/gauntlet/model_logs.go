@@ -1,0 +1,52 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/gauntlet/gauntlet/internal/dataset"
+	"github.com/gauntlet/gauntlet/internal/influence"
+	"github.com/gauntlet/gauntlet/internal/run"
+)
+
+func plantLogsCommand(out *output) *cli.Command {
+	return &cli.Command{
+		Name: "plant-logs", Usage: "simulate power plants, and write logs to learn an influence function from",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "out", Usage: "the new `FILE`, ending in .csv or .arrow"},
+			countFlag("plants", 8, "simulate `N` plants"), countFlag("steps", 10_000, "for `N` steps each"), countFlag("seed", 1, "the seed `N`"),
+		},
+		Action: func(_ context.Context, c *cli.Command) error {
+			const mostRows = 5_000_000
+			path, plants, steps := c.String("out"), c.Int("plants"), c.Int("steps")
+			format := strings.ToLower(filepath.Ext(path))
+			if c.NArg() > 0 || format != ".csv" && format != ".arrow" {
+				return run.Inputf("%s takes no argument, and needs --out FILE.csv or --out FILE.arrow", c.Name)
+			}
+			if steps > mostRows/plants {
+				return run.Inputf("--plants times --steps must be at most %d", mostRows)
+			}
+			logs := influence.Simulate(plants, steps, int64(c.Int("seed")))
+			write := logs.WriteCSV
+			if format == ".arrow" {
+				write = func(w io.Writer) error { return dataset.WriteSheet(w, logs, influence.TextColumns) }
+			}
+			var file bytes.Buffer
+			if err := write(&file); err != nil {
+				return err
+			}
+			if err := writeNew(path, file.Bytes()); err != nil {
+				return err
+			}
+			return out.result(map[string]any{"path": path, "rows": len(logs.Rows)}, func(w io.Writer) {
+				fmt.Fprintf(w, "Wrote %s to %s.\n", count(len(logs.Rows), "row"), path)
+			})
+		},
+	}
+}

@@ -1,0 +1,130 @@
+// Package sheet reads tables as people and spreadsheets save them.
+package sheet
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/gauntlet/gauntlet/internal/setting"
+	"github.com/gauntlet/gauntlet/internal/textfile"
+)
+
+// Sheet is a table of text.
+type Sheet struct {
+	Header []string
+	Rows   [][]string
+	// lines holds each row's line, if it came from a text file.
+	lines []int
+}
+
+// Errorf blames a row by its place in the file.
+func (s *Sheet) Errorf(row int, format string, args ...any) error {
+	if s.lines == nil {
+		return fmt.Errorf("row %d: %s", row+1, fmt.Sprintf(format, args...))
+	}
+	return fmt.Errorf("line %d: %s", s.lines[row], fmt.Sprintf(format, args...))
+}
+
+// Column returns the position of the column with a name in any case, or -1.
+func (s *Sheet) Column(name string) int {
+	return slices.IndexFunc(s.Header, func(header string) bool { return strings.EqualFold(header, name) })
+}
+
+// Need returns an error unless there is exactly one column of each name.
+func (s *Sheet) Need(names ...string) error {
+	for _, name := range names {
+		at := s.Column(name)
+		if at < 0 {
+			others := slices.DeleteFunc(slices.Clone(s.Header), func(header string) bool { return slices.Contains(names, strings.ToLower(header)) })
+			return fmt.Errorf("it needs a column %q; as for its others, %s", name, setting.Suggest(name, others))
+		}
+		if (&Sheet{Header: s.Header[at+1:]}).Column(name) >= 0 {
+			return fmt.Errorf("two columns are named %q", name)
+		}
+	}
+	return nil
+}
+
+// ParseCSV finds the header by the columns that are needed, which also tells the separator.
+// It skips what stands above the header, empty rows and repeats of the header.
+func ParseCSV(data []byte, needed ...string) (*Sheet, error) {
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	if bytes.IndexByte(text, 0) >= 0 {
+		return nil, errors.New("it is not text; save it as CSV in UTF-8")
+	}
+	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
+	s, separator, skipped, body := findHeader(text, needed)
+	if s == nil {
+		return nil, fmt.Errorf("it has no header with the columns %s", strings.Join(needed, ", "))
+	}
+	if err := s.Need(needed...); err != nil {
+		return nil, fmt.Errorf("line %d: %w", skipped, err)
+	}
+	for reader := newReader(body, separator); ; {
+		cells, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return s, nil
+		} else if bad, ok := errors.AsType[*csv.ParseError](err); ok {
+			return nil, fmt.Errorf("line %d: %w", skipped+bad.StartLine, bad.Err)
+		}
+		line, _ := reader.FieldPos(0)
+		if cells = trim(cells); len(cells) > len(s.Header) {
+			return nil, fmt.Errorf("line %d: it has %d cells and the header has %d", skipped+line, len(cells), len(s.Header))
+		} else if len(cells) > 0 && !slices.Equal(cells, s.Header) {
+			s.Rows, s.lines = append(s.Rows, append(cells, make([]string, len(s.Header)-len(cells))...)), append(s.lines, skipped+line)
+		}
+	}
+}
+
+// findHeader returns the first line that has the most of the needed columns, and what follows it.
+func findHeader(text []byte, needed []string) (best *Sheet, separator rune, number int, body []byte) {
+	const searched = 50
+	most := 0
+	for at := 1; at <= searched; at++ {
+		var line []byte
+		line, text, _ = bytes.Cut(text, []byte("\n"))
+		for _, candidate := range ",;\t|" {
+			cells, _ := newReader(line, candidate).Read()
+			s, found := &Sheet{Header: trim(cells), lines: []int{}}, 0
+			for _, name := range needed {
+				if s.Column(name) >= 0 {
+					found++
+				}
+			}
+			if found > most {
+				best, separator, number, body, most = s, candidate, at, text, found
+			}
+		}
+	}
+	return best, separator, number, body
+}
+
+func newReader(text []byte, separator rune) *csv.Reader {
+	reader := csv.NewReader(bytes.NewReader(text))
+	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
+	return reader
+}
+
+// trim drops the spaces around cells and the empty cells at the end.
+func trim(cells []string) []string {
+	filled := 0
+	for i, cell := range cells {
+		if cells[i] = strings.TrimSpace(cell); cells[i] != "" {
+			filled = i + 1
+		}
+	}
+	return cells[:filled]
+}
+
+// WriteCSV writes the header and the rows.
+func (s *Sheet) WriteCSV(w io.Writer) error {
+	return csv.NewWriter(w).WriteAll(append([][]string{s.Header}, s.Rows...))
+}

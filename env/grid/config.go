@@ -79,7 +79,7 @@ func DefaultConfig() Config {
 			Objective: homogeneous, Particles: Range{1, 4}, FromCurrent: Range{0, 4},
 			RandomMoves: Range{0, 100}, OwnMoves: Range{0, 100}, Iterations: Range{10, 100},
 		},
-		Weather: Weather{Regions: 3},
+		Weather:    Weather{Regions: 3},
 		Scheduling: Scheduling{Limit: 250, MostLate: 3, Span: 8},
 	}
 }

@@ -245,3 +245,29 @@ func BenchmarkReorganise(b *testing.B) {
 		}
 	}
 }
+
+// breeze trusts its first kind by the latest wind, and its second by the oldest.
+type breeze struct{}
+
+func (breeze) Version() string { return "breeze" }
+func (breeze) Kinds() int      { return 2 }
+
+func (breeze) Trust(weather *[History][2]float64, trust []float64) {
+	trust[0], trust[1] = weather[History-1][0]/100, weather[0][0]/100
+}
+
+func TestAMockGivesTheTrust(t *testing.T) {
+	c := commissioned(spadaName, 100)
+	c.Weather.Regions = 1
+	l := newLane(newRules(c, breeze{}))
+	l.begin(101)
+	for _, state := range []int{1, 0, 0, 0, 2} {
+		l.advance(0, state)
+	}
+	if got := slices.Compact(slices.Sorted(slices.Values(l.trust))); !slices.Equal(got, []float64{0.08, 0.12}) {
+		t.Errorf("after cloud, three times sun and rain, the trust is %v", got)
+	}
+	open := func(lanes int) (env.Game, error) { return New(variants["spada"], breeze{}, lanes) }
+	envtest.Conform(t, open)
+	envtest.NoAllocation(t, open)
+}

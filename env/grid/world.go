@@ -12,12 +12,12 @@ import (
 const History = 5
 
 // Influence is a mock of plants: it gives the next trust of each kind from the latest
-// weather, oldest first. A game calls it from one goroutine, and lanes share it.
+// winds and radiations, oldest first. A game calls it from one goroutine, and lanes share it.
 type Influence interface {
 	// Version changes with the function.
 	Version() string
 	Kinds() int
-	Trust(weather *[History]WeatherState, trust []float64)
+	Trust(weather *[History][2]float64, trust []float64)
 }
 
 // world is one grid: its plants, their weather and the structure that they are in.
@@ -35,7 +35,7 @@ type world struct {
 	deltas []float64
 	// mocked holds the influence function's latest answers, by region and kind.
 	mocked []float64
-	asked  [History]WeatherState
+	asked  [History][2]float64
 
 	// These are measured anew after each change.
 	dissimilarity, slack, slowest float64
@@ -141,7 +141,7 @@ func (w *world) mock() {
 	kinds, regions := w.influence.Kinds(), w.regions()
 	for region := range regions {
 		for i, state := range w.Skies[region] {
-			w.asked[i] = w.Weather.States[state]
+			w.asked[i] = [2]float64{w.Weather.States[state].Wind, w.Weather.States[state].Radiation}
 		}
 		w.influence.Trust(&w.asked, w.mocked[region*kinds:][:kinds])
 	}

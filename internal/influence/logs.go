@@ -33,7 +33,7 @@ type example struct {
 // Logs holds the examples of each kind of plant.
 type Logs struct {
 	Kinds []string
-	// Skipped counts the rows with a blank number.
+	// Skipped counts the rows with a blank number, and those of plants with too few for one example.
 	Skipped int
 	// training holds the first four fifths of each plant's log, and heldOut the rest. No row is in both.
 	training, heldOut [][]example
@@ -67,6 +67,9 @@ func ReadLogs(s *sheet.Sheet) (*Logs, error) {
 			if readings[i].step == readings[i-1].step {
 				return nil, s.Errorf(readings[i].row, "step %v comes twice for one plant; tell plants apart in a column \"plant\"", readings[i].step)
 			}
+		}
+		if len(readings) < History {
+			logs.Skipped += len(readings)
 		}
 		cut := len(readings) * 4 / 5
 		logs.training[kind], logs.heldOut[kind] = appendExamples(logs.training[kind], readings[:cut]), appendExamples(logs.heldOut[kind], readings[cut:])

@@ -1,0 +1,89 @@
+package influence
+
+import (
+	"bytes"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gauntlet/gauntlet/internal/sheet"
+	"github.com/gauntlet/gauntlet/nn/cpu"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestTheFunctionBeatsTheHeuristicsAndSurvivesItsFile(t *testing.T) {
+	logs, backend := must(ReadLogs(Simulate(4, 4000, 101))), must(cpu.New(cpu.Options{Threads: 1}))
+	learned := must(Learn(t.Context(), logs, backend, 3000, 101))
+	file := must(learned.Marshal())
+	loaded := must(Unmarshal(file, backend))
+	all, _ := Score(loaded, logs)
+	if all.Learned > all.BestHeuristic()/2 || all.RecentVariance >= all.Constant || all.PresentWeather >= all.Constant {
+		t.Errorf("the errors are %+v", all)
+	}
+	weather, trust := &[History][2]float64{{3, 800}, {9, 100}, {4, 500}, {12, 900}, {6, 50}}, make([]float64, loaded.Kinds())
+	loaded.Trust(weather, trust)
+	if want := learned.predict(&[inputs]float32{3, 800, 9, 100, 4, 500, 12, 900, 6, 50}); float32(trust[3]) != want[3] || trust[0] < 0.9 || trust[3] > 0.5 {
+		t.Errorf("in wild weather %v have trust %v, and had %v", loaded.kinds, trust, want)
+	}
+	for want, damaged := range map[string][]byte{
+		"checksum":  bytes.Replace(file, []byte("solar"), []byte("polar"), 1),
+		"version":   bytes.Replace(file, []byte(`"version":"1"`), []byte(`"version":"2"`), 1),
+		"cut short": file[:len(file)/2],
+	} {
+		if _, err := Unmarshal(damaged, backend); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
+
+func TestEachHeuristicFitsARuleOfItsOwnKind(t *testing.T) {
+	logs := must(ReadLogs(Simulate(1, 5000, 101)))
+	for name, h := range map[string]heuristic{"present": presentWeather, "variance": recentVariance} {
+		for _, examples := range [][]example{logs.training[0], logs.heldOut[0]} {
+			for i := range examples {
+				clues := h(&examples[i].weather)
+				examples[i].trust = float32(math.Tanh(float64(clues[0])/10)) / 2
+			}
+		}
+		own, flat := absoluteError(h.fit(logs.training[0]), logs.heldOut[0]), absoluteError(heuristic(constant).fit(logs.training[0]), logs.heldOut[0])
+		if own > flat/20 {
+			t.Errorf("%s has an error of %v, and the constant %v", name, own, flat)
+		}
+	}
+}
+
+func TestExamplesCrossNoGapNoPlantAndNotTheSplit(t *testing.T) {
+	s := Simulate(2, 50, 101)
+	s.Rows[20][4] = ""
+	logs := must(ReadLogs(s))
+	if got := []int{len(logs.training[0]), len(logs.heldOut[0]), len(logs.training[1]), len(logs.heldOut[1]), logs.Skipped}; !slices.Equal(got, []int{31, 6, 36, 6, 1}) {
+		t.Errorf("the counts are %v", got)
+	}
+	slices.Reverse(s.Rows)
+	if !reflect.DeepEqual(logs, must(ReadLogs(s))) {
+		t.Error("the order of numbered rows matters")
+	}
+}
+
+func TestBadLogsAreRefused(t *testing.T) {
+	for want, change := range map[string]func(*sheet.Sheet){
+		"row 3: trust is 85":        func(s *sheet.Sheet) { s.Rows[2][5] = "85" },
+		"row 3: step 2 comes twice": func(s *sheet.Sheet) { s.Rows[2][2] = "2" },
+		"too few rows":              func(s *sheet.Sheet) { s.Rows = s.Rows[:20] },
+		"no rows":                   func(s *sheet.Sheet) { s.Rows = nil },
+	} {
+		s := Simulate(1, 50, 101)
+		change(s)
+		if _, err := ReadLogs(s); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}

@@ -265,3 +265,39 @@ func TestSearchesRefuseWhatTheyCannotPlay(t *testing.T) {
 		}
 	}
 }
+
+// crashing loses the episode whenever its second action is taken.
+type crashing struct{ env.Game }
+
+func (c crashing) Step(lanes []int, actions []env.Action, out []env.State) error {
+	err := c.Game.Step(lanes, actions, out)
+	if len(lanes) > 0 && actions[0].Index == 1 {
+		out[0].End = env.Lost
+	}
+	return err
+}
+
+func TestALostTestIsTriedOnceMoreAndThenLeftOut(t *testing.T) {
+	loop, search := soloLoop(func(lanes int) (env.Game, error) { return crashing{must(drilling.Open(lanes))}, nil }, plainDepth, 1000)
+	if err := loop.Run(t.Context()); err != nil || loop.Tally().LostEpisodes != 2 ||
+		search.Searched() != (agent.Searched{Complete: true, Tests: 6, Unsolvable: 1, DeadEnds: 1}) {
+		t.Errorf("%+v, %+v: %v", search.Searched(), loop.Tally(), err)
+	}
+}
+
+func TestSearchesDoNotAllocateAStep(t *testing.T) {
+	w := randomWorkshop(1)
+	w.Replays = true
+	for name, build := range map[string]builder{"depth-first": plainDepth, "boundary": plainBoundary} {
+		loop, search := soloLoop(w.Open, build, 0)
+		// Only a longer path or a new critical set takes memory.
+		allocations := testing.AllocsPerRun(1, func() {
+			for range 1000 {
+				_ = loop.Round(t.Context())
+			}
+		})
+		if allocations > 50 || search.Complete() {
+			t.Errorf("%s: %v allocations; %+v", name, allocations, search.Searched())
+		}
+	}
+}

@@ -46,7 +46,10 @@ func describeCriticalSets(w io.Writer, c *run.CriticalSets) {
 		}
 		fmt.Fprintln(w, " ", strings.Join(set, ", "))
 	}
-	if !c.Exact {
+	if c.Doubtful > 0 {
+		fmt.Fprintf(w, "\nIn %s, one fault subsumes another. Something else decides too, such as stock that runs out with time; --max-size keeps the tests short.\n", count(c.Doubtful, "set"))
+	}
+	if c.Search.DeadEnds+c.Search.Waits > 0 {
 		fmt.Fprintf(w, "\nThe list may be incomplete, or differ by seed: a failure, a guard or the horizon stopped %s, and waiting for guards took %s.\n",
 			count(c.Search.DeadEnds, "test"), count(c.Search.Waits, "step"))
 	}

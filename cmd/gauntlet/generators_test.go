@@ -61,3 +61,29 @@ func TestSearchesLetFaultsClear(t *testing.T) {
 		}
 	}
 }
+
+func TestCriticalSetsOfThePublishedLayouts(t *testing.T) {
+	for layout, want := range map[int][2]int{1: {26, 42}, 2: {15, 17}, 3: {21, 29}} {
+		found := resultOf[run.CriticalSets](t, "model", "critical-sets", "cell", "--set", fmt.Sprint("system.layout=", layout))
+		if [2]int{found.Faults, found.Count} != want || !found.Exact || layout == 1 && !slices.Equal(found.BySize, []int{6, 14, 16, 5, 1}) {
+			t.Errorf("layout %d: %+v", layout, found)
+		}
+	}
+}
+
+// BenchmarkBoundarySearch is the full search of the first layout, mechanism and oracle included.
+func BenchmarkBoundarySearch(b *testing.B) {
+	for name, heuristics := range map[string]bool{"heuristics": true, "plain": false} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				s := resultOf[run.Summary](b, "train", "cell", "--steps", 10_000_000, "--out", b.TempDir(), "--set", "system.bugs=[]",
+					"--set", fmt.Sprintf("tester={kind: boundary, subsumption: %t, minimal_redundancy: %[1]t}", heuristics))
+				if !s.Search.Complete || s.Failures > 0 {
+					b.Fatalf("%+v, %+v", s, s.Search)
+				}
+				b.ReportMetric(float64(s.Search.Tests), "tests")
+				b.ReportMetric(float64(s.Steps), "steps")
+			}
+		})
+	}
+}

@@ -3,10 +3,11 @@ package run
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
+	"slices"
 
 	"github.com/gauntlet/gauntlet/agent"
+	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/internal/config"
 	"github.com/gauntlet/gauntlet/train"
 )
@@ -22,7 +23,9 @@ type CriticalSets struct {
 	MaxSize int        `json:"max_size"`
 	BySize  []int      `json:"by_size"`
 	Sets    [][]string `json:"sets"`
-	// Exact is false if guards or early endings may have hidden some sets.
+	// Doubtful sets hold a fault and one that it subsumes, so more than faults made them critical.
+	Doubtful int `json:"doubtful"`
+	// Exact is false if there are any, or if guards or early endings may have hidden some sets.
 	Exact  bool           `json:"exact"`
 	Steps  int64          `json:"steps"`
 	Search agent.Searched `json:"search"`
@@ -66,19 +69,25 @@ func FindCriticalSets(ctx context.Context, job *Job, maxSize int, maxSteps int64
 	if !search.Complete() {
 		return nil, Inputf("the limit of %d steps was reached; raise --max-steps, or bound the sets' size, as with --max-size %d", maxSteps, max(complete, 1))
 	}
-	searched := search.Searched()
-	found := &CriticalSets{
-		Faults: faults, Count: len(sets), MaxSize: maxSize, BySize: []int{}, Sets: make([][]string, len(sets)),
-		Exact: searched.DeadEnds+searched.Waits == 0, Steps: s.loop.Tally().Steps, Search: searched,
+	found := &CriticalSets{Faults: faults, MaxSize: maxSize, BySize: []int{}, Sets: [][]string{}, Steps: s.loop.Tally().Steps, Search: search.Searched()}
+	for _, set := range sets {
+		found.add(spec, set)
 	}
-	for i, set := range sets {
-		found.BySize = append(found.BySize, make([]int, len(set)-len(found.BySize))...)
-		found.BySize[len(set)-1]++
-		for _, fault := range set {
-			found.Sets[i] = append(found.Sets[i], spec.Faults[fault].Action)
-		}
-	}
+	found.Exact = found.Doubtful == 0 && found.Search.DeadEnds+found.Search.Waits == 0
 	return found, nil
+}
+
+// add takes a set that is no smaller than those before.
+func (c *CriticalSets) add(spec *env.Spec, set []int) {
+	var names, subsumed []string
+	for _, fault := range set {
+		names, subsumed = append(names, spec.Faults[fault].Action), append(subsumed, spec.Faults[fault].Subsumes...)
+	}
+	c.Count, c.Sets, c.BySize = c.Count+1, append(c.Sets, names), append(c.BySize, make([]int, len(set)-len(c.BySize))...)
+	c.BySize[len(set)-1]++
+	if slices.ContainsFunc(names, func(name string) bool { return slices.Contains(subsumed, name) }) {
+		c.Doubtful++
+	}
 }
 
 // forCriticalSets returns the job with one lane, no objective and a sound mechanism: a
@@ -108,26 +117,4 @@ func affordableSize(faults int, steps int64) int {
 		size++
 	}
 	return size
-}
-
-// describeExtent writes a number that is given by its decimal logarithm.
-func describeExtent(extent float64) string {
-	if extent < 6 {
-		return fmt.Sprintf("%.0f", math.Pow(10, extent))
-	}
-	exponent, fraction := math.Modf(extent)
-	return fmt.Sprintf("%.1fe%.0f", math.Pow(10, fraction), exponent)
-}
-
-// warnIfTooLarge says so if the tester is an exhaustive search that the budget may not cover.
-func (t *training) warnIfTooLarge() {
-	search, exhaustive := t.tester.(agent.Exhaustive)
-	if !exhaustive || t.repeated || search.Complete() || search.Extent() <= math.Log10(float64(t.Steps)) {
-		return
-	}
-	size := "no bound on its tests"
-	if !math.IsInf(search.Extent(), 1) {
-		size = "up to " + describeExtent(search.Extent()) + " tests"
-	}
-	t.watcher.Warn(fmt.Sprintf("the search has %s and may not finish in %d steps; tester.depth bounds it", size, t.Steps))
 }

@@ -1,6 +1,9 @@
 package agent
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // bitSet is a set of small numbers. Sets that meet have the same length.
 type bitSet []uint64
@@ -41,8 +44,8 @@ func (s bitSet) count() (count int) {
 
 // beyond returns the lowest of the members that other lacks, and how many they are.
 func (s bitSet) beyond(other bitSet) (lowest, count int) {
-	for w := len(s) - 1; w >= 0; w-- {
-		if word := s[w] &^ other[w]; word != 0 {
+	for w, word := range slices.Backward(s) {
+		if word &^= other[w]; word != 0 {
 			lowest, count = w<<6+bits.TrailingZeros64(word), count+bits.OnesCount64(word)
 		}
 	}

@@ -32,13 +32,7 @@ type Layout struct {
 func DefaultConfig() Config { return Config{Settings: defaultSettings()} }
 
 // New returns the game against a production cell.
-func New(config Config, lanes int) (env.Game, error) {
-	r, err := config.rules()
-	if err != nil {
-		return nil, err
-	}
-	return r.game(lanes), nil
-}
+func New(config Config, lanes int) (env.Game, error) { return open(&config, lanes) }
 
 func (c *Config) rules() (*rules, error) {
 	if err := setting.Check(c); err != nil {

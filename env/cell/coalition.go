@@ -1,15 +1,18 @@
 package cell
 
-// coalition repairs a chain locally. The agents that asked recruit their neighbours, ring
-// by ring, until the solver can replace the damaged segment among the members. The other
-// agents keep their roles and go on working.
+// coalition repairs a chain locally. The agents that asked call in those of the damaged
+// segment and then their neighbours, ring by ring, until the solver can replace the segment
+// among the members. The other agents keep their roles and go on working.
 type coalition struct{ *mechanism }
 
 func (c coalition) Compute() (*chains, error) {
 	c.involved = c.requests
 	for t := range c.tasks {
-		c.result[t] = append(c.result[t][:0], c.roles[t]...)
-		for c.damage[t] != intact {
+		if c.result[t] = append(c.result[t][:0], c.roles[t]...); c.damage[t] == intact {
+			continue
+		}
+		c.involved |= c.agentsOf(t, c.damage[t])
+		for {
 			mended, err := c.mend(t)
 			if mended {
 				break
@@ -25,10 +28,8 @@ func (c coalition) Compute() (*chains, error) {
 // mend tries ever wider segments, as long as all their agents are members.
 func (c coalition) mend(task int) (bool, error) {
 	part, whole := c.damage[task], segment{-1, len(c.tasks[task].steps)}
-	for connected := false; c.owns(task, part); connected = true {
-		if !connected {
-			c.solver.connect(c.involved)
-		}
+	c.solver.limit(c.involved)
+	for c.agentsOf(task, part)&^c.involved == 0 {
 		if found, err := c.solve(task, part); found || err != nil || part == whole {
 			c.widened = c.widened || found && part != c.damage[task]
 			return found, err
@@ -38,14 +39,13 @@ func (c coalition) mend(task int) (bool, error) {
 	return false, nil
 }
 
-func (c coalition) owns(task int, part segment) bool {
+// agentsOf returns those with a role in a segment.
+func (c coalition) agentsOf(task int, part segment) (agents set) {
 	first, last := part.span(c.roles[task])
 	for _, r := range c.roles[task][first : last+1] {
-		if !c.involved.has(r.agent) {
-			return false
-		}
+		agents |= only(r.agent)
 	}
-	return true
+	return agents
 }
 
 // recruit adds the next ring of neighbours. Messages pass where workpieces no longer can,

@@ -6,30 +6,20 @@ import (
 )
 
 // Contenders offers both mechanisms for measuring.
-func (c *Config) Contenders() ([]corridor.Contender, error) {
-	return contenders(func(mechanism string) (*rules, error) {
-		config := *c
-		config.Mechanism, config.Repair = mechanism, "all"
-		return config.rules()
-	})
-}
+func (c *Config) Contenders() ([]corridor.Contender, error) { return contenders(c) }
 
 // Contenders offers both mechanisms for measuring.
-func (c *PillsConfig) Contenders() ([]corridor.Contender, error) {
-	return contenders(func(mechanism string) (*rules, error) {
-		config := *c
-		config.Mechanism, config.Repair = mechanism, "all"
-		return config.rules()
-	})
-}
+func (c *PillsConfig) Contenders() ([]corridor.Contender, error) { return contenders(c) }
 
-func contenders(rulesOf func(mechanism string) (*rules, error)) ([]corridor.Contender, error) {
-	var all []corridor.Contender
+func contenders(config configurable) (all []corridor.Contender, err error) {
+	written, err := config.rules()
+	if err != nil {
+		return nil, err
+	}
 	for _, name := range []string{"central", "coalition"} {
-		r, err := rulesOf(name)
-		if err != nil {
-			return nil, err
-		}
+		r := *written
+		r.settings.Mechanism, r.settings.Repair = name, "all"
+		r.listMoves()
 		all = append(all, corridor.Contender{Name: name, Run: r.measure})
 	}
 	return all, nil

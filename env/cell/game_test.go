@@ -57,10 +57,9 @@ func TestConformance(t *testing.T) {
 		"pills":     pillsWith(func(c *PillsConfig) { c.Mechanism = "coalition" }),
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := newBench(t, config).rules
-			open := func(lanes int) (env.Game, error) { return r.game(lanes), nil }
-			envtest.Conform(t, open)
-			envtest.NoAllocation(t, open)
+			game := func(lanes int) (env.Game, error) { return open(config, lanes) }
+			envtest.Conform(t, game)
+			envtest.NoAllocation(t, game)
 		})
 	}
 }

@@ -7,8 +7,6 @@ import (
 	"github.com/gauntlet/gauntlet/env"
 )
 
-type configurable interface{ rules() (*rules, error) }
-
 var mechanisms = []string{"central", "coalition"}
 
 func cellWith(change func(*Config)) *Config {

@@ -85,7 +85,7 @@ type central struct{ *mechanism }
 
 func (c central) Compute() (*chains, error) {
 	c.involved = c.everyone()
-	c.solver.connect(c.involved)
+	c.solver.limit(c.involved)
 	for t, task := range c.tasks {
 		if c.result[t] = c.result[t][:0]; !c.ordered[t] {
 			continue

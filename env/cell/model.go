@@ -85,7 +85,7 @@ func checkEnd(finished, allVisited bool) (constraint, detail string) {
 func (m *model) obstacle(r *role) string {
 	ends := only(r.sender) | only(r.receiver)
 	switch {
-	case !slices.ContainsFunc(m.routesOf[r.agent], func(route route) bool { return m.joins(route, r.sender, r.receiver) }):
+	case m.routeOf(r) == nil:
 		return "no such route"
 	case m.dead.has(r.agent):
 		return "dead cart"

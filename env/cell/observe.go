@@ -42,11 +42,9 @@ func (u *usage) measure(w *world) {
 }
 
 func (u *usage) addRole(w *world, task *task, r *role) {
-	for _, route := range w.routesOf[r.agent] {
-		if w.joins(route, r.sender, r.receiver) && u.parts[route.fault] == 0 {
-			u.parts[route.fault] = 1
-			u.routes++
-		}
+	if route := w.routeOf(r); route != nil && u.parts[route.fault] == 0 {
+		u.parts[route.fault] = 1
+		u.routes++
 	}
 	for rest := r.applies; rest != 0; rest &= rest - 1 {
 		for _, t := range task.steps[rest.first()].tools {

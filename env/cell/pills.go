@@ -65,13 +65,7 @@ func DefaultPillsConfig() PillsConfig {
 }
 
 // NewPills returns the game against a pill plant.
-func NewPills(config PillsConfig, lanes int) (env.Game, error) {
-	r, err := config.rules()
-	if err != nil {
-		return nil, err
-	}
-	return r.game(lanes), nil
-}
+func NewPills(config PillsConfig, lanes int) (env.Game, error) { return open(&config, lanes) }
 
 func (c *PillsConfig) rules() (*rules, error) {
 	if err := setting.Check(c); err != nil {

@@ -61,7 +61,7 @@ type plant struct {
 
 	// The rest is worked out by wire.
 	faults     []fault
-	routesOf   [][]route
+	trips      []*route
 	neighbours []set
 	// allSteps and longestTask count steps.
 	allSteps, longestTask int
@@ -109,9 +109,18 @@ type step struct {
 func (p *plant) isRobot(a agent) bool { return int(a) < p.robots }
 func (p *plant) everyone() set        { return 1<<len(p.agents) - 1 }
 
-// joins reports whether a route, as built, leads from one robot to another.
-func (p *plant) joins(r route, from, to agent) bool {
-	return r.from == from && r.to == to || !p.oneWay && r.from == to && r.to == from
+// trip numbers the ways for a cart to go from one robot to another.
+func (p *plant) trip(cart, from, to agent) int {
+	return ((int(cart)-p.robots)*p.robots+int(from))*p.robots + int(to)
+}
+
+// routeOf returns the route, as built, that leads a role's agent from its sender to its
+// receiver, or nil.
+func (p *plant) routeOf(r *role) *route {
+	if p.isRobot(r.agent) || !p.isRobot(max(r.sender, r.receiver)) {
+		return nil
+	}
+	return p.trips[p.trip(r.agent, r.sender, r.receiver)]
 }
 
 // wire completes a plant whose parts are all listed.
@@ -123,9 +132,11 @@ func (p *plant) wire() *plant {
 		p.neighbours[r.to] |= only(r.cart)
 	}
 	p.listFaults()
-	p.routesOf = make([][]route, len(p.agents))
-	for _, r := range p.routes {
-		p.routesOf[r.cart] = append(p.routesOf[r.cart], r)
+	p.trips = make([]*route, (len(p.agents)-p.robots)*p.robots*p.robots)
+	for i, r := range p.routes {
+		if p.trips[p.trip(r.cart, r.from, r.to)] = &p.routes[i]; !p.oneWay {
+			p.trips[p.trip(r.cart, r.to, r.from)] = &p.routes[i]
+		}
 	}
 	for _, task := range p.tasks {
 		p.allSteps, p.longestTask = p.allSteps+len(task.steps), max(p.longestTask, len(task.steps))

@@ -29,6 +29,19 @@ type rules struct {
 	moves []move
 }
 
+// configurable is the config of either plant.
+type configurable interface {
+	rules() (*rules, error)
+}
+
+func open(config configurable, lanes int) (env.Game, error) {
+	r, err := config.rules()
+	if err != nil {
+		return nil, err
+	}
+	return env.WithHorizon(env.Copies(r.spec(), lanes, func() env.Lane { return newLane(r) }), r.settings.Horizon), nil
+}
+
 type moveKind uint8
 
 const (
@@ -49,19 +62,24 @@ func newRules(p *plant, settings Settings, defects []string) (*rules, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &rules{plant: p, settings: settings, bugs: bugsOf(defects), mutants: mutants, moves: []move{{kind: wait}}}
-	for f := range p.faults {
+	r := &rules{plant: p, settings: settings, bugs: bugsOf(defects), mutants: mutants}
+	r.listMoves()
+	return r, nil
+}
+
+func (r *rules) listMoves() {
+	r.moves = []move{{kind: wait}}
+	for f := range r.faults {
 		r.moves = append(r.moves, move{cause, f})
 	}
-	for f, fault := range p.faults {
+	for f, fault := range r.faults {
 		if r.isRepairable(fault) {
 			r.moves = append(r.moves, move{repair, f})
 		}
 	}
-	for t := 1; t < len(p.tasks); t++ {
+	for t := 1; t < len(r.tasks); t++ {
 		r.moves = append(r.moves, move{order, t})
 	}
-	return r, nil
 }
 
 func (r *rules) isRepairable(f fault) bool {
@@ -77,10 +95,6 @@ func (r *rules) rate(m move) float64 {
 		return 1 / r.settings.MTTF
 	}
 	return 1 / r.settings.MTTR
-}
-
-func (r *rules) game(lanes int) env.Game {
-	return env.WithHorizon(env.Copies(r.spec(), lanes, func() env.Lane { return newLane(r) }), r.settings.Horizon)
 }
 
 func (r *rules) spec() *env.Spec {

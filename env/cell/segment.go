@@ -44,6 +44,9 @@ func (m *mechanism) solve(task int, part segment) (found bool, err error) {
 		tail = old[exit:]
 		candidates[last-first] &= only(old[exit].agent)
 	}
+	if slices.Contains(candidates, 0) {
+		return false, nil
+	}
 
 	mostTrips := m.robots * length
 	if m.shortChains {

@@ -9,8 +9,9 @@ var errNoCart = errors.New("no cart serves a trip of the solution")
 type solver struct {
 	*world
 	bugs
-	members set
-	next    []set
+	members   set
+	connected bool
+	next      []set
 	// layers holds, for each number of trips and then each step, the robots at which
 	// that step is first seen done.
 	layers []set
@@ -34,9 +35,12 @@ func (s *solver) goesBack() bool { return !s.oneWay && !s.oneWayRoutes || s.twoW
 
 func (s *solver) mayUse(r route) bool { return r.agents&^s.members == 0 && s.isOpen(r) }
 
-// connect limits the next searches to some agents.
-func (s *solver) connect(members set) {
-	s.members = members
+// limit keeps the next searches to some agents.
+func (s *solver) limit(members set) { s.members, s.connected = members, false }
+
+// connect works out where one trip can lead.
+func (s *solver) connect() {
+	s.connected = true
 	clear(s.next)
 	for _, r := range s.routes {
 		if s.mayUse(r) {
@@ -65,6 +69,9 @@ func (s *solver) candidates(task, position int) set {
 // search looks for a way past one of the candidates for each step in turn. It returns
 // the number of trips, or -1, and how many states it saw.
 func (s *solver) search(candidates []set, mostTrips int) (trips, states int) {
+	if !s.connected {
+		s.connect()
+	}
 	var seen [maxSteps]set
 	width := len(candidates)
 	for ; trips <= mostTrips; trips++ {

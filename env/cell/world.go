@@ -111,10 +111,6 @@ func (w *world) isOpen(r route) bool {
 
 // carries reports whether the agent of a role can bring a workpiece from its sender to its receiver.
 func (w *world) carries(r *role) bool {
-	for _, route := range w.routesOf[r.agent] {
-		if w.joins(route, r.sender, r.receiver) {
-			return w.isOpen(route)
-		}
-	}
-	return false
+	route := w.routeOf(r)
+	return route != nil && w.isOpen(*route)
 }

@@ -80,7 +80,7 @@ func checkTask(task []string) error {
 		if (capability == produce) != (i == 0) || (capability == consume) != (i == len(task)-1) {
 			return setting.Errorf(key("task", i), "%q is out of place: a task begins with produce, ends with consume, and has neither between", capability)
 		}
-		if err := checkName(key("task", i), capability); err != nil {
+		if err := word.check(key("task", i), capability); err != nil {
 			return err
 		}
 	}

@@ -72,7 +72,7 @@ func (p *plant) isTransient(f fault) bool {
 }
 
 // verbs names the actions that cause and clear a fault.
-func (p *plant) verbs(f fault) (cause, clear string) {
+func (p *plant) verbs(f fault) (cause, cure string) {
 	if p.isStock(f) {
 		return "drain " + f.part, "refill " + f.part
 	}
@@ -93,9 +93,9 @@ func (p *plant) subsumes(severe, mild fault) bool {
 func (p *plant) faultModel(repairable func(fault) bool) []env.Fault {
 	model := make([]env.Fault, len(p.faults))
 	for i, f := range p.faults {
-		cause, clear := p.verbs(f)
+		cause, cure := p.verbs(f)
 		if model[i].Action = cause; repairable(f) {
-			model[i].Repair = clear
+			model[i].Repair = cure
 		}
 		for _, mild := range p.faults {
 			if p.subsumes(f, mild) {

@@ -21,6 +21,7 @@ type lane struct {
 	initial         *world
 	initialUsage    usage
 	initialFailures []env.Failure
+	initialReport   *env.State
 }
 
 func newLane(r *rules) *lane {
@@ -31,7 +32,13 @@ func newLane(r *rules) *lane {
 	l.oracle.Step(&commissioning)
 	w.halted, w.pause = 0, 0
 	l.initial.copyFrom(w)
-	l.initialUsage.measure(w)
+	l.usage.measure(w)
+	l.initialUsage.copyFrom(&l.usage)
+	l.initialReport = &env.State{
+		Observation: make([]float64, len(r.observationFields())), Measurements: make([]float64, len(r.measurementFields())),
+		Mask: slices.Repeat([]bool{true}, len(r.moves)),
+	}
+	l.report(l.initialReport)
 	l.initialFailures = commissioning.Failures
 	// Mutants wake only now, or any test would kill most of them.
 	l.mechanism.mutants = r.mutants
@@ -42,7 +49,9 @@ func (l *lane) Reset(_ env.Start, out *env.State) error {
 	out.Labels = slices.Grow(out.Labels, mutantLabels+operators*len(l.agents))
 	l.world.copyFrom(l.initial)
 	l.usage.copyFrom(&l.initialUsage)
-	l.report(out)
+	copy(out.Observation, l.initialReport.Observation)
+	copy(out.Measurements, l.initialReport.Measurements)
+	copy(out.Mask, l.initialReport.Mask)
 	return nil
 }
 

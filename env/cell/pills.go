@@ -95,17 +95,9 @@ func (c *PillsConfig) rules() (*rules, error) {
 	return newRules(p, c.Settings, c.Bugs)
 }
 
-// checkNewName also refuses a name that is taken.
-func checkNewName(key, name string, taken []string) error {
-	if slices.Contains(taken, name) {
-		return setting.Errorf(key, "the name %q is taken", name)
-	}
-	return checkName(key, name)
-}
-
 func (c *PillsConfig) addStations(p *plant) error {
 	for s, station := range c.Stations {
-		if err := checkNewName(key("stations", s, "name"), station.Name, p.agents); err != nil {
+		if err := word.check(key("stations", s, "name"), station.Name, p.agents...); err != nil {
 			return err
 		}
 		if (station.Job == dispense) != (len(station.Stock) > 0) {
@@ -115,7 +107,7 @@ func (c *PillsConfig) addStations(p *plant) error {
 			p.tools = append(p.tools, tool{robot: agent(s), capability: station.Job})
 		}
 		for _, ingredient := range slices.Sorted(maps.Keys(station.Stock)) {
-			if err := checkNewName(key("stations", s, "stock", ingredient), ingredient, []string{load, palletize}); err != nil {
+			if err := text.check(key("stations", s, "stock", ingredient), ingredient, load, palletize); err != nil {
 				return err
 			}
 			p.tools = append(p.tools, tool{robot: agent(s), capability: ingredient, breaks: true, stock: int32(station.Stock[ingredient])})
@@ -159,7 +151,7 @@ func (c *PillsConfig) addRecipes(p *plant) error {
 		}
 	}
 	for r, recipe := range c.Recipes {
-		err := checkNewName(key("recipes", r, "name"), recipe.Name, names)
+		err := text.check(key("recipes", r, "name"), recipe.Name, names...)
 		if count := len(recipe.Portions); count == 0 || count > maxSteps-2 {
 			err = cmp.Or(err, setting.Errorf(key("recipes", r, "portions"), "needs 1 to %d portions, not %d", maxSteps-2, count))
 		}

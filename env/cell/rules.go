@@ -127,9 +127,9 @@ func (r *rules) describe(m move) string {
 	case order:
 		return fmt.Sprint("order ", r.tasks[m.index].name)
 	}
-	name, clear := r.verbs(r.faults[m.index])
+	name, cure := r.verbs(r.faults[m.index])
 	if m.kind == repair {
-		return clear
+		return cure
 	}
 	return name
 }

@@ -42,10 +42,10 @@ func (p *plant) mutantNames() []string {
 }
 
 func (p *plant) parseMutants(written []string) (mutants mutations, err error) {
-	for i, text := range written {
-		words := strings.Fields(text)
+	for i, name := range written {
+		words := strings.Fields(name)
 		if len(words) != 2 {
-			return mutants, setting.Errorf(key("mutants", i), "needs an operator and an agent, as in %q, not %q", p.mutantNames()[0], text)
+			return mutants, setting.Errorf(key("mutants", i), "needs an operator and an agent, as in %q, not %q", p.mutantNames()[0], name)
 		}
 		operator, mutated := slices.Index(operatorNames[:], words[0]), slices.Index(p.agents, words[1])
 		switch {
@@ -67,12 +67,24 @@ func key(parts ...any) (joined string) {
 	return joined
 }
 
-// Names become parts of longer ones, which must stay distinct.
-var plainName = regexp.MustCompile(`^[\pL\pN_-]{1,40}$`)
+// nameRule says what a name may be.
+type nameRule struct {
+	pattern *regexp.Regexp
+	wants   string
+}
 
-func checkName(key, name string) error {
-	if !plainName.MatchString(name) {
-		return setting.Errorf(key, "needs a name of 1 to 40 letters, digits, - and _, not %q", name)
+var (
+	// Words become parts of longer names, which must stay distinct.
+	word = nameRule{regexp.MustCompile(`^[\pL\pM\pN_-]{1,40}$`), "a name of 1 to 40 letters, digits, - and _"}
+	text = nameRule{regexp.MustCompile(`^[^\p{Cc}]{1,80}$`), "a name of 1 to 80 characters on one line"}
+)
+
+func (r nameRule) check(key, name string, taken ...string) error {
+	switch {
+	case slices.Contains(taken, name):
+		return setting.Errorf(key, "the name %q is taken", name)
+	case !r.pattern.MatchString(name):
+		return setting.Errorf(key, "needs %s, not %q", r.wants, name)
 	}
 	return nil
 }

@@ -90,15 +90,15 @@ func length[T any](c *codec, list *[]T) int {
 
 func (c *codec) flags(flags []bool) {
 	for group := range slices.Chunk(flags, 64) {
-		var word uint64
+		var packed uint64
 		for i, flag := range group {
 			if flag {
-				word |= 1 << i
+				packed |= 1 << i
 			}
 		}
-		field(c, &word, 1<<len(group)-1)
+		field(c, &packed, 1<<len(group)-1)
 		for i := range group {
-			group[i] = word>>i&1 != 0
+			group[i] = packed>>i&1 != 0
 		}
 	}
 }

@@ -118,12 +118,17 @@ func (l *lane) Step(action env.Action, out *env.State) error {
 		return fmt.Errorf("action %d does not continue the weather of a region with plants", action.Index)
 	}
 	l.advance(region, l.transitions[index%len(l.transitions)].to)
-	margin := l.margin()
+	margin := l.headroom()
 	l.covered = 0
 	outcome := l.oracle.Step(out)
 	if outcome.Reconfigured {
 		l.settle()
 		l.rank()
+	}
+	if len(out.Failures) == 0 {
+		// Leaving the corridor is as near as a step can come to failing, but is no failure.
+		const nearest = 0.01
+		margin = max(margin, nearest)
 	}
 	l.label(out)
 	l.report(out, margin, outcome.Reconfigured)
@@ -156,7 +161,8 @@ func (l *lane) report(out *env.State, margin float64, reorganised bool) {
 	clear(out.Measurements)
 	clear(out.Mask)
 	out.Measurements[0] = margin
-	seen := append(out.Observation[:0], float64(len(l.asks)-l.chosen))
+	out.Observation[0] = float64(len(l.asks) - l.chosen)
+	seen := out.Observation[:1]
 	for _, p := range l.observed {
 		seen = append(seen, float64(l.values[p]))
 	}
@@ -170,7 +176,7 @@ func (l *lane) report(out *env.State, margin float64, reorganised bool) {
 		seen = append(seen, float64(l.sky(region)))
 	}
 	count := l.installed.count()
-	seen = append(seen, float64(count), l.dissimilarity, l.margin(), float64(l.Late.Count(l.Scheduling.Span)))
+	seen = append(seen, float64(count), l.dissimilarity, l.headroom(), float64(l.Late.Count(l.Scheduling.Span)))
 	for i := range sampleNames {
 		part := l.ranked[(count-1)*i/(len(sampleNames)-1)]
 		seen = append(seen, float64(part/maxPlants), l.means[part%maxPlants])

@@ -67,8 +67,8 @@ func TestEachVariantConformsAndIsClean(t *testing.T) {
 			envtest.NoAllocation(t, open)
 			reorganisations := 0.0
 			play(t, c, 5000, func(state *env.State) bool {
-				if len(state.Failures) > 0 || state.End == env.Terminated {
-					t.Fatalf("the episode ended with %v", state.Failures)
+				if len(state.Failures) > 0 || state.End == env.Terminated || state.Measurements[0] <= 0 {
+					t.Fatalf("the step gave %v at a margin of %v", state.Failures, state.Measurements[0])
 				}
 				reorganisations += state.Measurements[1]
 				return true

@@ -173,8 +173,8 @@ func (w *world) measure() {
 // limit is the dissimilarity above which a reorganisation is due.
 func (w *world) limit() float64 { return w.Lowest + w.slack }
 
-// margin is 1 just after a reorganisation, and 0 once the next is due.
-func (w *world) margin() float64 {
+// headroom is 1 just after a reorganisation, and 0 once the next is due.
+func (w *world) headroom() float64 {
 	late := float64(w.Late.Count(w.Scheduling.Span)) / float64(w.Scheduling.MostLate+1)
 	return max(0, min((w.limit()-w.dissimilarity)/w.slack, 1-late))
 }

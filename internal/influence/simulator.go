@@ -48,7 +48,7 @@ func (p *station) produce(local sky, random *rand.Rand) float64 {
 		if local.wind < cutIn || local.wind > cutOut {
 			return 0
 		}
-		return min(1, (math.Pow(local.wind, 3)-math.Pow(cutIn, 3))/(math.Pow(rated, 3)-math.Pow(cutIn, 3)))
+		return min(1, (math.Pow(local.wind, 3)-math.Pow(cutIn, 3))/(math.Pow(rated, 3)-math.Pow(cutIn, 3))) //nolint:staticcheck // Powers read better.
 	case "hydro":
 		rain := max(0, 1-local.radiation/overcast)
 		p.river = (p.river + rain) / 2

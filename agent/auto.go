@@ -29,17 +29,19 @@ func DefaultAutoConfig() AutoConfig {
 	return AutoConfig{Model: ModelConfig{Hidden: []int{64, 64}, LearningRate: 0.006, Batch: 128, Updates: 2}}
 }
 
-// Auto is the default tester. Each episode goes to one of three players, whichever has
-// lately found the most new risk for its steps, and all three learn from every step:
+// Auto is the default tester. Each episode goes to one of its players, whichever has
+// lately found the most new risk for its steps, and all learn from every step:
 //
 //   - a planner, which looks ahead in a learned model for failures unlike the known ones;
 //   - a [DFP], which needs no model and so copes with long, chaotic episodes;
-//   - a [Fuzzer], which needs no pattern at all.
+//   - a [Fuzzer], which needs no pattern at all;
+//   - a scout, which seeks what the system has not yet been through.
 type Auto struct {
 	objective *Objective
 	planning  *planning
 	futures   *DFP
 	fuzzer    *Fuzzer
+	scout     *scout
 	autoState
 }
 
@@ -48,6 +50,7 @@ type player int
 const (
 	byFuzzer player = iota
 	byFutures
+	byScout
 	byPlanner
 	// A rehearsal is the planner's episode, played as its frozen policy would.
 	byRehearsal
@@ -78,7 +81,8 @@ func NewAuto(config AutoConfig, setup Setup) (Agent, error) {
 		return NewDQN(DefaultDQNConfig(), setup)
 	}
 	setup.Objective = setup.objective()
-	a := &Auto{objective: setup.Objective, autoState: autoState{Players: newPlayers(), Lanes: make([]turn, setup.Lanes)}}
+	a := &Auto{objective: setup.Objective, scout: newScout(config.FuzzerConfig, setup), autoState: autoState{Lanes: make([]turn, setup.Lanes)}}
+	a.Players = a.newPlayers()
 	var errs [3]error
 	a.planning, errs[0] = newPlanning(config.Model, setup)
 	a.futures, errs[1] = newSmallDFP(setup)
@@ -98,7 +102,32 @@ func newSmallDFP(setup Setup) (*DFP, error) {
 	return NewDFP(config, setup)
 }
 
-func newPlayers() bandit { return newBandit(1, 0.5, 2) }
+// The scout is at its best before anything has been found, and soon shows what it can do.
+const eagerScout, settledScout, scoutingSteps = 16, 2, 5000
+
+// scouts reports whether there is more to go by than a margin, or less.
+func (a *Auto) scouts() bool { return len(a.scout.spec.Labels) > 0 || a.objective.Margin < 0 }
+
+func (a *Auto) newPlayers() bandit {
+	players := newBandit(1, 0.5, eagerScout, 2)
+	if a.scouts() {
+		// A handicap lets the scout play several short episodes before the others' first long one.
+		const handicap = 50
+		players.Arms[byFuzzer].Steps, players.Arms[byFutures].Steps, players.Arms[byPlanner].Steps = handicap, handicap, handicap
+	}
+	return players
+}
+
+// pay records a player's step.
+func (a *Auto) pay(by player, gain float64) {
+	if a.Players.pay(int(min(by, byPlanner)), gain); gain > 0 || a.Players.Taken > scoutingSteps {
+		a.Players.Arms[byScout].Hope = settledScout
+	}
+}
+
+func (a *Auto) mayPlay(arm int) bool {
+	return (player(arm) != byPlanner || a.planning.ready()) && (player(arm) != byScout || a.scouts())
+}
 
 // Open implements [Director].
 func (a *Auto) Open(lane int, opening *Opening) {
@@ -109,8 +138,16 @@ func (a *Auto) Open(lane int, opening *Opening) {
 	}
 	a.futures.interrupt(lane)
 	a.planning.Memos[lane].Clear()
-	chosen := a.Players.choose(func(arm int) bool { return player(arm) != byPlanner || a.planning.ready() })
-	turn.Player, turn.Begun, turn.Failed = player(chosen), false, false
+	turn.Begun, turn.Failed = false, false
+	if before, resumes := a.scout.resumes(lane, opening); resumes {
+		a.fuzzer.watch(lane, opening.Start)
+		a.fuzzer.Lanes[lane].Attempt.copyFrom(before)
+		a.pay(byScout, 0)
+		return
+	}
+	if turn.Player = player(a.Players.choose(a.mayPlay)); turn.Player == byScout {
+		a.scout.open(lane)
+	}
 	// Avoiding known failures makes the planner look weaker than its frozen policy is.
 	if turn.Player == byPlanner && a.planning.Random.IntN(4) == 0 && a.surest() != byPlanner {
 		turn.Player = byRehearsal
@@ -123,15 +160,20 @@ func (a *Auto) Open(lane int, opening *Opening) {
 }
 
 // Direct implements [Director].
-func (a *Auto) Direct(lane int, state *env.State) Direction {
+func (a *Auto) Direct(lane int, state *env.State) (direction Direction) {
 	turn := &a.Lanes[lane]
-	if turn.Player == byPlanner && a.planning.direct(lane, state) {
+	switch turn.Player {
+	case byScout:
+		direction = a.scout.direct(lane, state, &a.fuzzer.Lanes[lane].Attempt)
+	case byPlanner:
+		direction.Abandon = a.planning.direct(lane, state)
+	}
+	if direction.Abandon {
 		// An episode that was given up says nothing of how a frozen policy would have done.
 		turn.Begun = turn.Failed
-		a.Players.pay(int(byPlanner), 0)
-		return Direction{Abandon: true}
+		a.pay(turn.Player, 0)
 	}
-	return Direction{}
+	return direction
 }
 
 // Act implements [Agent].
@@ -141,6 +183,8 @@ func (a *Auto) Act(lane int, state *env.State, action *env.Action) {
 		a.fuzzer.Act(lane, state, action)
 	case byFutures:
 		a.futures.Act(lane, state, action)
+	case byScout:
+		a.scout.act(lane, state, action)
 	case byPlanner:
 		action.CopyFrom(a.planning.Chosen[lane])
 	case byRehearsal:
@@ -153,17 +197,19 @@ func (a *Auto) Act(lane int, state *env.State, action *env.Action) {
 func (a *Auto) Observe(step *Step) error {
 	if turn := &a.Lanes[step.Lane]; step.To.End != env.Lost {
 		turn.Begun, turn.Failed = true, turn.Failed || a.objective.Gain(step, 0) > 0
-		a.Players.pay(int(min(turn.Player, byPlanner)), a.objective.Gain(step, a.objective.NoveltyOr(1)))
+		a.pay(turn.Player, a.objective.Gain(step, a.objective.NoveltyOr(1)))
 	}
-	return cmp.Or(a.fuzzer.Observe(step), a.futures.Observe(step), a.planning.observe(step))
+	err := cmp.Or(a.fuzzer.Observe(step), a.futures.Observe(step), a.planning.observe(step))
+	a.scout.observe(step, a.fuzzer.rarity)
+	return err
 }
 
 // Adapt implements [Adapter].
 func (a *Auto) Adapt(relearned bool) error {
 	a.planning.adapt(relearned)
-	a.Players, a.Records = newPlayers(), [len(a.Records)]record{}
+	a.Players, a.Records = a.newPlayers(), [len(a.Records)]record{}
 	for i := range a.Lanes {
-		a.Lanes[i].Begun = false
+		a.Lanes[i].Begun, a.scout.Trips[i].Dive.Under = false, false
 	}
 	return cmp.Or(a.fuzzer.Adapt(relearned), a.futures.Adapt(relearned))
 }
@@ -195,7 +241,7 @@ func (a *Auto) Policy() policy.Policy {
 func (a *Auto) Progress() Progress { return a.planning.model.Progress }
 
 func (a *Auto) state() saved {
-	return saved{&a.autoState, a.fuzzer, a.futures, &a.planning.planningState, a.planning.model}
+	return saved{&a.autoState, a.fuzzer, a.futures, &a.planning.planningState, a.planning.model, &a.scout.scoutState}
 }
 
 // Save implements [Agent].
@@ -204,5 +250,6 @@ func (a *Auto) Save(encoder *gob.Encoder) error { return a.state().save(encoder)
 // Load implements [Agent].
 func (a *Auto) Load(decoder *gob.Decoder) error {
 	defer a.planning.ready()
+	a.Players = bandit{}
 	return a.state().load(decoder)
 }

@@ -6,20 +6,20 @@ import (
 	"github.com/gauntlet/gauntlet/env"
 )
 
-// coverage has a bit for each label, each action of the system and each range of each
-// observation field that has been seen. Rarely, two share a bit.
-type coverage []uint64
+// coverage counts how often each trait of a state has been seen: each label, each action of the
+// system and each range of each observation field. Rarely, two share a count.
+type coverage []uint32
 
 const coverageBits = 17
 
-func newCoverage() coverage { return make(coverage, 1<<coverageBits/64) }
+func newCoverage() coverage { return make(coverage, 1<<coverageBits) }
 
-// add reports whether the state shows anything new.
-func (c coverage) add(spec *env.Spec, state *env.State) (grew bool) {
+// add counts a state. It reports whether any trait is new, and how rare they are in all.
+func (c coverage) add(spec *env.Spec, state *env.State) (grew bool, rarity float64) {
 	mark := func(what int, which uint64) {
-		bit := (uint64(what)<<32 ^ which) * 0x9e3779b97f4a7c15 >> (64 - coverageBits)
-		grew = grew || c[bit/64]>>(bit%64)&1 == 0
-		c[bit/64] |= 1 << (bit % 64)
+		count := &c[(uint64(what)<<32^which)*0x9e3779b97f4a7c15>>(64-coverageBits)]
+		*count = min(*count+1, math.MaxInt32)
+		grew, rarity = grew || *count == 1, rarity+1/float64(*count)
 	}
 	mark(0, uint64(state.SystemAction+1))
 	for _, label := range state.Labels {
@@ -28,7 +28,7 @@ func (c coverage) add(spec *env.Spec, state *env.State) (grew bool) {
 	for i, value := range state.Observation {
 		mark(2+i, rangeOf(value, spec.Observation[i]))
 	}
-	return grew
+	return grew, rarity
 }
 
 // rangeOf cuts a field evenly within its bounds, and by halves of a power of two without.

@@ -23,6 +23,8 @@ type Fuzzer struct {
 	objective *Objective
 	mutator   *policy.Mutator
 	best      *policy.Sequence
+	// rarity is that of the latest state seen.
+	rarity float64
 	fuzzerState
 }
 
@@ -125,7 +127,9 @@ func (f *Fuzzer) Observe(step *Step) error {
 		return nil
 	}
 	played.Trace = policy.AppendAction(played.Trace, &f.spec.Actions, step.Action)
-	played.Covered = f.Corpus.Coverage.add(f.spec, step.To) || played.Covered
+	var grew bool
+	grew, f.rarity = f.Corpus.Coverage.add(f.spec, step.To)
+	played.Covered = played.Covered || grew
 	played.Cost += f.objective.Penalty(step)
 	if f.spec.Rewarded {
 		played.Reward += step.To.Reward

@@ -1,0 +1,109 @@
+package agent
+
+import (
+	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/policy"
+)
+
+// scout seeks a first failure where no margin leads to one, by showing the system as much that is
+// new as it can. It favours the actions tried least and leaves an episode once that turns dull.
+// On a system with faults, most of its episodes begin with a dive.
+type scout struct {
+	spec   *env.Spec
+	faults []fault
+	// undoes means that a dive may take back a step.
+	undoes bool
+	scoutState
+}
+
+type scoutState struct {
+	Random *env.Random
+	Tries  []float64
+	// Usual is the rarity that a step has lately brought.
+	Usual float64
+	Dived bool
+	Trips []trip
+}
+
+// trip is a lane's episode.
+type trip struct {
+	// Dull counts the steps since one was rarer than usual. At Patience the trip ends.
+	Dull, Patience int
+	Dive           dive
+}
+
+func newScout(config FuzzerConfig, setup Setup) *scout {
+	return &scout{
+		spec: setup.Spec, faults: listFaults(setup.Spec), undoes: setup.Spec.Snapshots && !config.FreshStarts,
+		scoutState: scoutState{
+			Random: env.NewRandom(setup.Seed, "scout"), Tries: make([]float64, len(setup.Spec.Actions.Names)), Trips: make([]trip, setup.Lanes),
+		},
+	}
+}
+
+// open begins a trip.
+func (s *scout) open(lane int) {
+	// The first steps of all episodes look alike, so they are not held against this one.
+	const opening, mostPatience = 12, 12
+	t := &s.Trips[lane]
+	t.Dull, t.Patience, t.Dive.Under = -opening, 1+policy.Span(mostPatience, s.Random.Rand), false
+	if len(s.faults) > 0 && (!s.Dived || s.Random.IntN(4) > 0) {
+		s.beginDive(&t.Dive)
+	}
+}
+
+// direct is given the episode so far, which a dive keeps beside its bookmark.
+func (s *scout) direct(lane int, state *env.State, played *attempt) Direction {
+	t := &s.Trips[lane]
+	if t.Dive.Under {
+		t.Dull = 0
+		if direction := s.directDive(lane, state, played); t.Dive.Under {
+			return direction
+		}
+	}
+	return Direction{Abandon: t.Dull >= t.Patience}
+}
+
+func (s *scout) act(lane int, state *env.State, action *env.Action) {
+	if d := &s.Trips[lane].Dive; d.Under {
+		action.Index = s.faults[d.Fault].action
+		return
+	}
+	if !s.spec.Actions.Finite() {
+		s.spec.Actions.Sample(nil, s.Random.Rand, action)
+	}
+	total := 0.0
+	for i, legal := range state.Mask {
+		if weight := 1 / ((s.Tries[i] + 1) * (s.Tries[i] + 1)); legal && s.replaces(weight, &total) {
+			action.Index = i
+		}
+	}
+}
+
+// replaces is one step of drawing from a stream by weight.
+func (s *scout) replaces(weight float64, total *float64) bool {
+	*total += weight
+	return s.Random.Float64()**total < weight
+}
+
+// observe takes in any player's step, and how rare a state it reached.
+func (s *scout) observe(step *Step, rarity float64) {
+	const lately = 50
+	t := &s.Trips[step.Lane]
+	if t.Dive.Under {
+		s.observeDive(&t.Dive, step.To)
+	}
+	if step.To.End == env.Lost {
+		return
+	}
+	if s.spec.Actions.Finite() {
+		s.Tries[step.Action.Index]++
+	}
+	if s.Usual == 0 {
+		s.Usual = rarity
+	}
+	s.Usual += (rarity - s.Usual) / lately
+	if t.Dull++; rarity > s.Usual {
+		t.Dull = min(t.Dull, 0)
+	}
+}

@@ -45,17 +45,6 @@ type Auto struct {
 	autoState
 }
 
-type player int
-
-const (
-	byFuzzer player = iota
-	byFutures
-	byScout
-	byPlanner
-	// A rehearsal is the planner's episode, played as its frozen policy would.
-	byRehearsal
-)
-
 type autoState struct {
 	Players bandit
 	// Records counts each player's failing episodes, to tell whose policy to keep.
@@ -100,33 +89,6 @@ func newSmallDFP(setup Setup) (*DFP, error) {
 	}
 	setup.Spec = &spec
 	return NewDFP(config, setup)
-}
-
-// The scout is at its best before anything has been found, and soon shows what it can do.
-const eagerScout, settledScout, scoutingSteps = 16, 2, 5000
-
-// scouts reports whether there is more to go by than a margin, or less.
-func (a *Auto) scouts() bool { return len(a.scout.spec.Labels) > 0 || a.objective.Margin < 0 }
-
-func (a *Auto) newPlayers() bandit {
-	players := newBandit(1, 0.5, eagerScout, 2)
-	if a.scouts() {
-		// A handicap lets the scout play several short episodes before the others' first long one.
-		const handicap = 50
-		players.Arms[byFuzzer].Steps, players.Arms[byFutures].Steps, players.Arms[byPlanner].Steps = handicap, handicap, handicap
-	}
-	return players
-}
-
-// pay records a player's step.
-func (a *Auto) pay(by player, gain float64) {
-	if a.Players.pay(int(min(by, byPlanner)), gain); gain > 0 || a.Players.Taken > scoutingSteps {
-		a.Players.Arms[byScout].Hope = settledScout
-	}
-}
-
-func (a *Auto) mayPlay(arm int) bool {
-	return (player(arm) != byPlanner || a.planning.ready()) && (player(arm) != byScout || a.scouts())
 }
 
 // Open implements [Director].
@@ -212,18 +174,6 @@ func (a *Auto) Adapt(relearned bool) error {
 		a.Lanes[i].Begun, a.scout.Trips[i].Dive.Under = false, false
 	}
 	return cmp.Or(a.fuzzer.Adapt(relearned), a.futures.Adapt(relearned))
-}
-
-// surest returns the player whose frozen policy most surely fails a fresh episode.
-func (a *Auto) surest() player {
-	trace, futures := a.fuzzer.Corpus.surest().Transplants.surely(), a.Records[byFutures].surely()
-	switch planner := max(a.Records[byPlanner].surely(), a.Records[byRehearsal].surely()); {
-	case planner >= max(trace, futures) && a.planning.ready():
-		return byPlanner
-	case trace > futures:
-		return byFuzzer
-	}
-	return byFutures
 }
 
 // Policy implements [Agent].

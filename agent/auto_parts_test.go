@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"testing"
+
+	"github.com/gauntlet/gauntlet/env"
 )
 
 func TestTheBanditFollowsHopesAndThenGains(t *testing.T) {
@@ -53,5 +55,25 @@ func TestMovesAreFoundDespiteRoundingAndANoisyField(t *testing.T) {
 	}
 	if moves, _ := findMoves(smooth); moves != nil {
 		t.Errorf("got the moves %v", moves)
+	}
+}
+
+func TestOmensFindTheFieldsThatForetellAStir(t *testing.T) {
+	const faults, inUse = 10, 13
+	o, random := newOmens(30, faults), env.NewRandom(1, "")
+	before := make([]float64, 30)
+	for range 40 {
+		for i := range before {
+			before[i] = float64(random.IntN(2))
+		}
+		fault, after := random.IntN(faults), slices.Clone(before)
+		for i := range 1 + 8*int(before[inUse+fault]) {
+			after[i]++
+		}
+		o.add(fault, before, after)
+	}
+	before[inUse], before[inUse+1] = 0, 1
+	if idle, busy := o.promise(0, before), o.promise(1, before); o.Best != inUse || idle > 0.1 || busy < 10 {
+		t.Errorf("the run from %d promises %v and %v", o.Best, idle, busy)
 	}
 }

@@ -157,3 +157,20 @@ func TestAutoStaysSmallWithManyPlainActions(t *testing.T) {
 		t.Errorf("the checkpoint has %d bytes: %v", checkpoint.Len(), err)
 	}
 }
+
+// The workshop jams once all 30 pumps have failed, but any of 30 valves makes it unsolvable first.
+func TestADiveReachesTheBoundaryAndTakesBackWhatGoesTooFar(t *testing.T) {
+	workshop := envtest.Workshop{Needs: []env.Need{{Name: "water"}}}
+	for i := range 30 {
+		pump, valve := fmt.Sprint("pump ", i), fmt.Sprint("valve ", i)
+		workshop.Faults, workshop.Jam = append(workshop.Faults, env.Fault{Action: pump}, env.Fault{Action: valve}), append(workshop.Jam, pump)
+		workshop.Needs[0].Providers = append(workshop.Needs[0].Providers, []string{pump})
+		workshop.Needs = append(workshop.Needs, env.Need{Name: valve, Providers: [][]string{{valve}}})
+	}
+	workshop.Needs[0].Providers = append(workshop.Needs[0].Providers, []string{"valve 0"})
+	own, _ := played(t, workshop.Open, learners["auto"], 400)
+	chance, _ := played(t, workshop.Open, func(setup agent.Setup) (agent.Agent, error) { return agent.NewRandom(setup), nil }, 20_000)
+	if own.Failures == 0 || own.Restored < 20 || chance.Failures > 0 {
+		t.Errorf("auto has %+v and random %d failures", own, chance.Failures)
+	}
+}

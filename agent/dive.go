@@ -18,22 +18,19 @@ type dive struct {
 	// Fault is the latest tried. Spent marks the actions that are of no more use.
 	Fault int
 	Spent []bool
-	// Unless Sign is 0, a fault is also taken back if it lowers Sign times a measurement from
-	// Level. That steers dives to different parts of the boundary.
-	Measurement int
-	Sign, Level float64
 }
 
 // fault has the positions of a fault's action and of those that it subsumes.
 type fault struct {
 	action   int
 	subsumed []int
+	mildness float64
 }
 
 func listFaults(spec *env.Spec) (faults []fault) {
 	positions := env.Positions(spec.Actions.Names)
 	for _, declared := range spec.Faults {
-		f := fault{action: positions[declared.Action]}
+		f := fault{action: positions[declared.Action], mildness: math.Pow(float64(1+len(declared.Subsumes)), -3)}
 		for _, name := range declared.Subsumes {
 			f.subsumed = append(f.subsumed, positions[name])
 		}
@@ -43,13 +40,9 @@ func listFaults(spec *env.Spec) (faults []fault) {
 }
 
 func (s *scout) beginDive(d *dive) {
-	d.Under, d.Undo, d.Marked, d.Sign = true, false, false, 0
+	d.Under, d.Undo, d.Marked, s.Dived = true, false, false, true
 	d.Spent = slices.Grow(d.Spent[:0], len(s.Tries))[:len(s.Tries)]
 	clear(d.Spent)
-	if count := len(s.spec.Measurements); s.Dived && s.undoes && count > 0 {
-		d.Measurement, d.Sign = s.Random.IntN(count), float64(2*s.Random.IntN(2)-1)
-	}
-	s.Dived = true
 }
 
 // resumes reports whether the lane's next episode goes on with a dive, and if so opens it.
@@ -65,17 +58,10 @@ func (s *scout) resumes(lane int, opening *Opening) (before *attempt, ok bool) {
 // directDive picks the next fault, or ends the dive if there is none.
 func (s *scout) directDive(lane int, state *env.State, played *attempt) Direction {
 	d := &s.Trips[lane].Dive
-	if d.Sign != 0 {
-		level := d.Sign * state.Measurements[d.Measurement]
-		if d.Undo = d.Marked && level < d.Level; d.Undo {
-			return Direction{Abandon: true}
-		}
-		d.Level = level
-	}
-	// Mild faults come first, since they make the system adapt more often on the way down.
+	// Mild faults come first, and those that will stir the system, so that it adapts often on the way down.
 	total := 0.0
 	for i, f := range s.faults {
-		if !d.Spent[f.action] && state.Mask[f.action] && s.replaces(math.Pow(float64(1+len(f.subsumed)), -3), &total) {
+		if !d.Spent[f.action] && state.Mask[f.action] && s.replaces(f.mildness*s.Omens.promise(i, state.Observation), &total) {
 			d.Fault = i
 		}
 	}
@@ -88,7 +74,10 @@ func (s *scout) directDive(lane int, state *env.State, played *attempt) Directio
 	return Direction{Bookmark: lane + 1}
 }
 
-func (s *scout) observeDive(d *dive, to *env.State) {
+func (s *scout) observeDive(d *dive, from, to *env.State) {
+	if to.End == env.Running {
+		s.Omens.add(d.Fault, from.Observation, to.Observation)
+	}
 	f := &s.faults[d.Fault]
 	if d.Spent[f.action], d.Undo = true, to.End == env.Terminated; !d.Undo {
 		for _, action := range f.subsumed {

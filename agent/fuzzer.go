@@ -9,7 +9,7 @@ import (
 
 // FuzzerConfig sets up a [Fuzzer].
 type FuzzerConfig struct {
-	FreshStarts bool `yaml:"fresh_starts" help:"never repeat an episode's seed"`
+	FreshStarts bool `yaml:"fresh_starts" help:"never repeat an episode's seed or restore a snapshot"`
 }
 
 // DefaultFuzzerConfig lets the fuzzer return to earlier starts.

@@ -22,6 +22,7 @@ type scoutState struct {
 	// Usual is the rarity that a step has lately brought.
 	Usual float64
 	Dived bool
+	Omens omens
 	Trips []trip
 }
 
@@ -37,6 +38,7 @@ func newScout(config FuzzerConfig, setup Setup) *scout {
 		spec: setup.Spec, faults: listFaults(setup.Spec), undoes: setup.Spec.Snapshots && !config.FreshStarts,
 		scoutState: scoutState{
 			Random: env.NewRandom(setup.Seed, "scout"), Tries: make([]float64, len(setup.Spec.Actions.Names)), Trips: make([]trip, setup.Lanes),
+			Omens: newOmens(len(setup.Spec.Observation), len(setup.Spec.Faults)),
 		},
 	}
 }
@@ -44,7 +46,7 @@ func newScout(config FuzzerConfig, setup Setup) *scout {
 // open begins a trip.
 func (s *scout) open(lane int) {
 	// The first steps of all episodes look alike, so they are not held against this one.
-	const opening, mostPatience = 12, 12
+	const opening, mostPatience = 12, 6
 	t := &s.Trips[lane]
 	t.Dull, t.Patience, t.Dive.Under = -opening, 1+policy.Span(mostPatience, s.Random.Rand), false
 	if len(s.faults) > 0 && (!s.Dived || s.Random.IntN(4) > 0) {
@@ -91,7 +93,7 @@ func (s *scout) observe(step *Step, rarity float64) {
 	const lately = 50
 	t := &s.Trips[step.Lane]
 	if t.Dive.Under {
-		s.observeDive(&t.Dive, step.To)
+		s.observeDive(&t.Dive, step.From, step.To)
 	}
 	if step.To.End == env.Lost {
 		return

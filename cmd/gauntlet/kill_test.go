@@ -23,6 +23,7 @@ import (
 var interruptible = map[string]string{
 	"vacuum":  "{system: {kind: vacuum, lanes: 3}, tester: {kind: dfp, hidden: [128, 64]}, steps: 9000, checkpoint: {every_steps: 500}}",
 	"outside": "{system: {kind: process, command: [ladder], lanes: 2}, tester: dqn, steps: 6000, checkpoint: {every_steps: 500}}",
+	"auto":    "{system: {kind: cell, bugs: [F5], lanes: 2}, tester: {kind: auto, model: {hidden: [16], updates: 1}}, steps: 1500, checkpoint: {every_steps: 100}}",
 	"phases": `{system: {kind: vacuum, lanes: 2, obstacle: [4, 5]}, tester: {kind: dfp, hidden: [32]}, steps: 4000, checkpoint: {every_steps: 700},
 		phases: [{}, {operation: 5000, on_failures: 0.5}, {objective: {seek: [crash]}}, {operation: 3000, tester: fresh}]}`,
 	"learning": `{system: {kind: process, command: [ladder, -learns], lanes: 2}, tester: dqn, objective: {costs: {down: 0}, budget: 10}, steps: 2400,

@@ -30,7 +30,7 @@ var Systems = []System{
 
 // Testers lists the kinds of tester.
 var Testers = []Tester{
-	tester("auto", "the default: plans for new failures in a learned model, beside dfp and the fuzzer", agent.DefaultAutoConfig, agent.NewAuto),
+	tester("auto", "the default: plans for new failures in a learned model, beside three other players", agent.DefaultAutoConfig, agent.NewAuto),
 	tester("random", "uniform choice among the legal actions", func() agent.RandomConfig { return agent.RandomConfig{} },
 		func(_ agent.RandomConfig, setup agent.Setup) (*agent.Frozen, error) {
 			return agent.NewRandom(setup), nil

@@ -33,11 +33,12 @@ recorded = steps.to_pandas().set_index(["episode", "episode_step"]).sort_index()
 for path in (run / "failures").glob("*.json"):
     case = json.loads(path.read_text())
     rows = recorded.loc[case["episode"]]
-    assert rows["action"].tolist() == case["actions"]
+    inherited = rows.index[0] - 1
+    assert rows["action"].tolist() == case["actions"][inherited:]
     # A case lacks the field that a budget adds.
     own = len(case["trace"][0]["observation"])
     assert [row.tolist()[:own] for row in rows["next_observation"]] == [
-        moment["observation"] for moment in case["trace"][1:]
+        moment["observation"] for moment in case["trace"][inherited + 1 :]
     ]
     assert rows["failure"].iloc[-1] == case["failure"]
 

@@ -162,7 +162,7 @@ func (a *Auto) Observe(step *Step) error {
 		a.pay(turn.Player, a.objective.Gain(step, a.objective.NoveltyOr(1)))
 	}
 	err := cmp.Or(a.fuzzer.Observe(step), a.futures.Observe(step), a.planning.observe(step))
-	a.scout.observe(step, a.fuzzer.rarity)
+	a.scout.observe(step, a.Lanes[step.Lane].Player == byScout, a.fuzzer.rarity)
 	return err
 }
 

@@ -89,7 +89,7 @@ func (s *scout) replaces(weight float64, total *float64) bool {
 }
 
 // observe takes in any player's step, and how rare a state it reached.
-func (s *scout) observe(step *Step, rarity float64) {
+func (s *scout) observe(step *Step, own bool, rarity float64) {
 	const lately = 50
 	t := &s.Trips[step.Lane]
 	if t.Dive.Under {
@@ -98,7 +98,8 @@ func (s *scout) observe(step *Step, rarity float64) {
 	if step.To.End == env.Lost {
 		return
 	}
-	if s.spec.Actions.Finite() {
+	// Counting the others' tries would keep the scout from whatever they find promising.
+	if own && s.spec.Actions.Finite() {
 		s.Tries[step.Action.Index]++
 	}
 	if s.Usual == 0 {

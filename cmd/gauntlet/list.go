@@ -38,7 +38,7 @@ func listCommand(out *output) *cli.Command {
 				for _, group := range []string{"presets", "systems", "testers"} {
 					fmt.Fprintf(w, "%s:\n", group)
 					for _, item := range all[group] {
-						fmt.Fprintf(w, "  %-16s %s\n", item.Name, item.Summary)
+						fmt.Fprintf(w, "  %-18s %s\n", item.Name, item.Summary)
 					}
 				}
 			})

@@ -71,6 +71,24 @@ func TestCriticalSetsOfThePublishedLayouts(t *testing.T) {
 	}
 }
 
+func TestStockDoesNotRunOutAmongCriticalSets(t *testing.T) {
+	// Production would empty near within three steps, and then far alone would be critical.
+	config := writeConfig(t, `system:
+  kind: pills
+  stations:
+    - {name: in, job: load}
+    - {name: near, job: dispense, stock: {blue: 1}}
+    - {name: far, job: dispense, stock: {blue: 100}}
+    - {name: out, job: palletize}
+  belts: [[in, near], [in, far], [near, out], [far, out]]
+  recipes: [{name: plain, portions: [{ingredient: blue, amount: 1}]}]
+`)
+	// Either end fails, or one of the four faults on each of the two ways.
+	if found := resultOf[run.CriticalSets](t, "model", "critical-sets", config); !slices.Equal(found.BySize, []int{2, 16}) || !found.Exact {
+		t.Errorf("%+v", found)
+	}
+}
+
 // BenchmarkBoundarySearch is the full search of the first layout, mechanism and oracle included.
 func BenchmarkBoundarySearch(b *testing.B) {
 	for name, heuristics := range map[string]bool{"heuristics": true, "plain": false} {

@@ -48,8 +48,8 @@ func (r *rules) measure(seed int64, length int, meter *corridor.Meter) error {
 		for _, m := range due {
 			plant.apply(m)
 		}
-		applied += number(plant.world.flow(r.settings.Workpieces).applied)
-		best += number(twin.world.flow(r.settings.Workpieces).applied)
+		applied += number(plant.world.flow(r.underWay).applied)
+		best += number(twin.world.flow(r.underWay).applied)
 		twin.oracle.Run()
 		if plant.oracle.Run().Reconfigured {
 			var involved []int

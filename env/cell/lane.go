@@ -69,7 +69,7 @@ func (l *lane) Step(action env.Action, out *env.State) error {
 		return nil
 	}
 	l.apply(m)
-	work := l.world.flow(l.settings.Workpieces)
+	work := l.world.flow(l.underWay)
 	if outcome := l.oracle.Step(out); outcome.Reconfigured || work.finished {
 		l.usage.measure(l.world)
 	}

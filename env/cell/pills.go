@@ -21,6 +21,9 @@ type PillsConfig struct {
 	Settings `yaml:",inline"`
 }
 
+// StopWear keeps containers off the belts, so that no stock is used up.
+func (c *PillsConfig) StopWear() { c.idle = true }
+
 // Station does one job.
 type Station struct {
 	Name  string         `yaml:"name"`

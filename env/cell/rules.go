@@ -25,6 +25,8 @@ type rules struct {
 	settings Settings
 	bugs     bugs
 	mutants  mutations
+	// underWay limits the workpieces.
+	underWay int
 	// moves are the actions: to wait, then one to cause each fault, then the rest.
 	moves []move
 }
@@ -64,6 +66,9 @@ func newRules(p *plant, settings Settings, defects []string) (*rules, error) {
 	}
 	r := &rules{plant: p, settings: settings, bugs: bugsOf(defects), mutants: mutants}
 	r.listMoves()
+	if !settings.idle {
+		r.underWay = settings.Workpieces
+	}
 	return r, nil
 }
 

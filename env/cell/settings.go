@@ -20,6 +20,8 @@ type Settings struct {
 	MTTF            float64  `yaml:"mttf" min:"1" max:"1e9" help:"the mean steps until a part fails in the field"`
 	MTTR            float64  `yaml:"mttr" min:"1" max:"1e9" help:"the mean steps until a part is repaired in the field"`
 	corridor.Config `yaml:",inline"`
+
+	idle bool
 }
 
 func defaultSettings() Settings {

@@ -6,3 +6,9 @@ import "github.com/gauntlet/gauntlet/env/corridor"
 type Contest interface {
 	Contenders() ([]corridor.Contender, error)
 }
+
+// Wearing is implemented by the options of systems that use something up as they run.
+// StopWear keeps that from happening, so that only faults change what is solvable.
+type Wearing interface {
+	StopWear()
+}

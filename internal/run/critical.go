@@ -8,6 +8,7 @@ import (
 
 	"github.com/gauntlet/gauntlet/agent"
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/catalog"
 	"github.com/gauntlet/gauntlet/internal/config"
 	"github.com/gauntlet/gauntlet/train"
 )
@@ -104,6 +105,9 @@ func (j *Job) forCriticalSets(steps int64) (*Job, error) {
 	job, withErr := j.with(mends)
 	if err := cmp.Or(err, withErr); err != nil {
 		return nil, err
+	}
+	if system, wears := job.System.Options.(catalog.Wearing); wears {
+		system.StopWear()
 	}
 	job.System.Lanes, job.Steps, job.Objective = 1, steps, Objective{}
 	return job, nil

@@ -17,7 +17,7 @@ const (
 )
 
 // Range is the lowest and the highest value that the tester may choose.
-type Range [2]int
+type Range = setting.Range
 
 // Config sets the rules of the game.
 type Config struct {

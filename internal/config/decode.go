@@ -179,6 +179,8 @@ func (d *decoder) decodeList(key string, n *node, v reflect.Value, tag reflect.S
 			}
 			items = slices.Replace(items, i, min(i+1, len(items)), child)
 		}
+	case n.shape == scalar && v.Type() == reflect.TypeFor[setting.Range]():
+		items = []*node{n, n}
 	case n.shape == scalar && element.Kind() != reflect.Struct:
 		return n.errorf(key, "needs a list, as in %s, not %s", listForm(n.text), quote(n.text))
 	case n.shape != list:

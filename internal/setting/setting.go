@@ -26,6 +26,9 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
+// Range is a lowest and a highest value. A config may write one number for both.
+type Range [2]int
+
 // Error blames one setting. Key is a dotted path, with list positions from 0.
 type Error struct {
 	Key, Problem string

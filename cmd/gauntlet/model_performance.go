@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/urfave/cli/v3"
 
@@ -52,7 +53,10 @@ func describePerformance(w io.Writer, p *run.Performance) {
 	writeRows(w, rows)
 	fmt.Fprintf(w, "tp rates time and qp quality; p = %.3g tp + %.3g qp. Higher is better.\n", p.TimeWeight, 1-p.TimeWeight)
 	for _, pair := range p.Pairs {
-		fmt.Fprintf(w, "The difference in p between %s and %s is %s (Mann-Whitney, %.2g).\n", pair.A, pair.B, significance(pair.Significant), pair.PValue)
+		fmt.Fprintf(w, "The difference in p between %s and %s is %s (Mann-Whitney, p-value %.2g).\n", pair.A, pair.B, significance(pair.Significant), pair.PValue)
+	}
+	if len(p.Defects) > 0 {
+		fmt.Fprintf(w, "The config switches on %s. To rate sound mechanisms, leave those out, as with --set 'system.bugs=[]'.\n", strings.Join(p.Defects, ", "))
 	}
 	if p.Runs*p.Steps < p.StepsNeeded {
 		fmt.Fprintf(w, "These figures are rough: a precision of %v needs at least %d steps in all.\n", p.Precision, p.StepsNeeded)

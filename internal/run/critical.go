@@ -96,7 +96,7 @@ func (c *CriticalSets) add(spec *env.Spec, set []int) {
 func (j *Job) forCriticalSets(steps int64) (*Job, error) {
 	system, err := config.Plain(j.System)
 	var mends []config.Assignment
-	for _, key := range []string{"bugs", "mutants"} {
+	for _, key := range defectKeys {
 		if _, has := system[key]; has {
 			mend, flagErr := config.Flag("critical-sets", "system."+key, "[]")
 			mends, err = append(mends, mend), cmp.Or(err, flagErr)

@@ -2,10 +2,12 @@ package run
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/corridor"
 	"github.com/gauntlet/gauntlet/internal/catalog"
+	"github.com/gauntlet/gauntlet/internal/config"
 	"github.com/gauntlet/gauntlet/internal/stats"
 )
 
@@ -20,6 +22,8 @@ type Trial struct {
 type Performance struct {
 	System string `json:"system"`
 	Seed   int64  `json:"seed"`
+	// Defects lists the bugs and mutants that the config switches on.
+	Defects []string `json:"defects"`
 	Trial
 	// StepsNeeded is how many steps in all it takes to know the metrics within Precision.
 	StepsNeeded int          `json:"steps_needed"`
@@ -61,7 +65,7 @@ func RateMechanisms(ctx context.Context, job *Job, trial Trial) (*Performance, e
 	const precision = 0.01
 	contest, ok := job.System.Options.(catalog.Contest)
 	if !ok {
-		return nil, Inputf("the system %s has no self-organisation mechanism to rate; try cell, grid or news", job.System.Kind)
+		return nil, Inputf("the system %s has no self-organisation mechanism to rate; try cell, pills, grid or news", job.System.Kind)
 	}
 	if err := trial.validate(); err != nil {
 		return nil, err
@@ -70,8 +74,12 @@ func RateMechanisms(ctx context.Context, job *Job, trial Trial) (*Performance, e
 	if err != nil {
 		return nil, job.blame("system", err)
 	}
+	defects, err := job.defects()
+	if err != nil {
+		return nil, err
+	}
 	result := &Performance{
-		System: job.System.Kind, Seed: job.Seed, Trial: trial, Pairs: []RatingPair{},
+		System: job.System.Kind, Seed: job.Seed, Defects: defects, Trial: trial, Pairs: []RatingPair{},
 		StepsNeeded: corridor.StepsNeeded(precision), Precision: precision,
 	}
 	for _, contender := range contenders {
@@ -86,6 +94,21 @@ func RateMechanisms(ctx context.Context, job *Job, trial Trial) (*Performance, e
 		result.Mechanisms = append(result.Mechanisms, rating)
 	}
 	return result, nil
+}
+
+// defectKeys are the settings that spoil a built-in system's mechanism.
+var defectKeys = []string{"bugs", "mutants"}
+
+func (j *Job) defects() ([]string, error) {
+	system, err := config.Plain(j.System)
+	names := []string{}
+	for _, key := range defectKeys {
+		listed, _ := system[key].([]any)
+		for _, name := range listed {
+			names = append(names, fmt.Sprint(name))
+		}
+	}
+	return names, err
 }
 
 func (t Trial) rate(ctx context.Context, contender corridor.Contender, seed int64) (Rating, error) {

@@ -26,6 +26,7 @@ func TestBadConfigsNameTheirKey(t *testing.T) {
 		`mutants.0: there is no agent "r3"`:              own(func(c *Config) { c.Mutants = []string{"lost-request r3"} }),
 		"mutants.0: needs an operator and an agent":      own(func(c *Config) { c.Mutants = []string{"lost-request"} }),
 		"generate: 2 carts with 3 routes":                cellWith(func(c *Config) { c.Generate = &Generator{Robots: 9, Carts: new(2)} }),
+		"generate.tools: has no effect":                  cellWith(func(c *Config) { c.Task, c.Generate = []string{produce, consume}, &Generator{Robots: 5, Tools: new(3)} }),
 		`belts.0: there is no station "a9"`:              pillsWith(func(c *PillsConfig) { c.Belts[0][1] = "a9" }),
 		`stations.1.name: the name "a0" is taken`:        pillsWith(func(c *PillsConfig) { c.Stations[1].Name = "a0" }),
 		"stations.1.stock: a dispenser needs":            pillsWith(func(c *PillsConfig) { c.Stations[1].Stock = nil }),

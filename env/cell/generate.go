@@ -27,6 +27,8 @@ func (g *Generator) layout(task []string) (Layout, error) {
 		return Layout{}, setting.Errorf("generate.carts", "there are %d robots and %d carts; the limit is %d in all", g.Robots, carts, maxAgents)
 	case carts*routes < g.Robots-1:
 		return Layout{}, setting.Errorf("generate", "%d carts with %d routes each cannot join %d robots", carts, routes, g.Robots)
+	case g.Tools != nil && len(kinds) == 0:
+		return Layout{}, setting.Errorf("generate.tools", "has no effect, since the task needs no tool")
 	case g.Robots*tools < len(kinds):
 		return Layout{}, setting.Errorf("generate", "%d robots with %d tools each cannot hold the task's %d", g.Robots, tools, len(kinds))
 	}

@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -102,6 +103,9 @@ func (d *Document) Has(key string) bool {
 	return rest == "" || rest == kindKey && found.shape == scalar
 }
 
+// unwrittenList matches what is left of a key that points into a default list.
+var unwrittenList = regexp.MustCompile(`^([a-z_]+)\.\d+(\.|$)`)
+
 // Locate turns a [setting.Error] into an [Error] at the place where its key, or
 // else the nearest section around it, is written. Other errors pass unchanged.
 func (d *Document) Locate(err error) error {
@@ -109,6 +113,9 @@ func (d *Document) Locate(err error) error {
 	if !ok {
 		return err
 	}
-	found, _ := d.root.nearest(blamed.Key)
+	found, rest := d.root.nearest(blamed.Key)
+	if list := unwrittenList.FindStringSubmatch(rest); list != nil {
+		return found.errorf(blamed.Key, "the config gives no %s, and the default does not fit: %s", list[1], blamed.Problem)
+	}
 	return found.errorf(blamed.Key, "%s", blamed.Problem)
 }

@@ -15,7 +15,7 @@ type dive struct {
 	// Undo asks for a return to the bookmark, which Marked says there is. Before led to it.
 	Undo, Marked bool
 	Before       attempt
-	// Fault is the latest tried. Spent marks the actions that are of no more use.
+	// Fault is the latest tried, or −1 for a step of any kind. Spent marks the actions that are of no more use.
 	Fault int
 	Spent []bool
 }
@@ -37,6 +37,17 @@ func listFaults(spec *env.Spec) (faults []fault) {
 		faults = append(faults, f)
 	}
 	return faults
+}
+
+// hasEveryday reports whether there is a choice among actions that neither cause nor repair a fault.
+func hasEveryday(spec *env.Spec) bool {
+	others := len(spec.Actions.Names)
+	for _, declared := range spec.Faults {
+		if others--; declared.Repair != "" {
+			others--
+		}
+	}
+	return others > 1
 }
 
 func (s *scout) beginDive(d *dive) {
@@ -65,6 +76,9 @@ func (s *scout) directDive(lane int, state *env.State, played *attempt) Directio
 			d.Fault = i
 		}
 	}
+	if s.everyday && s.Random.IntN(3) > 0 {
+		d.Fault = -1
+	}
 	if d.Under = total > 0; !d.Under || !s.undoes {
 		return Direction{}
 	}
@@ -75,11 +89,14 @@ func (s *scout) directDive(lane int, state *env.State, played *attempt) Directio
 }
 
 func (s *scout) observeDive(d *dive, from, to *env.State) {
+	if d.Undo = to.End == env.Terminated; d.Fault < 0 {
+		return
+	}
 	if to.End == env.Running {
 		s.Omens.add(d.Fault, from.Observation, to.Observation)
 	}
 	f := &s.faults[d.Fault]
-	if d.Spent[f.action], d.Undo = true, to.End == env.Terminated; !d.Undo {
+	if d.Spent[f.action] = true; !d.Undo {
 		for _, action := range f.subsumed {
 			d.Spent[action] = true
 		}

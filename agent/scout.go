@@ -13,6 +13,8 @@ type scout struct {
 	faults []fault
 	// undoes means that a dive may take back a step.
 	undoes bool
+	// everyday means that the surroundings can change without a fault, so a dive mixes that in.
+	everyday bool
 	scoutState
 }
 
@@ -35,7 +37,7 @@ type trip struct {
 
 func newScout(config FuzzerConfig, setup Setup) *scout {
 	return &scout{
-		spec: setup.Spec, faults: listFaults(setup.Spec), undoes: setup.Spec.Snapshots && !config.FreshStarts,
+		spec: setup.Spec, faults: listFaults(setup.Spec), everyday: hasEveryday(setup.Spec), undoes: setup.Spec.Snapshots && !config.FreshStarts,
 		scoutState: scoutState{
 			Random: env.NewRandom(setup.Seed, "scout"), Tries: make([]float64, len(setup.Spec.Actions.Names)), Trips: make([]trip, setup.Lanes),
 			Omens: newOmens(len(setup.Spec.Observation), len(setup.Spec.Faults)),
@@ -67,7 +69,7 @@ func (s *scout) direct(lane int, state *env.State, played *attempt) Direction {
 }
 
 func (s *scout) act(lane int, state *env.State, action *env.Action) {
-	if d := &s.Trips[lane].Dive; d.Under {
+	if d := &s.Trips[lane].Dive; d.Under && d.Fault >= 0 {
 		action.Index = s.faults[d.Fault].action
 		return
 	}

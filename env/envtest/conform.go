@@ -3,6 +3,7 @@
 package envtest
 
 import (
+	"runtime/debug"
 	"slices"
 	"testing"
 
@@ -35,6 +36,10 @@ func Conform(t *testing.T, open func(lanes int) (env.Game, error)) {
 // signature. Every simulator written in Go should pass it.
 func NoAllocation(t *testing.T, open func(lanes int) (env.Game, error)) {
 	t.Helper()
+	// The race detector turns off optimisations that spare allocations.
+	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		return
+	}
 	const steps, perFailure = 1000, 8
 	p := newPlayer(t, open, 2)
 	allocations := testing.AllocsPerRun(1, func() {

@@ -20,36 +20,6 @@ type dive struct {
 	Spent []bool
 }
 
-// fault has the positions of a fault's action and of those that it subsumes.
-type fault struct {
-	action   int
-	subsumed []int
-	mildness float64
-}
-
-func listFaults(spec *env.Spec) (faults []fault) {
-	positions := env.Positions(spec.Actions.Names)
-	for _, declared := range spec.Faults {
-		f := fault{action: positions[declared.Action], mildness: math.Pow(float64(1+len(declared.Subsumes)), -3)}
-		for _, name := range declared.Subsumes {
-			f.subsumed = append(f.subsumed, positions[name])
-		}
-		faults = append(faults, f)
-	}
-	return faults
-}
-
-// hasEveryday reports whether there is a choice among actions that neither cause nor repair a fault.
-func hasEveryday(spec *env.Spec) bool {
-	others := len(spec.Actions.Names)
-	for _, declared := range spec.Faults {
-		if others--; declared.Repair != "" {
-			others--
-		}
-	}
-	return others > 1
-}
-
 func (s *scout) beginDive(d *dive) {
 	d.Under, d.Undo, d.Marked, s.Dived = true, false, false, true
 	d.Spent = slices.Grow(d.Spent[:0], len(s.Tries))[:len(s.Tries)]
@@ -71,12 +41,17 @@ func (s *scout) directDive(lane int, state *env.State, played *attempt) Directio
 	d := &s.Trips[lane].Dive
 	// Mild faults come first, and those that will stir the system, so that it adapts often on the way down.
 	total := 0.0
-	for i, f := range s.faults {
-		if !d.Spent[f.action] && state.Mask[f.action] && s.replaces(f.mildness*s.Omens.promise(i, state.Observation), &total) {
-			d.Fault = i
+	for fault, action := range s.moves.actions {
+		if d.Spent[action] || !state.Mask[action] {
+			continue
+		}
+		mildness := math.Pow(float64(1+len(s.moves.subsumes[fault])), -3)
+		if s.replaces(mildness*s.Omens.promise(fault, state.Observation), &total) {
+			d.Fault = fault
 		}
 	}
-	if s.everyday && s.Random.IntN(3) > 0 {
+	// Where the surroundings can change without a fault, a dive mixes that in.
+	if s.moves.hasEveryday() && s.Random.IntN(3) > 0 {
 		d.Fault = -1
 	}
 	if d.Under = total > 0; !d.Under || !s.undoes {
@@ -95,10 +70,9 @@ func (s *scout) observeDive(d *dive, from, to *env.State) {
 	if to.End == env.Running {
 		s.Omens.add(d.Fault, from.Observation, to.Observation)
 	}
-	f := &s.faults[d.Fault]
-	if d.Spent[f.action] = true; !d.Undo {
-		for _, action := range f.subsumed {
-			d.Spent[action] = true
+	if d.Spent[s.moves.actions[d.Fault]] = true; !d.Undo {
+		for _, fault := range s.moves.subsumes[d.Fault] {
+			d.Spent[s.moves.actions[fault]] = true
 		}
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/gauntlet/gauntlet/env"
 )
 
-// moves are what a [Search] enumerates, numbered in the order in which it tries them: the
-// system's faults, or else all its actions.
+// moves are what a [Search] enumerates and a dive draws from: the system's faults, or else all
+// its actions. A search numbers them in the order in which it tries them.
 type moves struct {
 	areFaults bool
 	actions   []int
@@ -26,6 +26,15 @@ func countMoves(spec *env.Spec) int {
 		return len(spec.Faults)
 	}
 	return len(spec.Actions.Names)
+}
+
+// declaredOrder lists the positions of all moves.
+func declaredOrder(spec *env.Spec) []int {
+	order := make([]int, countMoves(spec))
+	for i := range order {
+		order[i] = i
+	}
+	return order
 }
 
 // newMoves numbers the declared faults or actions in the given order.
@@ -60,6 +69,11 @@ func newMoves(spec *env.Spec, order []int) *moves {
 		m.needs = append(m.needs, providers)
 	}
 	return m
+}
+
+// hasEveryday reports whether there is a choice among everyday actions.
+func (m *moves) hasEveryday() bool {
+	return slices.Contains(m.everyday[slices.Index(m.everyday, true)+1:], true)
 }
 
 // appendSubsumed extends a path by all that it subsumes, directly or not.

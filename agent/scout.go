@@ -9,12 +9,10 @@ import (
 // new as it can. It favours the actions tried least and leaves an episode once that turns dull.
 // On a system with faults, most of its episodes begin with a dive.
 type scout struct {
-	spec   *env.Spec
-	faults []fault
+	spec  *env.Spec
+	moves *moves
 	// undoes means that a dive may take back a step.
 	undoes bool
-	// everyday means that the surroundings can change without a fault, so a dive mixes that in.
-	everyday bool
 	scoutState
 }
 
@@ -37,7 +35,7 @@ type trip struct {
 
 func newScout(config FuzzerConfig, setup Setup) *scout {
 	return &scout{
-		spec: setup.Spec, faults: listFaults(setup.Spec), everyday: hasEveryday(setup.Spec), undoes: setup.Spec.Snapshots && !config.FreshStarts,
+		spec: setup.Spec, moves: newMoves(setup.Spec, declaredOrder(setup.Spec)), undoes: setup.Spec.Snapshots && !config.FreshStarts,
 		scoutState: scoutState{
 			Random: env.NewRandom(setup.Seed, "scout"), Tries: make([]float64, len(setup.Spec.Actions.Names)), Trips: make([]trip, setup.Lanes),
 			Omens: newOmens(len(setup.Spec.Observation), len(setup.Spec.Faults)),
@@ -51,7 +49,7 @@ func (s *scout) open(lane int) {
 	const opening, mostPatience = 12, 6
 	t := &s.Trips[lane]
 	t.Dull, t.Patience, t.Dive.Under = -opening, 1+policy.Span(mostPatience, s.Random.Rand), false
-	if len(s.faults) > 0 && (!s.Dived || s.Random.IntN(4) > 0) {
+	if s.moves.areFaults && (!s.Dived || s.Random.IntN(4) > 0) {
 		s.beginDive(&t.Dive)
 	}
 }
@@ -70,7 +68,7 @@ func (s *scout) direct(lane int, state *env.State, played *attempt) Direction {
 
 func (s *scout) act(lane int, state *env.State, action *env.Action) {
 	if d := &s.Trips[lane].Dive; d.Under && d.Fault >= 0 {
-		action.Index = s.faults[d.Fault].action
+		action.Index = s.moves.actions[d.Fault]
 		return
 	}
 	if !s.spec.Actions.Finite() {

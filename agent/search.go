@@ -135,13 +135,8 @@ func newSearch(config SearchConfig, setup Setup, enumerate func(*moves) enumerat
 		s.unsolvable = label
 	}
 	s.beginRound()
-	everyday, dwell := 0, 0
-	for _, is := range s.moves.everyday {
-		if is {
-			everyday++
-		}
-	}
-	if everyday > 1 {
+	dwell := 0
+	if s.moves.hasEveryday() {
 		dwell = 20
 	}
 	s.config.Dwell = cmp.Or(config.Dwell, &dwell)
@@ -149,10 +144,7 @@ func newSearch(config SearchConfig, setup Setup, enumerate func(*moves) enumerat
 }
 
 func (s *Search) beginRound() {
-	s.Order = s.Order[:0]
-	for i := range countMoves(s.spec) {
-		s.Order = append(s.Order, i)
-	}
+	s.Order = declaredOrder(s.spec)
 	if s.config.Shuffle || s.Round > 0 {
 		s.Random.Shuffle(len(s.Order), func(i, j int) { s.Order[i], s.Order[j] = s.Order[j], s.Order[i] })
 	}

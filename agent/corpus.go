@@ -97,23 +97,29 @@ func (c *corpus) file(played *attempt, of source, parentID int, random *rand.Ran
 	if played.Covered && !played.Found {
 		c.keep(&c.Covering, mostCovering, played, random)
 	}
-	pool := c.pool(of)
-	at := slices.IndexFunc(*pool, func(s specimen) bool { return s.ID == parentID })
-	if of != fromScratch && of != fromElsewhere && at >= 0 {
-		switch parent := &(*pool)[at]; {
-		case of == fromNearMiss:
-			c.climb(at, played)
-		case of == fromTransplant:
-			parent.Transplants.add(played.Failed, 1)
-		case played.Found || played.Covered && of == fromCovering:
-			parent.Barren /= 2
-		default:
-			parent.Barren++
-		}
+	if of != fromScratch && of != fromElsewhere {
+		c.credit(played, of, parentID)
 	}
 	// The mutants of a failure come close, but only to what is known.
 	if of != fromFailing && of != fromTransplant && of != fromNearMiss && !played.Failed && played.Margin != noMargin {
 		c.beginClimb(played)
+	}
+}
+
+// credit tells a parent how its mutant did, unless it has left the corpus since.
+func (c *corpus) credit(played *attempt, of source, parentID int) {
+	pool := *c.pool(of)
+	at := slices.IndexFunc(pool, func(s specimen) bool { return s.ID == parentID })
+	switch {
+	case at < 0:
+	case of == fromNearMiss:
+		c.climb(at, played)
+	case of == fromTransplant:
+		pool[at].Transplants.add(played.Failed, 1)
+	case played.Found || played.Covered && of == fromCovering:
+		pool[at].Barren /= 2
+	default:
+		pool[at].Barren++
 	}
 }
 

@@ -122,7 +122,7 @@ func (m *modeller) build(dynamics policy.Dynamics) {
 // setMargin takes the measure of all remembered steps anew.
 func (m *modeller) setMargin(margin int) {
 	w, size := m.world, len(m.point)
-	w.Margin, w.Blur, w.Unannounced = margin, 1, make([]bool, len(m.setup.Spec.Failures))
+	w.Margin, w.Unannounced = margin, make([]bool, len(m.setup.Spec.Failures))
 	w.Units, w.Low, w.High = slices.Repeat([]float32{1}, size), slices.Repeat([]float32{env.MaxValue}, size), slices.Repeat([]float32{-env.MaxValue}, size)
 	*w.Normalizer, m.Changes, m.Closest = *policy.NewNormalizer(size), make([]squares, size), env.MaxValue
 	for i := range m.steps.Len() {

@@ -39,7 +39,7 @@ func (p *planner) refuseOverlaps() error {
 	}
 	for _, change := range changes {
 		for _, varied := range grid {
-			if within(change.Key, []string{varied.Key}) || within(varied.Key, []string{change.Key}) {
+			if overlap(change.Key, varied.Key) {
 				return change.Errorf(change.Key, "clashes with %s in compare.grid; set it in one place", varied.Key)
 			}
 		}

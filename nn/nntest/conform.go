@@ -7,14 +7,26 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"testing"
 
 	"github.com/gauntlet/gauntlet/nn"
 )
 
+// Reporter is the part of testing.TB that the checks need, so that a program can run them too.
+type Reporter interface {
+	Helper()
+	Errorf(format string, args ...any)
+	Fatalf(format string, args ...any)
+}
+
+// Runner is a [Reporter] with named parts, as *testing.T is.
+type Runner[T any] interface {
+	Reporter
+	Run(name string, part func(T)) bool
+}
+
 // Conform compares every operation with a float64 reference on awkward shapes. It also
 // checks that an operation writes nothing but its outputs and reads nothing but its inputs.
-func Conform(t *testing.T, backend nn.Backend) {
+func Conform[T Runner[T]](t T, backend nn.Backend) {
 	for _, check := range []struct {
 		name   string
 		shapes []size
@@ -33,7 +45,7 @@ func Conform(t *testing.T, backend nn.Backend) {
 		{"NaN", append([]size{{70, 130, 140}}, rowSizes...), checkNaN},
 		{"Mismatch", []size{{3, 4, 5}}, checkMismatch},
 	} {
-		t.Run(check.name, func(t *testing.T) {
+		t.Run(check.name, func(t T) {
 			random := rand.New(rand.NewPCG(5, 6))
 			for _, s := range check.shapes {
 				// A back end may take another path when its inputs are mostly zero.
@@ -71,7 +83,7 @@ func productSizes() []size {
 // trial is one check at one size.
 type trial struct {
 	nn.Backend
-	t         *testing.T
+	t         Reporter
 	random    *rand.Rand
 	name      string
 	zeroShare float64

@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"testing"
 
 	"github.com/gauntlet/gauntlet/nn"
 )
@@ -39,7 +38,7 @@ func Values(backend nn.Backend, m nn.Matrix) []float32 {
 
 // Near fails the test unless each value is within tolerance·(1 + |want|) of the one
 // wanted. NaN matches only NaN.
-func Near[T float32 | float64](t testing.TB, what string, got []float32, want []T, tolerance float64) {
+func Near[T float32 | float64](t Reporter, what string, got []float32, want []T, tolerance float64) {
 	t.Helper()
 	if len(got) != len(want) {
 		t.Fatalf("%s: got %d values, want %d", what, len(got), len(want))

@@ -11,6 +11,8 @@ dependencies:
   - onnx
   - onnxruntime
   - safetensors
+  - tensorboard
+  - setuptools<81 # TensorBoard imports pkg_resources
   - pandas
   - matplotlib-base
   - scipy

@@ -26,6 +26,8 @@ type explorer struct {
 type explorerState struct {
 	Random *env.Random
 	Taken  int64
+	// Skipped is how far into the schedule a warm start began.
+	Skipped int64
 	// Held is each lane's latest random action, and Left how much longer it lasts.
 	Held []env.Action
 	Left []int
@@ -48,10 +50,10 @@ func newExplorer(schedule Exploration, setup Setup) *explorer {
 }
 
 func (e *explorer) epsilon() float64 {
-	if e.Taken >= e.Steps {
+	if e.Taken >= e.Steps-e.Skipped {
 		return e.To
 	}
-	return e.From + (e.To-e.From)*float64(e.Taken)/float64(e.Steps)
+	return e.From + (e.To-e.From)*float64(e.Taken+e.Skipped)/float64(e.Steps)
 }
 
 func (e *explorer) act(lane int, state *env.State, greedy policy.Policy, action *env.Action) {

@@ -78,7 +78,10 @@ func (m *modeller) observe(step *Step) (transition, error) {
 	}
 	switch {
 	case m.world != nil:
-		m.measure(t)
+		// An inherited world would forget all else if it were fitted to its first few steps.
+		if m.measure(t); m.steps.Len() < modelWarmup {
+			return t, nil
+		}
 	case m.steps.Len() < modelWarmup:
 		return t, nil
 	default:

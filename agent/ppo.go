@@ -56,6 +56,8 @@ type PPO struct {
 type ppoState struct {
 	Random  *env.Random
 	Learned Progress
+	// CriticsLead is the number of updates that leave a warm-started actor as it is.
+	CriticsLead int64
 	// Margins gives the margin's spread, and Returns the units in which the critic predicts.
 	Margins, Returns *policy.Normalizer
 	// Drawn holds each lane's latest action as it was sampled, before a box's bounds cut it.

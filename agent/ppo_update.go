@@ -132,7 +132,9 @@ func (p *PPO) update(rows []int) error {
 	}
 	p.actorTrainer.Backward(p.upload(&p.gradient).Slice(0, count))
 	p.criticTrainer.Backward(p.upload(&p.valueErrors).Slice(0, count))
-	p.actorTrainer.Step()
+	if p.Learned.Updates >= p.CriticsLead {
+		p.actorTrainer.Step()
+	}
 	p.criticTrainer.Step()
 	return p.Learned.count(loss)
 }

@@ -29,6 +29,7 @@ func compareCommand(out *output) *cli.Command {
 			countFlag("jobs", runtime.GOMAXPROCS(0), "make `N` runs at a time"),
 			newKeyFlag("steps", "each run's budget, `N` system steps"),
 			newKeyFlag("seed", "the first seed `N`"),
+			warmStartFlag(),
 			setFlag(),
 		},
 		Action: func(ctx context.Context, c *cli.Command) error {

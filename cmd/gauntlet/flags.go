@@ -18,6 +18,10 @@ func setFlag() cli.Flag {
 	return &cli.StringSliceFlag{Name: "set", Usage: "change one setting of the config, as `key.path=value`; may be repeated"}
 }
 
+func warmStartFlag() cli.Flag {
+	return &cli.StringFlag{Name: "warm-start", Usage: "start from the weights of the run or the policy file at `PATH`"}
+}
+
 // keyFlag stands for the config key of the same name, with underscores for dashes.
 // Its value is read as the config's would be.
 type keyFlag struct{ *cli.StringFlag }
@@ -40,6 +44,9 @@ func overrides(c *cli.Command) ([]run.Override, error) {
 		if key, ok := flag.(keyFlag); ok && key.IsSet() {
 			all = append(all, run.Override{Flag: "--" + key.Name, Key: strings.ReplaceAll(key.Name, "-", "_"), Value: c.String(key.Name)})
 		}
+	}
+	if c.IsSet("warm-start") {
+		all = append(all, run.Override{Flag: "--warm-start", Key: "warm_start", Value: strconv.Quote(c.String("warm-start"))})
 	}
 	if c.IsSet("stop-at-failure") {
 		all = append(all, run.Override{Flag: "--stop-at-failure", Key: "stop_at_failure", Value: strconv.FormatBool(c.Bool("stop-at-failure"))})

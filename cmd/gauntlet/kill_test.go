@@ -66,7 +66,7 @@ func runThrough(t *testing.T, name, firstFile, config, dir string, signal syscal
 func contents(t *testing.T, dir string) map[string]string {
 	files := map[string]string{}
 	err := fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || slices.Contains([]string{"summary.json", "report.html", "checkpoint/state"}, path) {
+		if err != nil || entry.IsDir() || strings.HasPrefix(path, "tensorboard/") || slices.Contains([]string{"summary.json", "report.html", "checkpoint/state"}, path) {
 			return err
 		}
 		data, err := os.ReadFile(filepath.Join(dir, path))

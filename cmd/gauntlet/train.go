@@ -28,6 +28,7 @@ func trainCommand(out *output) *cli.Command {
 			newKeyFlag("backend", "the `NAME` of what computes networks"),
 			newKeyFlag("device", "the `DEVICE` that it uses"),
 			newKeyFlag("threads", "use at most `N` threads for networks"),
+			warmStartFlag(),
 			setFlag(),
 		},
 		Action: func(ctx context.Context, c *cli.Command) error {

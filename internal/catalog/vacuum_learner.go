@@ -37,12 +37,15 @@ func newVacuumLearner(options *vacuumOptions, lanes int, seed int64, backend nn.
 	}
 	// The controller is past exploring.
 	settings.Exploration.From = settings.Exploration.To
+	settings.Hidden, settings.Head, settings.Dueling = values.Hidden, string(values.Head), new(values.Dueling)
 	v := &vacuumLearner{vacuumOptions: options, lanes: lanes}
 	if v.task, err = vacuum.NewPractice(options.Room); err != nil {
 		return nil, err
 	}
-	v.driver, err = agent.NewDQNFrom(values, settings, agent.Setup{Spec: vacuum.DrivingSpec(), Lanes: 1, Seed: seed, Backend: backend})
-	return v, err
+	if v.driver, err = agent.NewDQN(settings, agent.Setup{Spec: vacuum.DrivingSpec(), Lanes: 1, Seed: seed, Backend: backend}); err != nil {
+		return nil, err
+	}
+	return v, agent.WarmStart(v.driver, values)
 }
 
 // drivingSettings reads the learner's settings from the preset that trains controllers.

@@ -59,6 +59,13 @@ func (j *Job) checkTester(system env.Game) error {
 		return err
 	}
 	tester, err := j.newTester(game.Spec(), objective, j.Seed, backend)
+	if err != nil {
+		return err
+	}
+	headStart, err := j.readHeadStart(backend)
+	if err == nil {
+		err = j.warm(headStart, tester, game.Spec(), objective)
+	}
 	if err == nil {
 		_, err = j.checkPhases(system, game.Spec(), objective, tester, backend)
 	}

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,7 +24,7 @@ func Compare(ctx context.Context, name string, overrides []Override, dir string,
 	if err != nil {
 		return nil, err
 	}
-	f, err := claimFolder(dir, func(*folder) error { return plan.Write(dir) })
+	f, err := claimFolder(dir, func(*folder) error { return cmp.Or(plan.Write(dir), keepWarmStarts(dir, plan)) })
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +101,11 @@ func groupJob(dir string, group *comparison.PlannedGroup) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	return decode(document, nil)
+	job, err := decode(document, nil)
+	if err == nil {
+		job.warmCopy = job.sharedCopy(dir)
+	}
+	return job, err
 }
 
 // openGroup starts one lane of a group's system, which must still be the planned version.

@@ -49,6 +49,9 @@ func (p *planner) refuseOverlaps() error {
 
 // refuseUntaken returns an error for a tester's key that no contender has.
 func (p *planner) refuseUntaken() error {
+	if p.WarmStart != "" && !slices.ContainsFunc(p.jobs, func(job *Job) bool { return job.WarmStart != "" }) {
+		return p.blame(warmKey, setting.Errorf("", "none of the compared testers would start from it"))
+	}
 	for _, change := range slices.Concat(p.shared, firstOfEach(p.testerAxes)) {
 		if p.taken[change.Key] {
 			continue

@@ -218,6 +218,9 @@ func inGroup(name string, err error) error { return fmt.Errorf("%w (for %s)", er
 func (j *Job) rehearse(ctx context.Context) (system, version string, err error) {
 	t, err := newTraining(ctx, j, "", nil)
 	defer t.close()
+	if err == nil {
+		err = t.warmUp()
+	}
 	if err != nil {
 		return "", "", err
 	}

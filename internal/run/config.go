@@ -25,6 +25,8 @@ type Config struct {
 	System System        `yaml:"system" help:"the system under test; 'gauntlet list' shows the kinds"`
 	Tester config.Choice `yaml:"tester" help:"who tries to break it; 'gauntlet list' shows the kinds"`
 
+	WarmStart string `yaml:"warm_start" path:"true" help:"a run's folder or policy file, whose weights the tester starts from"`
+
 	Objective Objective `yaml:"objective" help:"what the tester seeks, and what it may spend"`
 	Phases    []Phase   `yaml:"phases" help:"test phases, between which the system may learn and the objective change"`
 
@@ -44,6 +46,7 @@ type Config struct {
 		EverySteps int64         `yaml:"every_steps" min:"0" help:"the steps between checkpoints; 0 for none by count"`
 	} `yaml:"checkpoint"`
 	MetricsEvery int64 `yaml:"metrics_every" min:"1" help:"steps between rows of metrics/"`
+	TensorBoard  bool  `yaml:"tensorboard" help:"also write them as event files, in tensorboard/"`
 	Keep         struct {
 		Cases          int   `yaml:"cases" min:"1" help:"the most files in failures/; the riskiest are kept"`
 		StepsMegabytes int64 `yaml:"steps_megabytes" min:"0" max:"1e9" help:"past this size, steps/ takes only the episodes of cases"`
@@ -63,7 +66,7 @@ func defaultConfig() Config {
 	c := Config{
 		System: System{Lanes: 1}, Tester: config.Choice{Kind: "auto"},
 		Steps: 10_000, Seed: 1, Tolerance: env.DefaultTolerance,
-		Backend: "cpu", Device: "cpu", Kernel: "auto", MetricsEvery: 100,
+		Backend: "cpu", Device: "cpu", Kernel: "auto", MetricsEvery: 100, TensorBoard: true,
 		Compare: defaultComparing(),
 	}
 	c.Checkpoint.Every, c.Keep.Cases, c.Keep.StepsMegabytes = 30*time.Second, 1000, 256
@@ -95,6 +98,8 @@ type Job struct {
 	unheeded []string
 	// repeated means that a comparison also runs the job with an earlier seed.
 	repeated bool
+	// warmCopy is where its comparison keeps the warm start.
+	warmCopy string
 }
 
 // Load reads a config file or, if there is none of that name, a preset.
@@ -146,6 +151,7 @@ func read(document *config.Document) (*Job, error) {
 		return nil, err
 	}
 	job.fitAim("objective", &job.Objective.Aim, job.Tester.Options)
+	job.fitWarmStart()
 	return job, job.planPhases()
 }
 

@@ -31,7 +31,7 @@ func Evaluate(ctx context.Context, dir string, evaluation Evaluation, watcher Wa
 		"seed", "kernel", "threads", "backend", "device",
 	}
 	if evaluation.Out != "" {
-		applicable = append(applicable, "keep", "metrics_every")
+		applicable = append(applicable, "keep", "metrics_every", "tensorboard")
 	}
 	if err := cmp.Or(refuseInapplicable("eval", evaluation.Overrides, applicable), refuseUsed(evaluation.Out)); err != nil {
 		return nil, err
@@ -72,7 +72,7 @@ func Evaluate(ctx context.Context, dir string, evaluation Evaluation, watcher Wa
 		if err := s.create(out); err != nil {
 			return nil, err
 		}
-		if err := s.prepare(); err != nil {
+		if err := s.prepare(0); err != nil {
 			return nil, err
 		}
 	}

@@ -19,7 +19,7 @@ import (
 // vouches for the system, wherever its files are now.
 var changeable = []string{
 	"steps", "time_limit", "stop_at_failure", "tolerance", "backend", "device", "kernel", "threads",
-	"checkpoint", "metrics_every", "keep", "compare", "tester.goal", "tester.learning_rate", "tester.model.learning_rate",
+	"checkpoint", "metrics_every", "tensorboard", "keep", "compare", "tester.goal", "tester.learning_rate", "tester.model.learning_rate",
 	"system.controller", "system.command", "system.dir", "system.timeout", "system.start_timeout", "system.restarts",
 }
 

@@ -146,6 +146,11 @@ func (p *phases) beginTest() error {
 	if err := p.arm(change.Fresh); err != nil {
 		return err
 	}
+	if number == 0 {
+		if err := p.warmUp(); err != nil {
+			return err
+		}
+	}
 	if stage.Shorten != nil && number > 0 && p.Ended[number-1].Sought == 0 {
 		p.Scale *= *stage.Shorten
 	} else {

@@ -54,6 +54,7 @@ type session struct {
 	folder *folder
 	data   *dataset.Writer
 	cases  *cases.Store
+	board  board
 }
 
 // newSession starts the system. The caller must close the session, even after an error.
@@ -103,7 +104,8 @@ func (s *session) keepIn(dir string) (err error) {
 	}
 	s.cases = cases.NewStore(filepath.Join(dir, failuresDir), s.Keep.Cases, s.game.Spec(), system)
 	s.data, err = dataset.NewWriter(dir, s.game.Spec(), s.Keep.StepsMegabytes<<20)
-	s.options.Cases, s.options.Recorder, s.options.MetricsEvery = s.cases, s.data, s.MetricsEvery
+	s.board.Recorder = s.data
+	s.options.Cases, s.options.Recorder, s.options.MetricsEvery = s.cases, &s.board, s.MetricsEvery
 	return err
 }
 
@@ -116,8 +118,9 @@ func (s *session) create(dir string) (err error) {
 	return nil
 }
 
-func (s *session) prepare() error {
-	return errors.Join(os.MkdirAll(s.folder.path(failuresDir), 0o777), s.data.Prepare())
+// prepare readies the folder for what follows the given step.
+func (s *session) prepare(step int64) error {
+	return errors.Join(os.MkdirAll(s.folder.path(failuresDir), 0o777), s.data.Prepare(), s.openBoard(step))
 }
 
 // play runs the loop to its end, calling between after each round. Ticked is true
@@ -142,6 +145,9 @@ func (s *session) play(between func(ticked bool) error) error {
 			tick.Store(false)
 			timer.Reset(tickEvery)
 			s.watcher.Progress(s.loop.Tally(), s.done())
+			if err := s.board.flush(); err != nil {
+				return err
+			}
 		}
 		if err := between(ticked); err != nil {
 			return err
@@ -169,7 +175,7 @@ func (s *session) recordRest() error {
 	if err := s.loop.RecordRest(); err != nil {
 		return err
 	}
-	return s.data.Finish()
+	return errors.Join(s.data.Finish(), s.board.flush())
 }
 
 // conclude names how play ended, and returns the error to report, if any.

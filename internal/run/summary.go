@@ -58,6 +58,8 @@ type Summary struct {
 	System        string `json:"system"`
 	SystemVersion string `json:"system_version"`
 
+	WarmStart *WarmStart `json:"warm_start,omitempty"`
+
 	// Out is the run folder and RiskiestCase a file in it, as the command was given them.
 	Out          string `json:"out,omitempty"`
 	Cases        int    `json:"cases"`

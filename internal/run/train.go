@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/gauntlet/gauntlet/agent"
@@ -18,8 +19,9 @@ import (
 // training is a session that learns, and that keeps checkpoints.
 type training struct {
 	*session
-	tester   agent.Agent
-	identity *identity
+	tester    agent.Agent
+	identity  *identity
+	headStart *headStart
 	// earlier is the seconds that earlier sittings took.
 	earlier float64
 
@@ -41,6 +43,9 @@ func Train(ctx context.Context, job *Job, dir string, watcher Watcher) (*Summary
 	if err != nil {
 		return nil, err
 	}
+	if err := t.warmUp(); err != nil {
+		return nil, err
+	}
 	if err := t.create(dir); err != nil {
 		return nil, err
 	}
@@ -49,6 +54,9 @@ func Train(ctx context.Context, job *Job, dir string, watcher Watcher) (*Summary
 
 // Resume goes on with the run in a folder, from its checkpoint.
 func Resume(ctx context.Context, dir string, overrides []Override, watcher Watcher) (*Summary, error) {
+	if overridden(overrides, warmKey) {
+		return nil, Inputf("a warm start begins a new run, and --resume goes on with an old one; choose one")
+	}
 	job, err := loadRun(dir, overrides)
 	if err != nil {
 		return nil, err
@@ -81,6 +89,13 @@ func newTraining(ctx context.Context, job *Job, dir string, watcher Watcher) (t 
 		return t, err
 	}
 	if t.tester, err = job.newTester(t.game.Spec(), t.options.Objective, job.Seed, t.compute); err != nil {
+		return t, err
+	}
+	copies := []string{job.warmCopy}
+	if dir != "" {
+		copies = []string{filepath.Join(dir, warmDir), job.warmCopy}
+	}
+	if t.headStart, err = job.readHeadStart(t.compute, copies...); err != nil {
 		return t, err
 	}
 	if t.identity, err = newIdentity(&job.Config, t.game.Spec()); err != nil {
@@ -118,7 +133,7 @@ func (t *training) load() error {
 	switch blamed, isSetting := errors.AsType[*setting.Error](err); {
 	case errors.Is(err, os.ErrNotExist) && !t.folder.has(failuresDir) && !t.folder.has(summaryFile):
 		// The run was killed before its first checkpoint, so it has no data to lose.
-		return nil
+		return t.warmUp()
 	case isSetting:
 		return t.document.Locate(blamed)
 	case err != nil:
@@ -138,14 +153,14 @@ func (t *training) load() error {
 
 func (t *training) run() (*Summary, error) {
 	if t.savedStep == nil {
-		if err := os.MkdirAll(t.folder.path(checkpointDir), 0o777); err != nil {
+		if err := cmp.Or(t.headStart.keep(t.folder.path(warmDir)), os.MkdirAll(t.folder.path(checkpointDir), 0o777)); err != nil {
 			return nil, err
 		}
 		if err := t.checkpoint(); err != nil {
 			return nil, err
 		}
 	}
-	if err := t.prepare(); err != nil {
+	if err := t.prepare(*t.savedStep); err != nil {
 		return nil, err
 	}
 	t.savedAt, t.weights = time.Now(), policy.Digest(t.tester.Policy())
@@ -200,12 +215,13 @@ func (t *training) checkpoint() error {
 		return err
 	}
 	t.weights = policy.Digest(t.tester.Policy())
-	return nil
+	return t.keepPlayers()
 }
 
 func (t *training) summary(status Status, err error) *Summary {
 	summary := t.session.summary(status, err)
 	summary.Seconds += t.earlier
+	summary.WarmStart = t.headStart.record
 	if t.phases != nil {
 		summary.Phases = t.phases.summaries()
 	}

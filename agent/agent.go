@@ -31,6 +31,12 @@ type Agent interface {
 	Load(decoder *gob.Decoder) error
 }
 
+// Previewer is an agent that acts faster for having seen all lanes' states at once.
+type Previewer interface {
+	// Preview comes before a round's calls of Act, and with nil after them.
+	Preview(states []env.State)
+}
+
 // Step is one move in a lane. Its memory belongs to the loop.
 type Step struct {
 	Lane     int

@@ -105,8 +105,8 @@ func NewDFP(config DFPConfig, setup Setup) (*DFP, error) {
 	d := &DFP{
 		learner: l, futures: policy.NewFutures(l.predictor, outlook), repeat: config.RepeatTruncated,
 		spread: make([]squares, outlook.Size()), sums: make([]float32, outlook.Channels()),
-		targets: l.stage(config.Batch, outlook.Size()),
 	}
+	l.pack([]slot{{&d.targets, config.Batch, outlook.Size()}}, nil)
 	for _, name := range outlook.Measurements {
 		d.measured = append(d.measured, env.FieldIndex(spec.Measurements, name))
 	}
@@ -205,7 +205,8 @@ func (d *DFP) update() error {
 			}
 		}
 	}
-	return d.fit(d.upload(&d.targets), nn.SquaredError)
+	d.send()
+	return d.fit(d.targets.Matrix, nn.SquaredError)
 }
 
 // Policy implements [Agent].

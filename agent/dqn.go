@@ -49,14 +49,13 @@ type DQN struct {
 	margins *policy.Normalizer
 
 	// options is how many actions the next state's maximum is taken over.
-	options                    int
-	onlinePass, targetPass     *nn.Pass
-	legal                      []bool
-	nextStates, nextActions    staged
-	nextLegal                  staged
-	rewards, discounts, values staged
-	best, bestAction, targets  nn.Matrix
-	predicted                  []float32
+	options                     int
+	onlinePass, targetPass      *nn.Pass
+	legal                       []bool
+	nextStates, nextActions     staged
+	nextLegal                   staged
+	rewards, discounts, targets staged
+	best, bestAction, values    nn.Matrix
 }
 
 // What a buffer row holds after its state and action. A window row has the first two.
@@ -98,11 +97,10 @@ func NewDQN(config DQNConfig, setup Setup) (*DQN, error) {
 	d := &DQN{
 		learner: l, config: config, greedy: policy.Values{Predictor: l.predictor},
 		target:  nn.NewNetwork(l.backend, network.Shape()),
-		options: actions, legal: make([]bool, actions), predicted: make([]float32, batch),
-		nextStates: l.stage(batch, l.stateSize), rewards: l.stage(batch, 1), discounts: l.stage(batch, 1), values: l.stage(batch, 1),
-		best: nn.NewMatrix(l.backend, batch, 1), targets: nn.NewMatrix(l.backend, batch, 1),
+		options: actions, legal: make([]bool, actions),
+		best: nn.NewMatrix(l.backend, batch, 1), values: nn.NewMatrix(l.backend, batch, 1),
 	}
-	passRows := batch
+	passRows, sent := batch, []slot{{&d.nextStates, batch, l.stateSize}, {&d.rewards, batch, 1}, {&d.discounts, batch, 1}}
 	if head == policy.Features {
 		if actions == 0 || actions > config.Candidates {
 			d.options = config.Candidates
@@ -111,9 +109,10 @@ func NewDQN(config DQNConfig, setup Setup) (*DQN, error) {
 		if err := checkSize("candidates", "scoring a batch's candidates", 2*float64(passRows)*units(network.Shape())); err != nil {
 			return nil, err
 		}
-		d.nextActions, d.bestAction = l.stage(passRows, l.candidates.Width), nn.NewMatrix(l.backend, batch, l.candidates.Width)
+		sent, d.bestAction = append(sent, slot{&d.nextActions, passRows, l.candidates.Width}), nn.NewMatrix(l.backend, batch, l.candidates.Width)
 	}
-	d.nextLegal, d.onlinePass, d.targetPass = l.stage(batch, d.options), network.NewPass(passRows), d.target.NewPass(passRows)
+	l.pack(append(sent, slot{&d.nextLegal, batch, d.options}), []slot{{&d.targets, batch, 1}, {&l.predictions, batch, 1}})
+	d.onlinePass, d.targetPass = network.NewPass(passRows), d.target.NewPass(passRows)
 	d.target.CopyFrom(network)
 	return d, d.Adapt(false)
 }
@@ -191,15 +190,14 @@ func (d *DQN) update() error {
 			d.discounts.host[i] = 0
 		}
 	}
+	d.send()
 	d.valueNextStates()
-	d.backend.MultiplyAdd(d.targets, d.upload(&d.discounts), d.values.Matrix, d.upload(&d.rewards))
-	if err := d.fit(d.targets, nn.Huber); err != nil || d.priorities == nil {
+	d.backend.MultiplyAdd(d.targets.Matrix, d.discounts.Matrix, d.values, d.rewards.Matrix)
+	if err := d.fit(d.targets.Matrix, nn.Huber); err != nil || d.priorities == nil {
 		return err
 	}
-	d.backend.Download(d.values.host, d.targets)
-	d.backend.Download(d.predicted, d.predictions)
 	for i, index := range d.rows {
-		d.priorities.Update(index, d.values.host[i]-d.predicted[i])
+		d.priorities.Update(index, d.targets.host[i]-d.predictions.host[i])
 	}
 	return nil
 }
@@ -226,23 +224,23 @@ func (d *DQN) stageOptions(i int) (open bool) {
 
 // valueNextStates sets values to the target network's value of each next state's best legal action.
 func (d *DQN) valueNextStates() {
-	states, batch, chooser := d.upload(&d.nextStates), d.config.Batch, d.targetPass
+	states, batch, chooser := d.nextStates.Matrix, d.config.Batch, d.targetPass
 	if d.config.Double {
 		chooser = d.onlinePass
 	}
 	if d.candidates != nil {
-		actions := d.upload(&d.nextActions)
-		d.backend.MaskedArgmax(d.best, chooser.ForwardShared(states, actions).Reshape(batch, d.options), d.upload(&d.nextLegal))
+		actions := d.nextActions.Matrix
+		d.backend.MaskedArgmax(d.best, chooser.ForwardShared(states, actions).Reshape(batch, d.options), d.nextLegal.Matrix)
 		d.backend.Gather(d.bestAction, actions.Reshape(batch, d.options*d.candidates.Width), d.best)
-		d.backend.Copy(d.values.Matrix, d.targetPass.ForwardShared(states, d.bestAction))
+		d.backend.Copy(d.values, d.targetPass.ForwardShared(states, d.bestAction))
 		return
 	}
 	values := chooser.Forward(states)
-	d.backend.MaskedArgmax(d.best, values, d.upload(&d.nextLegal))
+	d.backend.MaskedArgmax(d.best, values, d.nextLegal.Matrix)
 	if d.config.Double {
 		values = d.targetPass.Forward(states)
 	}
-	d.backend.Gather(d.values.Matrix, values, d.best)
+	d.backend.Gather(d.values, values, d.best)
 }
 
 // Policy implements [Agent].

@@ -29,6 +29,13 @@ func (RandomConfig) Ignores(string, Aim) bool { return true }
 // NewRandom returns the baseline of every comparison: uniform choice among the legal actions.
 func NewRandom(setup Setup) *Frozen { return NewFrozen(policy.NewRandom(setup.Spec), setup.Seed) }
 
+// Preview implements [Previewer].
+func (f *Frozen) Preview(states []env.State) {
+	if previewer, ok := f.policy.(Previewer); ok {
+		previewer.Preview(states)
+	}
+}
+
 // Act implements [Agent].
 func (f *Frozen) Act(lane int, state *env.State, action *env.Action) {
 	planner, plans := f.policy.(*policy.Planner)

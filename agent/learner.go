@@ -29,29 +29,12 @@ type learner struct {
 	stateSize, inputSize int
 
 	// rows are the buffer rows of the present batch.
-	rows                                 []int
-	inputs, actions, weights, loss       staged
-	predictions, gradient, everyGradient nn.Matrix
-}
-
-// staged is a matrix with a twin in Go memory.
-type staged struct {
-	nn.Matrix
-	host []float32
-}
-
-// stager makes and fills the staged matrices of a back end.
-type stager struct{ backend nn.Backend }
-
-func (g stager) stage(rows, cols int) staged {
-	return staged{Matrix: nn.NewMatrix(g.backend, rows, cols), host: make([]float32, rows*cols)}
-}
-
-func (s *staged) row(i int) []float32 { return s.host[i*s.Cols:][:s.Cols] }
-
-func (g stager) upload(s *staged) nn.Matrix {
-	g.backend.Upload(s.Matrix, s.host)
-	return s.Matrix
+	rows []int
+	// An update uploads sent, downloads received, and makes no other transfer.
+	sent, received           staged
+	inputs, actions, weights staged
+	loss, predictions        staged
+	gradient, everyGradient  nn.Matrix
 }
 
 // memory gives the sizes of what an algorithm keeps after each state and action.
@@ -88,15 +71,25 @@ func newLearner(config NetworkConfig, setup Setup, layout policy.Layout, memory 
 	l.windows = replay.NewWindows(setup.Lanes, memory.windowSteps, l.inputSize+memory.windowExtra)
 
 	l.rows = make([]int, config.Batch)
-	l.inputs, l.actions = l.stage(config.Batch, shape.Inputs), l.stage(config.Batch, 1)
-	l.weights, l.loss = l.stage(config.Batch, layout.Outputs), l.stage(1, 1)
+	l.gradient, l.everyGradient = nn.NewMatrix(l.backend, config.Batch, layout.Outputs), nn.NewMatrix(l.backend, config.Batch, shape.Outputs)
+	return l, nil
+}
+
+// pack stages the learner's matrices together with those that its algorithm sends and receives.
+func (l *learner) pack(sent, received []slot) {
+	batch, outputs := l.config.Batch, l.predictor.Outputs
+	l.sent = l.parcel(append(sent, slot{&l.inputs, batch, l.predictor.Network.Shape().Inputs}, slot{&l.actions, batch, 1}, slot{&l.weights, batch, outputs})...)
+	l.received = l.parcel(append(received, slot{&l.loss, 1, 1})...)
+	if l.predictions.Buffer == nil {
+		l.predictions.Matrix = nn.NewMatrix(l.backend, batch, outputs)
+	}
 	for i := range l.weights.host {
 		l.weights.host[i] = 1
 	}
-	l.predictions, l.gradient = nn.NewMatrix(l.backend, config.Batch, layout.Outputs), nn.NewMatrix(l.backend, config.Batch, layout.Outputs)
-	l.everyGradient = nn.NewMatrix(l.backend, config.Batch, shape.Outputs)
-	return l, nil
 }
+
+// Preview implements [Previewer].
+func (l *learner) Preview(states []env.State) { l.predictor.Preview(states) }
 
 // remember puts a step in the lane's window and returns the rest of its row to fill.
 // A lost step empties the window instead, and returns nil.
@@ -143,8 +136,8 @@ func (l *learner) learn(update func() error) error {
 	return nil
 }
 
-// fit moves the predictions for the batch's rows towards targets, by one step of Adam.
-func (l *learner) fit(targets nn.Matrix, loss nn.Loss) error {
+// send uploads the batch's states and actions, with all that the algorithm has staged.
+func (l *learner) send() {
 	for i, index := range l.rows {
 		row, input := l.buffer.Row(index), l.inputs.row(i)
 		l.predictor.Normalizer.Apply(input, row)
@@ -154,13 +147,18 @@ func (l *learner) fit(targets nn.Matrix, loss nn.Loss) error {
 			l.actions.host[i] = row[l.stateSize]
 		}
 	}
-	outputs, gradient := l.trainer.Forward(l.upload(&l.inputs)), l.gradient
+	l.upload(&l.sent)
+}
+
+// fit moves the predictions for the batch that was sent towards targets, by one step of Adam.
+func (l *learner) fit(targets nn.Matrix, loss nn.Loss) error {
+	outputs, gradient := l.trainer.Forward(l.inputs.Matrix), l.gradient
 	if l.candidates != nil {
-		l.backend.Copy(l.predictions, outputs)
+		l.backend.Copy(l.predictions.Matrix, outputs)
 	} else {
-		l.backend.Gather(l.predictions, outputs, l.upload(&l.actions))
+		l.backend.Gather(l.predictions.Matrix, outputs, l.actions.Matrix)
 	}
-	l.backend.Loss(l.loss.Matrix, l.gradient, l.predictions, targets, l.upload(&l.weights), loss)
+	l.backend.Loss(l.loss.Matrix, l.gradient, l.predictions.Matrix, targets, l.weights.Matrix, loss)
 	if l.candidates == nil {
 		gradient = l.everyGradient
 		l.backend.Scatter(gradient, l.gradient, l.actions.Matrix)
@@ -168,7 +166,7 @@ func (l *learner) fit(targets nn.Matrix, loss nn.Loss) error {
 	l.trainer.Backward(gradient)
 	l.trainer.Step()
 
-	l.backend.Download(l.loss.host, l.loss.Matrix)
+	l.download(&l.received)
 	return l.progress.count(float64(l.loss.host[0]))
 }
 

@@ -45,9 +45,11 @@ type PPO struct {
 	critic    *nn.Network
 	ppoState
 
-	actorTrainer, criticTrainer    *nn.Trainer
-	inputs, gradient, valueErrors  staged
-	outputs                        []float32
+	actorTrainer, criticTrainer *nn.Trainer
+	inputs                      staged
+	// An update downloads outputs and appraised as received, and uploads both gradients as sent.
+	received, outputs, appraised   staged
+	sent, gradient, valueErrors    staged
 	values, nextValues, advantages []float32
 	carried                        []float32
 	order                          []int
@@ -93,11 +95,13 @@ func NewPPO(config PPOConfig, setup Setup) (*PPO, error) {
 			Random: env.NewRandom(setup.Seed, "tester"), Margins: policy.NewNormalizer(1), Returns: policy.NewNormalizer(1),
 			Drawn: make([]float32, setup.Lanes*width), LogChances: make([]float32, setup.Lanes),
 		},
-		outputs: make([]float32, config.Batch*shape.Outputs), carried: make([]float32, setup.Lanes), order: make([]int, config.Rollout),
+		carried: make([]float32, setup.Lanes), order: make([]int, config.Rollout),
 		values: make([]float32, config.Rollout), nextValues: make([]float32, config.Rollout), advantages: make([]float32, config.Rollout),
 	}
 	p.choices = newDistribution(p.actor)
-	p.inputs, p.gradient, p.valueErrors = p.stage(config.Batch, shape.Inputs), p.stage(config.Batch, shape.Outputs), p.stage(config.Batch, 1)
+	p.inputs = p.stage(config.Batch, shape.Inputs)
+	p.received = p.parcel(slot{&p.outputs, config.Batch, shape.Outputs}, slot{&p.appraised, config.Batch, 1})
+	p.sent = p.parcel(slot{&p.gradient, config.Batch, shape.Outputs}, slot{&p.valueErrors, config.Batch, 1})
 	optimizer := nn.Optimizer{LearningRate: config.LearningRate, MaxGradientNorm: config.MaxGradientNorm}
 	p.actorTrainer, p.criticTrainer = nn.NewTrainer(p.actor.Network, config.Batch, optimizer), nn.NewTrainer(p.critic, config.Batch, optimizer)
 
@@ -117,6 +121,9 @@ func rowOf[T any](values []T, rows, index int) []T {
 	width := len(values) / rows
 	return values[index*width:][:width]
 }
+
+// Preview implements [Previewer].
+func (p *PPO) Preview(states []env.State) { p.actor.Preview(states) }
 
 // Act implements [Agent].
 func (p *PPO) Act(lane int, state *env.State, action *env.Action) {

@@ -115,23 +115,24 @@ func standardize(values []float32) {
 func (p *PPO) update(rows []int) error {
 	r, steps, count := &p.Rollout, len(p.Rollout.Steps), len(rows)
 	inputs, share := p.stageStates(r.States, rows), 1/float64(count)
-	outputs, errors := p.outputs[:count*p.gradient.Cols], p.valueErrors.host[:count]
-	p.backend.Download(outputs, p.actorTrainer.Forward(inputs))
-	p.backend.Download(errors, p.criticTrainer.Forward(inputs))
+	p.backend.Copy(p.outputs.Slice(0, count), p.actorTrainer.Forward(inputs))
+	p.backend.Copy(p.appraised.Slice(0, count), p.criticTrainer.Forward(inputs))
+	p.download(&p.received)
 
 	loss := 0.0
 	for i, row := range rows {
 		action := rowOf(r.Actions, steps, row)
-		p.choices.set(rowOf(outputs, count, i), rowOf(r.Masks, steps, row))
+		p.choices.set(p.outputs.row(i), rowOf(r.Masks, steps, row))
 		gain, slope := clipped(p.choices.logChance(action)-float64(r.Steps[row].LogChance), float64(p.advantages[row]), p.config.Clip)
 		entropy := p.choices.gradient(p.gradient.row(i), action, -share*slope, -share*p.config.Entropy)
 
-		miss := float64(errors[i] - p.values[row])
-		errors[i] = float32(share * miss)
+		miss := float64(p.appraised.host[i] - p.values[row])
+		p.valueErrors.host[i] = float32(share * miss)
 		loss += share * (miss*miss/2 - gain - p.config.Entropy*entropy)
 	}
-	p.actorTrainer.Backward(p.upload(&p.gradient).Slice(0, count))
-	p.criticTrainer.Backward(p.upload(&p.valueErrors).Slice(0, count))
+	p.upload(&p.sent)
+	p.actorTrainer.Backward(p.gradient.Slice(0, count))
+	p.criticTrainer.Backward(p.valueErrors.Slice(0, count))
 	if p.Learned.Updates >= p.CriticsLead {
 		p.actorTrainer.Step()
 	}

@@ -67,6 +67,7 @@ type Predictor struct {
 	state, own nn.Matrix
 	inputs     []float32
 	outputs    []float32
+	preview    *preview
 }
 
 // NewPredictor returns a predictor whose weights are all zero.
@@ -105,6 +106,9 @@ func (p *Predictor) Flatten(dst []float32, state *env.State) {
 
 // predict returns Outputs numbers for each action considered.
 func (p *Predictor) predict(state *env.State, random *rand.Rand) []float32 {
+	if outputs := p.previewed(state); outputs != nil {
+		return outputs
+	}
 	backend := p.Network.Backend()
 	p.Flatten(p.inputs, state)
 	p.Normalizer.Apply(p.inputs, p.inputs)

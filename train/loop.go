@@ -48,8 +48,9 @@ type Loop struct {
 	spec    *env.Spec
 	agent   agent.Agent
 	options Options
-	// director is the agent, if it is one.
-	director agent.Director
+	// director and previewer are the agent, if it is one.
+	director  agent.Director
+	previewer agent.Previewer
 	loopState
 
 	// moving lists the lanes of the present move, and resetting those of them that are reset.
@@ -92,8 +93,9 @@ type lane struct {
 func NewLoop(game env.Game, tester agent.Agent, options Options) *Loop {
 	spec, lanes := game.Spec(), cmp.Or(options.Lanes, game.Lanes())
 	director, _ := tester.(agent.Director)
+	previewer, _ := tester.(agent.Previewer)
 	return &Loop{
-		game: game, spec: spec, agent: tester, director: director, options: options,
+		game: game, spec: spec, agent: tester, director: director, previewer: previewer, options: options,
 		loopState: loopState{
 			Seen: map[uint64]int{}, Bookmarks: map[int]*bookmark{}, Lanes: make([]lane, lanes),
 			States: env.NewStates(spec, lanes), Actions: env.NewActions(spec, lanes),
@@ -205,7 +207,12 @@ func (l *Loop) begin(i int) error {
 	return l.endIfOver(lane, state)
 }
 
-func (l *Loop) step(ctx context.Context) error {
+// choose has the agent act in every lane that is to move.
+func (l *Loop) choose(ctx context.Context) error {
+	if l.previewer != nil {
+		l.previewer.Preview(l.States)
+		defer l.previewer.Preview(nil)
+	}
 	l.moving = l.moving[:0]
 	for i := range l.allowed() {
 		lane := &l.Lanes[i]
@@ -222,6 +229,13 @@ func (l *Loop) step(ctx context.Context) error {
 			l.agent.Act(i, &l.States[i], &l.Actions[i])
 		}
 		lane.Chosen, l.moving = true, append(l.moving, i)
+	}
+	return nil
+}
+
+func (l *Loop) step(ctx context.Context) error {
+	if err := l.choose(ctx); err != nil {
+		return err
 	}
 	if err := l.accept(ctx, l.game.Step(l.moving, l.Actions, l.next), (*env.State).Check); err != nil {
 		return err

@@ -32,6 +32,7 @@ type phase struct {
 func (l *Loop) Swap(game env.Game, tester agent.Agent) {
 	l.game, l.spec, l.agent = game, game.Spec(), tester
 	l.director, _ = tester.(agent.Director)
+	l.previewer, _ = tester.(agent.Previewer)
 }
 
 // BeginPhase lets the loop play the given number of steps more. Any earlier phase must

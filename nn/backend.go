@@ -2,6 +2,8 @@
 // over a small [Backend].
 package nn
 
+import "math"
+
 // Backend computes on float32 matrices in its own memory. A whole update is made
 // of these operations, so it need not leave the device. None of them allocates
 // once warm. A back end serves one goroutine at a time.
@@ -81,4 +83,23 @@ type AdamStep struct {
 	Count int
 	// MaxGradientNorm, if above zero, scales a longer gradient down to this length.
 	MaxGradientNorm float64
+}
+
+// Corrected returns the learning rate and epsilon with the bias corrections folded in.
+func (s AdamStep) Corrected() (rate, epsilon float64) {
+	meanCorrection := 1 - power(s.Beta1, s.Count)
+	rootCorrection := math.Sqrt(1 - power(s.Beta2, s.Count))
+	return s.LearningRate * rootCorrection / meanCorrection, s.Epsilon * rootCorrection
+}
+
+// power is several times faster than math.Pow, which shows in a small network's update.
+func power(base float64, exponent int) float64 {
+	result := 1.0
+	for ; exponent > 0; exponent >>= 1 {
+		if exponent&1 == 1 {
+			result *= base
+		}
+		base *= base
+	}
+	return result
 }

@@ -29,28 +29,15 @@ func (b *Backend) Adam(parameters, gradient, mean, variance nn.Matrix, step nn.A
 		norm := math.Sqrt(float64(b.kernel.sumSquares(g)))
 		clip = min(1, step.MaxGradientNorm/(norm+clipEpsilon))
 	}
-	meanCorrection := 1 - power(step.Beta1, step.Count)
-	rootCorrection := math.Sqrt(1 - power(step.Beta2, step.Count))
+	rate, epsilon := step.Corrected()
 	b.adam = adamFactors{
 		clip:  float32(clip),
 		beta1: float32(step.Beta1), rest1: float32(1 - step.Beta1),
 		beta2: float32(step.Beta2), rest2: float32(1 - step.Beta2),
-		rate:          float32(step.LearningRate * rootCorrection / meanCorrection),
-		epsilon:       float32(step.Epsilon * rootCorrection),
+		rate:          float32(rate),
+		epsilon:       float32(epsilon),
 		leastGradient: 1e-15,
 		leastMoment:   1e-33,
 	}
 	b.kernel.adam(floats(&parameters), g, shaped(&mean, rows, cols), shaped(&variance, rows, cols), &b.adam)
-}
-
-// power is several times faster than math.Pow, which shows in a small network's update.
-func power(base float64, exponent int) float64 {
-	result := 1.0
-	for ; exponent > 0; exponent >>= 1 {
-		if exponent&1 == 1 {
-			result *= base
-		}
-		base *= base
-	}
-	return result
 }

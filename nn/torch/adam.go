@@ -23,8 +23,10 @@ func (b *Backend) Adam(parameters, gradient, mean, variance nn.Matrix, step nn.A
 	if parameters.Size() > 0 {
 		b.enqueue((*device).adam, parameters, gradient, mean, variance).adam = step
 	}
-	// A GPU can now work on this update while the caller prepares the next.
-	b.flush()
+	if b.device.place.cuda {
+		// The GPU can work on this update while the caller prepares the next.
+		b.flush()
+	}
 }
 
 func (d *device) adam(j *job) {

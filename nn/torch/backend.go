@@ -5,9 +5,9 @@
 //
 // libtorch keeps its thread pool, its current GPU and its cuBLAS workspace for each
 // thread that calls it, and goroutines wander between threads. So a back end owns one
-// thread. Operations check their shapes and join a queue, which that thread runs after
-// each Adam step and whenever a result is needed. A GPU is waited for only by Download,
-// and by an Upload that finds the staging area full.
+// thread. Operations check their shapes and join a queue, which that thread runs when it
+// is full, when a result is needed and, for a GPU, after each Adam step. A GPU is waited for
+// only by Download, and by an Upload that finds the staging area full.
 //
 // Products are full float32: TF32 is turned off. Their last bits depend on the device,
 // the version of libtorch and the number of threads.
@@ -51,11 +51,11 @@ const queueLength = 64
 //
 // It takes libtorch from the folder that GAUNTLET_LIBTORCH names or, without that, from
 // the active virtual environment, the active conda environment or the Python on PATH.
-func Open(device string, threads int) (*Backend, error) {
+func Open(deviceName string, threads int) (*Backend, error) {
 	if threads < 0 {
 		return nil, fmt.Errorf("threads is %d, want 0 (all) or more", threads)
 	}
-	where, err := parsePlace(device)
+	where, err := parsePlace(deviceName)
 	if err != nil {
 		return nil, err
 	}
@@ -66,19 +66,13 @@ func Open(device string, threads int) (*Backend, error) {
 	d := newDevice(lib, where)
 	b := &Backend{kernel: where.String(), device: d, queue: make([]job, 0, queueLength), stop: sync.OnceFunc(d.stop)}
 	runtime.AddCleanup(b, func(stop func()) { stop() }, b.stop)
-	if err := b.prepare(cmp.Or(threads, runtime.GOMAXPROCS(0))); err != nil {
+	threads = cmp.Or(threads, runtime.GOMAXPROCS(0))
+	if d.perform([]job{{run: func(d *device, _ *job) { d.prepare(threads) }}}) != nil {
 		b.Close()
-		return nil, fmt.Errorf("%w, using %s", err, lib.folder)
+		return nil, fmt.Errorf("device %s did not start with the libtorch in %s: check that this build of PyTorch suits the device and its driver",
+			where, lib.installation)
 	}
 	return b, nil
-}
-
-func (b *Backend) prepare(threads int) error {
-	problem := b.device.perform([]job{{run: func(d *device, _ *job) { d.prepare(threads) }}})
-	if problem != nil {
-		return fmt.Errorf("%v", problem)
-	}
-	return nil
 }
 
 // Name returns "libtorch".

@@ -55,6 +55,15 @@ func (c *caller) copy(dst, src tensor) { c.call(c.lib.copy, uintptr(dst), uintpt
 
 func (c *caller) zero(t tensor) { c.call(c.lib.zero, uintptr(t)) }
 
+// product sets dst = left·right. It is the one common operator that C reaches without the dispatcher.
+func (c *caller) product(dst, left, right tensor) {
+	f := &c.lib.cpuProduct
+	if c.place.cuda {
+		f = &c.lib.cudaProduct
+	}
+	c.call(*f, uintptr(dst), uintptr(left), uintptr(right))
+}
+
 // value is an argument of an operator. The dispatcher frees whatever one points to.
 type value uint64
 

@@ -8,7 +8,6 @@ import (
 
 var (
 	opLinear   = aten("linear", "out")
-	opProduct  = aten("mm", "out")
 	opReLU     = aten("relu_", "")
 	opSign     = aten("sign", "out")
 	opMultiply = aten("mul", "out")
@@ -58,7 +57,7 @@ func (b *Backend) WeightGradient(dw, db, x, dy nn.Matrix) {
 func (d *device) weightGradient(j *job) {
 	dw, db, x, dy := j.operands[0], j.operands[1], j.operands[2], d.matrix(j.operands[3])
 	if dw.Size() > 0 {
-		d.apply(opProduct, d.transposed(x), dy, d.matrix(dw))
+		d.product(d.matrix(dw), d.transposed(x), dy)
 	}
 	d.reduce(opSum, d.matrix(db), dy, 0)
 }
@@ -84,7 +83,7 @@ func (b *Backend) InputGradient(dx, dy, w, x nn.Matrix, activation nn.Activation
 
 func (d *device) inputGradient(j *job) {
 	dx, dy, w, x := d.matrix(j.operands[0]), j.operands[1], j.operands[2], j.operands[3]
-	d.apply(opProduct, d.matrix(dy), d.transposed(w), dx)
+	d.product(dx, d.matrix(dy), d.transposed(w))
 	if j.activation == nn.ReLU {
 		slope := d.matrix(d.take(&d.floats, x.Rows, x.Cols))
 		d.apply(opSign, d.matrix(x), slope)

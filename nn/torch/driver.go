@@ -21,13 +21,13 @@ func checkGPU(index int) error {
 	}
 	var start func(flags uint32) int32
 	var countDevices func(count *int32) int32
-	for symbol, target := range map[string]any{"cuInit": &start, "cuDeviceGetCount": &countDevices} {
-		address := lookUp(driver, symbol)
-		if address == 0 {
-			return fmt.Errorf("the NVIDIA driver %s lacks a part of CUDA's interface", name)
-		}
-		bind(target, address)
+	found := symbols{handle: driver}
+	first, second := found.require("cuInit"), found.require("cuDeviceGetCount")
+	if found.missing != "" {
+		return fmt.Errorf("the NVIDIA driver %s has no %s", name, found.missing)
 	}
+	bind(&start, first.address)
+	bind(&countDevices, second.address)
 	var count int32
 	status := start(0)
 	if status == 0 {

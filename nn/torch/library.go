@@ -20,7 +20,9 @@ type library struct {
 
 	dispatch, newHandle, deleteTensor, newList, pushBack function
 	empty, emptyPinned, reinterpret, dataPointer         function
-	copy, zero, threads, cudaGuard                       function
+	copy, zero, threads, cpuProduct                      function
+	// These come with the CUDA library.
+	cudaGuard, cudaProduct function
 	// malloc returns a pointer.
 	malloc function
 	fill   func(tensor, float64) int32
@@ -30,6 +32,20 @@ type library struct {
 
 	// libtorch's numbers for kinds of device and of element.
 	cpu, cuda, float32, int64, bool uintptr
+}
+
+// symbols finds functions in a shared library, and remembers the first that it lacks.
+type symbols struct {
+	handle  uintptr
+	missing string
+}
+
+func (s *symbols) require(name string) function {
+	f := function{name, lookUp(s.handle, name)}
+	if f.address == 0 && s.missing == "" {
+		s.missing = name
+	}
+	return f
 }
 
 var loaded struct {
@@ -66,14 +82,8 @@ func (i installation) load() (*library, error) {
 	if err != nil {
 		return nil, err
 	}
-	var missing string
-	required := func(name string) function {
-		f := function{name, lookUp(handle, name)}
-		if f.address == 0 && missing == "" {
-			missing = name
-		}
-		return f
-	}
+	found := symbols{handle: handle}
+	required := found.require
 	number := func(name string) uintptr {
 		if f := required(name); f.address != 0 {
 			return uintptr(int32(invoke(f.address)))
@@ -94,6 +104,7 @@ func (i installation) load() (*library, error) {
 		dataPointer:  required("aoti_torch_get_data_ptr"),
 		copy:         required("aoti_torch_copy_"),
 		zero:         required("aoti_torch_zero_"),
+		cpuProduct:   required("aoti_torch_cpu_mm_out"),
 		cpu:          number("aoti_torch_device_type_cpu"),
 		cuda:         number("aoti_torch_device_type_cuda"),
 		float32:      number("aoti_torch_dtype_float32"),
@@ -106,8 +117,8 @@ func (i installation) load() (*library, error) {
 	l.context.address = lookUp(handle, mangled("_ZN2at13globalContextEv", "?globalContext@at@@YAAEAVContext@1@XZ"))
 	l.allowTF32.address = lookUp(handle, mangled("_ZN2at7Context18setAllowTF32CuBLASEb", "?setAllowTF32CuBLAS@Context@at@@QEAAX_N@Z"))
 	fill := required("aoti_torch_aten_fill__Scalar")
-	if missing != "" {
-		return nil, fmt.Errorf("it has no %s: install PyTorch 2.10 or newer", missing)
+	if found.missing != "" {
+		return nil, fmt.Errorf("it has no %s: install PyTorch 2.10 or newer", found.missing)
 	}
 	bind(&l.fill, fill.address)
 	return l, nil
@@ -134,9 +145,11 @@ func (l *library) loadCUDA(index int) error {
 	if err != nil {
 		return err
 	}
-	const guard = "aoti_torch_create_cuda_guard"
-	if l.cudaGuard = (function{guard, lookUp(handle, guard)}); l.cudaGuard.address == 0 {
-		return fmt.Errorf("%s has no %s", path, guard)
+	cuda := symbols{handle: handle}
+	guard, product := cuda.require("aoti_torch_create_cuda_guard"), cuda.require("aoti_torch_cuda_mm_out")
+	if cuda.missing != "" {
+		return fmt.Errorf("%s has no %s", path, cuda.missing)
 	}
+	l.cudaGuard, l.cudaProduct = guard, product
 	return nil
 }

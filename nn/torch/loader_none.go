@@ -10,6 +10,6 @@ var errNoLoader = errors.New("this binary cannot load libtorch: that takes a bui
 func openShared(string) (uintptr, error) { return 0, errNoLoader }
 func lookUp(uintptr, string) uintptr     { panic(errNoLoader) }
 func lookUpMalloc() uintptr              { panic(errNoLoader) }
-func loadDependencies(string)            { panic(errNoLoader) }
+func loadDependencies(string)            {}
 func invoke(uintptr, ...uintptr) uintptr { panic(errNoLoader) }
 func bind(any, uintptr)                  { panic(errNoLoader) }

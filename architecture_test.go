@@ -23,6 +23,7 @@ var layers = [][]string{
 	{"internal/comparison"},
 	{"internal/report"},
 	{"internal/run"},
+	{"internal/selftest"},
 	{"cmd/*"},
 }
 

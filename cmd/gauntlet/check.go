@@ -13,7 +13,7 @@ import (
 func checkCommand(out *output) *cli.Command {
 	return &cli.Command{
 		Name: "check", Usage: "validate a config, and test that its system conforms and repeats itself", ArgsUsage: "CONFIG",
-		Flags: []cli.Flag{countFlag("steps", 400, "record `N` random steps, and repeat them twice"), setFlag()},
+		Flags: []cli.Flag{countFlag("steps", 400, "record `N` random steps, and repeat them twice"), backendFlag(), deviceFlag(), setFlag()},
 		Action: func(ctx context.Context, c *cli.Command) error {
 			job, err := job(c)
 			if err != nil {

@@ -30,6 +30,7 @@ func compareCommand(out *output) *cli.Command {
 			newKeyFlag("steps", "each run's budget, `N` system steps"),
 			newKeyFlag("seed", "the first seed `N`"),
 			warmStartFlag(),
+			backendFlag(), deviceFlag(),
 			setFlag(),
 		},
 		Action: func(ctx context.Context, c *cli.Command) error {

@@ -18,6 +18,7 @@ func evalCommand(out *output) *cli.Command {
 			&cli.StringFlag{Name: "config", Usage: "take the system, the seed and any goal from `CONFIG`, in place of the run's"},
 			&cli.StringFlag{Name: "out", Usage: "keep the cases and datasets in a new `DIR`"},
 			newKeyFlag("seed", "the seed `N`"),
+			backendFlag(), deviceFlag(),
 			setFlag(),
 		},
 		Action: func(ctx context.Context, c *cli.Command) error {

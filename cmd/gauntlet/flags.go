@@ -30,6 +30,23 @@ func newKeyFlag(name, usage string) cli.Flag {
 	return keyFlag{&cli.StringFlag{Name: name, Usage: usage}}
 }
 
+func backendFlag() cli.Flag {
+	return newKeyFlag("backend", "compute networks with `NAME`: cpu or libtorch")
+}
+
+func deviceFlag() cli.Flag {
+	return newKeyFlag("device", "libtorch's `DEVICE`: cpu, cuda or cuda:N")
+}
+
+// computing reads the back end's flags, for a command whose only keys they are.
+func computing(c *cli.Command) (run.Computing, error) {
+	changes, err := overrides(c)
+	if err != nil {
+		return run.Computing{}, err
+	}
+	return run.LoadComputing(changes)
+}
+
 // overrides collects what the flags change in the config. Named flags win over --set.
 func overrides(c *cli.Command) ([]run.Override, error) {
 	var all []run.Override

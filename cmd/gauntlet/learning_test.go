@@ -22,6 +22,10 @@ func TestEveryTesterPlaysEveryPreset(t *testing.T) {
 			if strings.HasPrefix(preset.Summary, "For compare") && preset.Name != "thesis-h3" && tester.Name != "dfp" {
 				continue
 			}
+			// This is the vacuum again, with more lanes than some searches take.
+			if preset.Name == "vacuum-wide" && tester.Name != "dfp" {
+				continue
+			}
 			t.Run(preset.Name+"/"+tester.Name, func(t *testing.T) {
 				dir := t.TempDir()
 				if refusesSearch(t, preset.Name, tester.Name) {

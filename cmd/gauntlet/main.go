@@ -44,7 +44,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		Flags: []cli.Flag{&cli.BoolFlag{Name: "json", Usage: "print one JSON object on standard output", Destination: &out.json, Value: out.json}},
 		Commands: []*cli.Command{
 			trainCommand(out), evalCommand(out), replayCommand(out), reportCommand(out), compareCommand(out),
-			checkCommand(out), listCommand(out), initCommand(out), modelCommand(out),
+			checkCommand(out), selftestCommand(out), listCommand(out), initCommand(out), modelCommand(out),
 		},
 	}
 	started := false
@@ -75,7 +75,8 @@ func prepare(command *cli.Command, started *bool) {
 		names = append(names, sub.Name)
 	}
 	action := command.Action
-	command.Action = func(ctx context.Context, c *cli.Command) error {
+	command.Action = func(ctx context.Context, c *cli.Command) (err error) {
+		defer run.CatchDeviceFailure(&err)
 		switch *started = true; {
 		case action != nil:
 			return action(ctx, c)

@@ -14,7 +14,6 @@ import (
 	"github.com/gauntlet/gauntlet/internal/influence"
 	"github.com/gauntlet/gauntlet/internal/run"
 	"github.com/gauntlet/gauntlet/internal/shell"
-	"github.com/gauntlet/gauntlet/nn/cpu"
 )
 
 type influenceResult struct {
@@ -31,6 +30,7 @@ func influenceCommand(out *output) *cli.Command {
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "out", Usage: "the new safetensors `FILE`"},
 			countFlag("updates", 0, "train on `N` batches (default: by the size of the logs, at most 20000)"), countFlag("seed", 1, "the seed `N`"),
+			backendFlag(), deviceFlag(),
 		},
 		Action: func(ctx context.Context, c *cli.Command) error {
 			name, _, err := argument(c)
@@ -45,7 +45,12 @@ func influenceCommand(out *output) *cli.Command {
 			if err != nil {
 				return err
 			}
-			backend, err := cpu.New(cpu.Options{Threads: 1})
+			chosen, err := computing(c)
+			if err != nil {
+				return err
+			}
+			chosen.Threads = 1
+			backend, err := chosen.OpenBackend()
 			if err != nil {
 				return err
 			}

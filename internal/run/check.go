@@ -58,6 +58,7 @@ func (j *Job) checkTester(system env.Game) error {
 	if err != nil {
 		return err
 	}
+	defer release(backend)
 	tester, err := j.newTester(game.Spec(), objective, j.Seed, backend)
 	if err != nil {
 		return err

@@ -127,7 +127,8 @@ func openGroup(ctx context.Context, dir string, group *comparison.PlannedGroup) 
 
 // MakeRun makes one run of the comparison in dir, or goes on with it. It uses so many
 // threads unless the config says otherwise.
-func MakeRun(ctx context.Context, dir string, task comparison.Task, threads int, watcher Watcher) (*Summary, error) {
+func MakeRun(ctx context.Context, dir string, task comparison.Task, threads int, watcher Watcher) (_ *Summary, err error) {
+	defer CatchDeviceFailure(&err)
 	out := filepath.Join(dir, task.Dir)
 	if _, err := os.Stat(filepath.Join(out, configFile)); err == nil {
 		return Resume(ctx, out, nil, watcher)

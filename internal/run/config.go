@@ -17,7 +17,6 @@ import (
 	"github.com/gauntlet/gauntlet/internal/config"
 	"github.com/gauntlet/gauntlet/internal/setting"
 	"github.com/gauntlet/gauntlet/nn"
-	"github.com/gauntlet/gauntlet/nn/cpu"
 )
 
 // Config is a config file.
@@ -36,10 +35,7 @@ type Config struct {
 	StopAtFailure bool          `yaml:"stop_at_failure" help:"stop at the first failure"`
 	Tolerance     float64       `yaml:"tolerance" min:"0" help:"how far a number may stray when an episode is repeated"`
 
-	Backend string `yaml:"backend" oneof:"cpu" help:"what computes networks"`
-	Device  string `yaml:"device" oneof:"cpu" help:"where it does so"`
-	Kernel  string `yaml:"kernel" oneof:"auto avx512 avx2 portable" help:"the CPU instructions to use"`
-	Threads int    `yaml:"threads" min:"0" max:"1024" help:"for large networks; 0 for all cores. Results do not depend on it"`
+	Computing `yaml:",inline"`
 
 	Checkpoint struct {
 		Every      time.Duration `yaml:"every" min:"0" help:"the time between checkpoints; 0 for none by time"`
@@ -66,7 +62,7 @@ func defaultConfig() Config {
 	c := Config{
 		System: System{Lanes: 1}, Tester: config.Choice{Kind: "auto"},
 		Steps: 10_000, Seed: 1, Tolerance: env.DefaultTolerance,
-		Backend: "cpu", Device: "cpu", Kernel: "auto", MetricsEvery: 100, TensorBoard: true,
+		Computing: onCPU, MetricsEvery: 100, TensorBoard: true,
 		Compare: defaultComparing(),
 	}
 	c.Checkpoint.Every, c.Keep.Cases, c.Keep.StepsMegabytes = 30*time.Second, 1000, 256
@@ -133,7 +129,7 @@ func find(name string) (*config.Document, error) {
 }
 
 func decode(document *config.Document, overrides []Override) (*Job, error) {
-	for _, o := range overrides {
+	for _, o := range withSwitch(overrides) {
 		if err := document.SetFlag(o.Flag, o.Key, o.Value); err != nil {
 			return nil, err
 		}
@@ -149,6 +145,9 @@ func read(document *config.Document) (*Job, error) {
 	job := &Job{Config: defaultConfig(), document: document}
 	if err := document.Decode(&job.Config, catalog.Kinds()); err != nil {
 		return nil, err
+	}
+	if err := job.Computing.check(); err != nil {
+		return nil, document.Locate(err)
 	}
 	job.fitAim("objective", &job.Objective.Aim, job.Tester.Options)
 	job.fitWarmStart()
@@ -186,18 +185,6 @@ func (j *Job) open(ctx context.Context, lanes int) (env.Game, error) {
 		_ = system.Close()
 	}
 	return game, err
-}
-
-func (j *Job) backend() (nn.Backend, error) {
-	options := cpu.Options{Threads: j.Threads}
-	if j.Kernel != "auto" {
-		options.Kernel = j.Kernel
-	}
-	backend, err := cpu.New(options)
-	if err != nil {
-		return nil, j.document.Locate(setting.Errorf("kernel", "%v", err))
-	}
-	return backend, nil
 }
 
 func (j *Job) newTester(spec *env.Spec, objective *agent.Objective, seed int64, backend nn.Backend) (agent.Agent, error) {

@@ -60,7 +60,8 @@ func (s *session) relearn(learner catalog.Learner, path, name string) error {
 
 // learnerFor returns the learning side of a system that is to be given the file at path.
 func (j *Job) learnerFor(system env.Game, path string) (catalog.Learner, error) {
-	backend, err := j.backend()
+	// Nothing is trained here, so a case from a GPU replays without one.
+	backend, err := onCPU.OpenBackend()
 	if err != nil {
 		return nil, err
 	}

@@ -74,6 +74,7 @@ func newSession(ctx context.Context, job *Job, watcher Watcher) (s *session, err
 	if s.compute, err = job.backend(); err != nil {
 		return s, err
 	}
+	s.closers = append(s.closers, func() { release(s.compute) })
 	if s.system, err = job.start(gameCtx, job.System.Lanes); err != nil {
 		if s.ctx.Err() != nil {
 			err = fmt.Errorf("the system had not yet started: %w", context.Cause(s.ctx))

@@ -1,0 +1,112 @@
+package run
+
+import (
+	"fmt"
+	"regexp"
+
+	"github.com/gauntlet/gauntlet/internal/config"
+	"github.com/gauntlet/gauntlet/internal/setting"
+	"github.com/gauntlet/gauntlet/nn"
+	"github.com/gauntlet/gauntlet/nn/cpu"
+	"github.com/gauntlet/gauntlet/nn/torch"
+)
+
+// Computing is the part of a config that says what computes networks.
+type Computing struct {
+	Backend string `yaml:"backend" oneof:"cpu libtorch" help:"what computes networks"`
+	Device  string `yaml:"device" help:"where it does so: cpu, or for libtorch also cuda or cuda:N"`
+	Kernel  string `yaml:"kernel" oneof:"auto avx512 avx2 portable" help:"the instructions that the cpu back end uses"`
+	Threads int    `yaml:"threads" min:"0" max:"1024" help:"for large networks; 0 for all cores. The cpu back end's results do not depend on it"`
+}
+
+// Libtorch is the back end that PyTorch's library provides.
+const Libtorch = "libtorch"
+
+var (
+	onCPU   = Computing{Backend: "cpu", Device: "cpu", Kernel: "auto"}
+	devices = regexp.MustCompile(`^(cpu|cuda(:(0|[1-9][0-9]?))?)$`)
+)
+
+// LoadComputing reads the flags of a command that has no config.
+func LoadComputing(overrides []Override) (Computing, error) {
+	computing := onCPU
+	document, err := config.Parse("flags", ".", []byte("{}"))
+	for i := 0; i < len(overrides) && err == nil; i++ {
+		err = document.SetFlag(overrides[i].Flag, overrides[i].Key, overrides[i].Value)
+	}
+	if err == nil {
+		err = document.Decode(&computing, nil)
+	}
+	if err == nil {
+		err = document.Locate(computing.check())
+	}
+	return computing, err
+}
+
+// withSwitch lets a flag that changes the back end drop what only the other one heeds.
+func withSwitch(overrides []Override) []Override {
+	for _, o := range overrides {
+		switch {
+		case o.Key == "backend" && o.Value == Libtorch:
+			return append([]Override{{o.Flag, "kernel", onCPU.Kernel}}, overrides...)
+		case o.Key == "backend":
+			return append([]Override{{o.Flag, "device", onCPU.Device}}, overrides...)
+		}
+	}
+	return overrides
+}
+
+func (c Computing) check() error {
+	switch {
+	case !devices.MatchString(c.Device):
+		return setting.Errorf("device", "%q is no device; choose from cpu, cuda, cuda:N", c.Device)
+	case c.Backend != Libtorch && c.Device != onCPU.Device:
+		return setting.Errorf("device", "%s needs the back end libtorch; add --backend libtorch", c.Device)
+	case c.Backend == Libtorch && c.Kernel != onCPU.Kernel:
+		return setting.Errorf("kernel", "applies only to the cpu back end; libtorch chooses its own")
+	}
+	return nil
+}
+
+// OpenBackend returns the back end. A missing library or device is no fault of the input.
+func (c Computing) OpenBackend() (nn.Backend, error) {
+	if c.Backend == Libtorch {
+		backend, err := torch.Open(c.Device, c.Threads)
+		if err != nil {
+			return nil, err
+		}
+		return backend, nil
+	}
+	options := cpu.Options{Threads: c.Threads}
+	if c.Kernel != onCPU.Kernel {
+		options.Kernel = c.Kernel
+	}
+	backend, err := cpu.New(options)
+	if err != nil {
+		return nil, setting.Errorf("kernel", "%v", err)
+	}
+	return backend, nil
+}
+
+func (j *Job) backend() (nn.Backend, error) {
+	backend, err := j.OpenBackend()
+	return backend, j.document.Locate(err)
+}
+
+// release frees a device's memory at once, since the garbage collector cannot see it fill up.
+func release(backend nn.Backend) {
+	if device, ok := backend.(*torch.Backend); ok {
+		device.Close()
+	}
+}
+
+// CatchDeviceFailure, when deferred, makes an error of a call that libtorch refused.
+func CatchDeviceFailure(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case *torch.Failure:
+		*err = fmt.Errorf("%w; if the device is out of memory, lower tester.batch or --jobs", cause)
+	default:
+		panic(cause)
+	}
+}

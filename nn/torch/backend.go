@@ -81,9 +81,6 @@ func (b *Backend) Name() string { return "libtorch" }
 // Kernel names the device: "cpu" or "cuda:N".
 func (b *Backend) Kernel() string { return b.kernel }
 
-// Library returns the folder that libtorch was loaded from.
-func (b *Backend) Library() string { return b.device.lib.folder }
-
 // Close frees every buffer and ends the back end's thread. The garbage collector does the
 // same for what is no longer reachable, but it does not see a device fill up.
 func (b *Backend) Close() {

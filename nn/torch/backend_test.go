@@ -158,7 +158,7 @@ func TestRunningOutOfMemoryIsAFailure(t *testing.T) {
 	backend := open(t, 1)
 	defer func() {
 		err, _ := recover().(error)
-		if failure, ok := errors.AsType[*torch.Failure](err); !ok || !strings.Contains(failure.Error(), "smaller network or batch") {
+		if failure, ok := errors.AsType[*torch.Failure](err); !ok || !strings.Contains(failure.Error(), "an allocation of") {
 			t.Errorf("got %v", err)
 		}
 		nntest.Near(t, "a later matrix", nntest.Values(backend, nntest.Filled(backend, 1, 2, 3)), []float32{3, 3}, 0)

@@ -29,12 +29,6 @@ func parsePlace(name string) (place, error) {
 	return place{cuda: true, index: int(index)}, nil
 }
 
-// CheckDevice reports whether [Open] would understand a device's name. It loads nothing.
-func CheckDevice(name string) error {
-	_, err := parsePlace(name)
-	return err
-}
-
 func (p place) String() string {
 	if p.cuda {
 		return "cuda:" + strconv.Itoa(p.index)

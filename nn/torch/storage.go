@@ -29,7 +29,7 @@ func (d *device) allocate(empty function, where place, kind uintptr, size int) *
 	d.layout = strided(0, max(size, 1), 1)
 	sizes, strides := address(&d.layout.sizes), address(&d.layout.strides)
 	if failed(d.status(empty, 1, sizes, strides, kind, deviceType, uintptr(index), address(&d.created))) {
-		d.fail(fmt.Sprintf("allocating %d values: use a smaller network or batch", size))
+		d.fail(fmt.Sprintf("an allocation of %d values", size))
 	}
 	s := &storage{base: tensor(d.created), views: map[layout]tensor{}}
 	d.live.Store(s, nil)

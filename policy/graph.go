@@ -59,6 +59,8 @@ const (
 	detour = 1.5
 	// Each earlier try of an action divides its hazard by this much more.
 	discouragement = 8
+	// A few steps more than the longest path leave time to try again.
+	retries = 4
 )
 
 func newGraph(p *Planner) *graph {
@@ -75,8 +77,6 @@ func (g *graph) plan(aim *Aim, state *env.State, _ *Memo, random *rand.Rand, act
 	}
 	left := g.stepsLeft(state, graphDepth)
 	depth := g.explore(state, left)
-	// A few steps more than the longest path leave time to try again.
-	const retries = 4
 	for range min(left-1, depth+retries) {
 		g.iterate()
 	}

@@ -34,6 +34,10 @@ const (
 	firstRounds = 6
 	// patience is what a failure one step later is worth.
 	patience = 0.99
+	// Errors add up along a dream, and heavy tails keep a far-off brink in sight.
+	drift, tail = 0.02, 4
+	// The network knows nothing of what lies this far outside the range seen.
+	beyond = 0.2
 )
 
 func newRollouts(p *Planner) *rollouts {
@@ -116,8 +120,6 @@ func (r *rollouts) imagine(aim *Aim, state *env.State, steps int) *dream {
 // advance moves a dream on by one step.
 func (r *rollouts) advance(aim *Aim, d *dream, point, outputs []float32) {
 	last, changes := len(point)-1, outputs[r.OutputChanges():]
-	// Errors add up along a dream, and heavy tails keep a far-off brink in sight.
-	const drift, tail = 0.02, 4
 	blur := r.Blur + drift*r.Units[last]*float32(len(d.gains)+1)
 	height := float64((point[last] + changes[last]*r.Units[last] - r.Brink) / blur)
 	brink := float32(-math.Copysign(tail*math.Log1p(math.Abs(height)/tail), height))
@@ -141,8 +143,6 @@ func (r *rollouts) advance(aim *Aim, d *dream, point, outputs []float32) {
 		d.going = 0
 	}
 
-	// The network knows nothing of what lies far outside the range seen.
-	const beyond = 0.2
 	for i, change := range changes {
 		slack := beyond * (r.High[i] - r.Low[i])
 		point[i] = min(max(point[i]+change*r.Units[i], r.Low[i]-slack), r.High[i]+slack)

@@ -1,0 +1,184 @@
+package onnx
+
+import (
+	"fmt"
+	"slices"
+)
+
+func resized(shape []int, axis, length int) []int {
+	shape = slices.Clone(shape)
+	shape[axis] = length
+	return shape
+}
+
+func broadcast(a, b []int) []int {
+	if len(a) < len(b) {
+		a, b = b, a
+	}
+	shape := slices.Clone(a)
+	for i, length := range b {
+		if joint := &shape[len(a)-len(b)+i]; *joint == 1 {
+			*joint = length
+		} else if length != 1 && length != *joint {
+			panic(fmt.Sprintf("the shapes %v and %v do not broadcast", a, b))
+		}
+	}
+	return shape
+}
+
+// stridesIn says how far each dimension of a shape that t is broadcast to moves in its data.
+func (t Tensor) stridesIn(shape []int) []int {
+	strides := make([]int, len(shape))
+	for i, length := range t.Shape {
+		if length != 1 {
+			strides[len(shape)-len(t.Shape)+i] = size(t.Shape[i+1:])
+		}
+	}
+	return strides
+}
+
+// offsets calls visit with the position in some data of each line of a shape's last dimension.
+func offsets(shape, strides []int, at int, visit func(at int)) {
+	if len(shape) <= 1 {
+		visit(at)
+		return
+	}
+	for i := range shape[0] {
+		offsets(shape[1:], strides[1:], at+i*strides[0], visit)
+	}
+}
+
+// view copies elements, starting at one and moving by strides.
+func (t Tensor) view(shape, strides []int, start int) Tensor {
+	out, length, stride := zeros(t.Type, shape), 1, 0
+	if last := len(shape) - 1; last >= 0 {
+		length, stride = shape[last], strides[last]
+	}
+	rest := out.Data
+	offsets(shape, strides, start, func(at int) {
+		for i := range length {
+			rest[i] = t.Data[at+i*stride]
+		}
+		rest = rest[length:]
+	})
+	return out
+}
+
+func (t Tensor) expanded(shape []int) Tensor {
+	if slices.Equal(shape, t.Shape) {
+		return t
+	}
+	return t.view(shape, t.stridesIn(shape), 0)
+}
+
+func expand(in []Tensor, _ Attributes) Tensor {
+	return in[0].expanded(broadcast(in[0].Shape, in[1].ints()))
+}
+
+func shapeOf(in []Tensor, _ Attributes) Tensor {
+	return NewTensor(Int64, in[0].Shape, len(in[0].Shape))
+}
+
+func reshape(in []Tensor, _ Attributes) Tensor {
+	t, shape := in[0], in[1].ints()
+	for i, length := range shape {
+		if length == 0 {
+			shape[i] = t.Shape[i]
+		}
+	}
+	if open := slices.Index(shape, -1); open >= 0 {
+		shape[open] = len(t.Data) / size(resized(shape, open, 1))
+	}
+	if size(shape) != len(t.Data) {
+		panic(fmt.Sprintf("%v cannot become %v", t.Shape, shape))
+	}
+	t.Shape = shape
+	return t
+}
+
+func transpose(in []Tensor, a Attributes) Tensor {
+	var shape, strides []int
+	for _, axis := range a["perm"].([]int) {
+		shape, strides = append(shape, in[0].Shape[axis]), append(strides, size(in[0].Shape[axis+1:]))
+	}
+	return in[0].view(shape, strides, 0)
+}
+
+func slice(in []Tensor, _ Attributes) Tensor {
+	if len(in) != 4 {
+		panic("it needs axes and no steps")
+	}
+	t, start := in[0], 0
+	shape, strides := slices.Clone(t.Shape), t.stridesIn(t.Shape)
+	for i, axis := range in[3].ints() {
+		axis = wrap(axis, len(shape))
+		within := func(bounds Tensor) int { return min(max(wrap(bounds.ints()[i], t.Shape[axis]), 0), t.Shape[axis]) }
+		shape[axis], start = max(within(in[2])-within(in[1]), 0), start+within(in[1])*strides[axis]
+	}
+	return t.view(shape, strides, start)
+}
+
+func concat(in []Tensor, a Attributes) Tensor {
+	axis, length := a.axis(in[0], 0), 0
+	for _, t := range in {
+		if length += t.Shape[axis]; !slices.Equal(resized(t.Shape, axis, 0), resized(in[0].Shape, axis, 0)) {
+			panic(fmt.Sprintf("the shapes %v and %v differ", in[0].Shape, t.Shape))
+		}
+	}
+	out := zeros(in[0].Type, resized(in[0].Shape, axis, length))
+	rest := out.Data
+	for outer := range size(out.Shape[:axis]) {
+		for _, t := range in {
+			block := size(t.Shape[axis:])
+			rest = rest[copy(rest, t.Data[outer*block:][:block]):]
+		}
+	}
+	return out
+}
+
+// position checks an index along a dimension.
+func position(index float64, length int) int {
+	at := wrap(int(index), length)
+	if at < 0 || at >= length {
+		panic(fmt.Sprintf("the index %v is not below %d", index, length))
+	}
+	return at
+}
+
+func gather(in []Tensor, a Attributes) Tensor {
+	t, axis := in[0], a.axis(in[0], 0)
+	out := zeros(t.Type, slices.Concat(t.Shape[:axis], in[1].Shape, t.Shape[axis+1:]))
+	rest, block, length := out.Data, size(t.Shape[axis+1:]), t.Shape[axis]
+	for outer := range size(t.Shape[:axis]) {
+		for _, index := range in[1].Data {
+			rest = rest[copy(rest, t.Data[(outer*length+position(index, length))*block:][:block]):]
+		}
+	}
+	return out
+}
+
+// elements pairs each of the indices with the element of t that it names.
+func elements(t, indices Tensor, axis int, visit func(index, element int)) {
+	strides, last, next := t.stridesIn(t.Shape), len(t.Shape)-1, 0
+	stride := strides[axis]
+	strides[axis] = 0
+	offsets(indices.Shape, strides, 0, func(at int) {
+		for i := range indices.Shape[last] {
+			visit(next, at+i*strides[last]+position(indices.Data[next], t.Shape[axis])*stride)
+			next++
+		}
+	})
+}
+
+func gatherElements(in []Tensor, a Attributes) Tensor {
+	out := zeros(in[0].Type, in[1].Shape)
+	elements(in[0], in[1], a.axis(in[0], 0), func(index, element int) { out.Data[index] = in[0].Data[element] })
+	return out
+}
+
+func scatterElements(in []Tensor, a Attributes) Tensor {
+	out := in[0]
+	out.Data = slices.Clone(out.Data)
+	elements(out, in[1], a.axis(out, 0), func(index, element int) { out.Data[element] = in[2].Data[index] })
+	return out
+}

@@ -1,0 +1,132 @@
+// Package onnx builds, writes, reads and evaluates ONNX models, as far as policies need.
+package onnx
+
+import "math"
+
+// The versions that are written. Runtimes have read them since 2020.
+const (
+	IRVersion = 7
+	Opset     = 13
+)
+
+// Type is that of a tensor's elements, numbered as in the format.
+type Type int
+
+// The types that are supported.
+const (
+	Float  Type = 1
+	Int64  Type = 7
+	Bool   Type = 9
+	Double Type = 11
+)
+
+var typeNames = map[Type]string{Float: "float32", Int64: "int64", Bool: "bool", Double: "float64"}
+
+func (t Type) String() string { return typeNames[t] }
+
+// round makes values ones that the type can hold.
+func (t Type) round(values []float64) []float64 {
+	for i, v := range values {
+		switch {
+		case t == Float:
+			values[i] = float64(float32(v))
+		case t == Int64:
+			values[i] = math.Trunc(v)
+		case t == Bool:
+			values[i] = truth(v != 0)
+		}
+	}
+	return values
+}
+
+func truth(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// Model is the contents of a file.
+type Model struct {
+	Producer, ProducerVersion string
+	// Opset is the version of the standard operators.
+	Opset    int
+	Metadata map[string]string
+	Graph    Graph
+}
+
+// Graph lists its nodes in an order in which they can be computed.
+type Graph struct {
+	Name            string
+	Inputs, Outputs []Port
+	Constants       []Tensor
+	Nodes           []Node
+}
+
+// Batch is the size of a dimension that is left open.
+const Batch = -1
+
+// Port is an input or an output. A nil Shape says nothing, and an empty one means a scalar.
+type Port struct {
+	Name  string
+	Type  Type
+	Shape []int
+}
+
+// Node applies one operator.
+type Node struct {
+	Op, Domain      string
+	Inputs, Outputs []string
+	Attributes      Attributes
+}
+
+// Attributes hold an int, a []int, a float32, a Tensor or a Graph each.
+type Attributes map[string]any
+
+// Tensor holds its elements in row order. Whatever the type, they are kept as float64, which
+// is exact for whole numbers up to 2^53.
+type Tensor struct {
+	Name  string
+	Type  Type
+	Shape []int
+	Data  []float64
+}
+
+// Number is what tensors are made from.
+type Number interface{ int | float32 | float64 }
+
+// NewTensor copies values into a tensor.
+func NewTensor[N Number](kind Type, values []N, shape ...int) Tensor {
+	data := make([]float64, len(values))
+	for i, value := range values {
+		data[i] = float64(value)
+	}
+	return Tensor{Type: kind, Shape: shape, Data: kind.round(data)}
+}
+
+// Rows views a range of the first dimension.
+func (t Tensor) Rows(first, end int) Tensor {
+	width := size(t.Shape[1:])
+	t.Shape, t.Data = append([]int{end - first}, t.Shape[1:]...), t.Data[first*width:end*width]
+	return t
+}
+
+func (t Tensor) ints() []int {
+	values := make([]int, len(t.Data))
+	for i, v := range t.Data {
+		values[i] = int(min(max(v, -1<<53), 1<<53))
+	}
+	return values
+}
+
+// size is the number of elements, or more than MaxElements if there are too many.
+func size(shape []int) int {
+	count := 1
+	for _, length := range shape {
+		if length < 0 || length > MaxElements {
+			return MaxElements + 1
+		}
+		count = min(count*length, MaxElements+1)
+	}
+	return count
+}

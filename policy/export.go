@@ -1,0 +1,109 @@
+package policy
+
+import (
+	"encoding/json"
+	"maps"
+	"strconv"
+
+	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/onnx"
+	"github.com/gauntlet/gauntlet/nn"
+)
+
+const exportFormat, exportVersion = "gauntlet-onnx-policy", 1
+
+// Export is a policy made ready to be used without Gauntlet.
+type Export struct {
+	// Kind is that of the original policy.
+	Kind string
+	// Policy is what the ONNX graph computes: the original, unless that had to be Distilled.
+	Policy    Policy
+	Distilled bool
+
+	original Policy
+	file     []byte
+	backend  nn.Backend
+}
+
+// NewExport reads a policy file. A planner that searches at random is distilled from what it
+// plans in the given states, of which there must be some.
+func NewExport(file []byte, backend nn.Backend, states func(*env.Spec) ([]env.State, error)) (*Export, error) {
+	p, err := Unmarshal(file, backend)
+	if err != nil {
+		return nil, err
+	}
+	examples, err := states(p.Spec())
+	if err != nil {
+		return nil, err
+	}
+	e := &Export{Kind: p.contents().Kind, Policy: p, original: p, file: file, backend: backend}
+	if planner, ok := p.(*Planner); ok && !planner.Stepwise() {
+		e.Policy, e.Distilled = newRepertoire(planner, examples), true
+	}
+	return e, nil
+}
+
+// ONNX returns the policy as an ONNX file that names a version of Gauntlet as its producer.
+func (e *Export) ONNX(version string) ([]byte, error) {
+	spec := e.Policy.Spec()
+	metadata, err := jsonValues(map[string]any{
+		"spec": spec, "observation": env.FieldNames(spec.Observation), "distilled": e.Distilled,
+		"actions": append(env.FieldNames(spec.Actions.Box), spec.Actions.Names...),
+	})
+	maps.Copy(metadata, map[string]string{
+		"format": exportFormat, "version": strconv.Itoa(exportVersion), "kind": e.Kind, "weights_sha256": Digest(e.original),
+	})
+	model := onnx.Model{Producer: "gauntlet", ProducerVersion: version, Opset: onnx.Opset, Metadata: metadata, Graph: translate(e.Policy)}
+	return model.Marshal(), err
+}
+
+// Safetensors returns the policy file, with metadata added that a reader would otherwise have to derive.
+func (e *Export) Safetensors() ([]byte, error) {
+	derived, actions := map[string]any{}, &e.original.Spec().Actions
+	var candidates *Candidates
+	switch p := e.original.(type) {
+	case Values:
+		candidates = p.candidates
+	case *Futures:
+		candidates, derived["goal_weights"], derived["cost_weight"] = p.candidates, p.weights, p.costWeight
+	case *Planner:
+		candidates = p.Actions
+	case *Actor:
+		if len(actions.Features) > 0 {
+			candidates = NewCandidates(actions)
+		}
+	}
+	if actions.Finite() {
+		derived["action_costs"] = actions.AllCosts()
+	}
+	if candidates != nil && actions.Finite() {
+		rows := make([][]float32, len(actions.Names))
+		for i := range rows {
+			rows[i] = candidates.Of(i)
+		}
+		derived["action_features"] = rows
+	}
+	added, err := jsonValues(derived)
+	if err != nil {
+		return nil, err
+	}
+	metadata, tensors, err := decodeSafetensors(e.file)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(metadata, added)
+	headers, data := pack(tensors)
+	return encodeSafetensors(metadata, headers, data)
+}
+
+func jsonValues(values map[string]any) (map[string]string, error) {
+	texts := map[string]string{}
+	for key, value := range values {
+		text, err := json.Marshal(value)
+		if err != nil {
+			return texts, err
+		}
+		texts[key] = string(text)
+	}
+	return texts, nil
+}

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"encoding/json"
+	"errors"
 	"maps"
 	"strconv"
 
@@ -21,30 +22,32 @@ type Export struct {
 	Distilled bool
 
 	original Policy
-	file     []byte
 	backend  nn.Backend
 }
 
-// NewExport reads a policy file. A planner that searches at random is distilled from what it
-// plans in the given states, of which there must be some.
-func NewExport(file []byte, backend nn.Backend, states func(*env.Spec) ([]env.State, error)) (*Export, error) {
-	p, err := Unmarshal(file, backend)
-	if err != nil {
-		return nil, err
+// NewExport prepares a policy that [Unmarshal] returned. Files that are read back compute on backend.
+func NewExport(p Policy, backend nn.Backend) *Export {
+	return &Export{Kind: p.contents().Kind, Policy: p, original: p, backend: backend}
+}
+
+// NeedsDistilling reports whether the policy is a planner that searches at random, and so has no ONNX graph.
+func (e *Export) NeedsDistilling() bool {
+	planner, ok := e.Policy.(*Planner)
+	return ok && !planner.Stepwise()
+}
+
+// Distill replaces such a planner, going by what it plans in the states, of which there must be some.
+func (e *Export) Distill(states []env.State) {
+	if e.NeedsDistilling() {
+		e.Policy, e.Distilled = newRepertoire(e.Policy.(*Planner), states), true
 	}
-	examples, err := states(p.Spec())
-	if err != nil {
-		return nil, err
-	}
-	e := &Export{Kind: p.contents().Kind, Policy: p, original: p, file: file, backend: backend}
-	if planner, ok := p.(*Planner); ok && !planner.Stepwise() {
-		e.Policy, e.Distilled = newRepertoire(planner, examples), true
-	}
-	return e, nil
 }
 
 // ONNX returns the policy as an ONNX file that names a version of Gauntlet as its producer.
 func (e *Export) ONNX(version string) ([]byte, error) {
+	if e.NeedsDistilling() {
+		return nil, errors.New("the planner must be distilled first")
+	}
 	spec := e.Policy.Spec()
 	metadata, err := jsonValues(map[string]any{
 		"spec": spec, "observation": env.FieldNames(spec.Observation), "distilled": e.Distilled,
@@ -87,7 +90,11 @@ func (e *Export) Safetensors() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	metadata, tensors, err := decodeSafetensors(e.file)
+	file, err := Marshal(e.original)
+	if err != nil {
+		return nil, err
+	}
+	metadata, tensors, err := decodeSafetensors(file)
 	if err != nil {
 		return nil, err
 	}

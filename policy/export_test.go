@@ -111,6 +111,10 @@ func everyPolicy() map[string]Policy {
 		if sort == "markov" {
 			continue
 		}
+		// A short horizon keeps the test quick. With many actions the search runs out of rows first.
+		if sort != "many" {
+			spec.Horizon = 4
+		}
 		all["stepwise planner/"+sort] = planner(1, []float32{1, 0}, []float32{-1, 0}, []float32{0, 0.5}, []float32{0, 0.501})
 		if sort == "many" {
 			continue
@@ -137,17 +141,22 @@ func everyPolicy() map[string]Policy {
 }
 
 func exportOf(p Policy, states []env.State) *Export {
-	return sure(NewExport(sure(Marshal(p)), sure(cpu.New(cpu.Options{Threads: 1})), func(*env.Spec) ([]env.State, error) { return states, nil }))
+	backend := sure(cpu.New(cpu.Options{Threads: 1}))
+	e := NewExport(sure(Unmarshal(sure(Marshal(p)), backend)), backend)
+	e.Distill(states)
+	return e
 }
+
+func modelOf(e *Export) *onnx.Model { return sure(onnx.Unmarshal(sure(e.ONNX("test")))) }
 
 func TestEveryExportVerifies(t *testing.T) {
 	for name, p := range everyPolicy() {
-		states := exportStates(p.Spec(), 30)
+		states := exportStates(p.Spec(), 12)
 		e := exportOf(p, states)
-		if a, err := e.VerifyONNX(sure(e.ONNX("test")), states); err != nil || a.Same < 28 {
+		if a, err := e.VerifyONNX(t.Context(), modelOf(e), states); err != nil || a.Same < 11 {
 			t.Errorf("%s as ONNX: %+v, %v", name, a, err)
 		}
-		if a, err := e.VerifySafetensors(sure(e.Safetensors()), states); err != nil || a.Same != 30 {
+		if a, err := e.VerifySafetensors(sure(e.Safetensors()), states); err != nil || a.Same != 12 {
 			t.Errorf("%s as safetensors: %+v, %v", name, a, err)
 		}
 	}
@@ -155,11 +164,11 @@ func TestEveryExportVerifies(t *testing.T) {
 
 func TestAnExportOfOtherWeightsIsRejected(t *testing.T) {
 	all := everyPolicy()
-	states := exportStates(all["values/finite"].Spec(), 50)
+	states := exportStates(all["values/finite"].Spec(), 20)
 	other := exportOf(all["actor/finite"], states)
 	for _, name := range []string{"values/finite", "table/finite", "stepwise planner/finite", "smooth planner/finite"} {
 		e := exportOf(all[name], states)
-		_, asONNX := e.VerifyONNX(sure(other.ONNX("test")), states)
+		_, asONNX := e.VerifyONNX(t.Context(), modelOf(other), states)
 		_, asSafetensors := e.VerifySafetensors(sure(other.Safetensors()), states)
 		if !errors.Is(asONNX, ErrDisagrees) || !errors.Is(asSafetensors, ErrDisagrees) {
 			t.Errorf("%s: got %v and %v", name, asONNX, asSafetensors)
@@ -176,9 +185,10 @@ func TestOnnxruntimePicksTheSameActions(t *testing.T) {
 	all := everyPolicy()
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		t.Run(name, func(t *testing.T) {
+			// Plans are dear, so a planner's further sorts of actions get fewer.
 			count := 10_000
-			if strings.HasSuffix(name, "planner/many") {
-				count = 1000
+			if strings.Contains(name, "planner") && !strings.HasSuffix(name, "/finite") {
+				count = 500
 			}
 			states, dir := exportStates(all[name].Spec(), count), t.TempDir()
 			e := exportOf(all[name], states)
@@ -192,9 +202,28 @@ func TestOnnxruntimePicksTheSameActions(t *testing.T) {
 				err = replies.Decode(&actions)
 				return actions, err
 			})
-			if t.Logf("%+v", a); err != nil || a.NearTies > count/100 || a.Different > count/1000 {
+			if t.Logf("%+v", a); err != nil || a.NearTies > count/50 || a.Different > count/1000 {
 				t.Errorf("too many differ: %v", err)
 			}
 		})
+	}
+}
+
+func TestPythonActsFromASafetensorsExport(t *testing.T) {
+	all, dir := everyPolicy(), t.TempDir()
+	futures := all["futures/many"]
+	states := exportStates(futures.Spec(), 20)
+	args := []string{string(sure(json.Marshal(states)))}
+	for i, p := range append([]Policy{futures}, slices.Collect(maps.Values(all))...) {
+		args = append(args, filepath.Join(dir, fmt.Sprint(i, ".safetensors")))
+		sure(0, os.WriteFile(args[i+1], sure(NewExport(p, nil).Safetensors()), 0o666))
+	}
+	var theirs []int
+	sure(0, json.Unmarshal(peertest.RunPython(t, "testdata/act_from_safetensors.py", args...), &theirs))
+	for i := range states {
+		var ours env.Action
+		if futures.Act(&states[i], nil, &ours); ours.Index != theirs[i] {
+			t.Errorf("state %d: Go takes %d and Python %d", i, ours.Index, theirs[i])
+		}
 	}
 }

@@ -59,6 +59,7 @@ func (t *translator) search(g *graph) expr {
 		f.depth = f.depth.Max(column(node, s.size).If(active, 0))
 		grown, _ := s.expand(f, node, f.places.Pick(2, slot), active)
 		grown.kept, grown.next = f.kept.Concat(1, grown.kept), f.next.Concat(1, grown.next)
+		t.While(trips(grown.urgencies.Less(infinity).And(active).Cast(onnx.Float).Highest(2)).Greater(0))
 		return grown.list()
 	}))
 	return s.offer.choose(s.iterate(f, options))

@@ -1,10 +1,14 @@
 package policy
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/internal/onnx"
@@ -30,27 +34,31 @@ const (
 	tipped = 0.01
 )
 
-// VerifyONNX reads an ONNX file and evaluates it in the states, whose numbers must be float32.
-func (e *Export) VerifyONNX(file []byte, states []env.State) (Agreement, error) {
-	model, err := onnx.Unmarshal(file)
-	if err != nil {
-		return Agreement{}, err
-	}
-	return e.verify(model, states, func(inputs map[string]onnx.Tensor) (actions []float64, err error) {
+// VerifyONNX evaluates a model in the states, whose numbers must be float32.
+func (e *Export) VerifyONNX(ctx context.Context, model *onnx.Model, states []env.State) (Agreement, error) {
+	return e.verify(model, states, func(inputs map[string]onnx.Tensor) ([]float64, error) {
 		// Small batches keep the evaluator's values in the cache.
-		batch := min(max(512/max(len(e.Policy.Spec().Actions.Names), 64), 1), len(states))
-		for first := 0; first < len(states); first += batch {
-			some := map[string]onnx.Tensor{}
-			for name, input := range inputs {
-				some[name] = input.Rows(first, min(first+batch, len(states)))
-			}
-			outputs, err := model.Run(some)
-			if err != nil {
-				return nil, err
-			}
-			actions = append(actions, outputs[0].Data...)
+		batch := max(256/max(len(e.Policy.Spec().Actions.Names), 64), 1)
+		batches, workers := (len(states)+batch-1)/batch, runtime.GOMAXPROCS(0)
+		actions, errs := make([][]float64, batches), make([]error, workers)
+		var group sync.WaitGroup
+		for worker := range workers {
+			group.Go(func() {
+				for i := worker; i < batches; i += workers {
+					some := map[string]onnx.Tensor{}
+					for name, input := range inputs {
+						some[name] = input.Rows(i*batch, min((i+1)*batch, len(states)))
+					}
+					outputs, err := model.Run(some)
+					if errs[worker] = cmp.Or(err, context.Cause(ctx)); errs[worker] != nil {
+						return
+					}
+					actions[i] = outputs[0].Data
+				}
+			})
 		}
-		return actions, nil
+		group.Wait()
+		return slices.Concat(actions...), cmp.Or(errs...)
 	})
 }
 
@@ -115,7 +123,7 @@ func (e *Export) verify(model *onnx.Model, states []env.State, run func(map[stri
 	outputs, err := run(inputs)
 	width := TraceWidth(&spec.Actions)
 	if err != nil || len(outputs) != len(states)*width {
-		return a, errors.Join(ErrDisagrees, err)
+		return a, cmp.Or(err, ErrDisagrees)
 	}
 	_, noisy := inputs[inputNoise]
 	want := env.NewActions(spec, 1)[0]

@@ -44,7 +44,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		Flags: []cli.Flag{&cli.BoolFlag{Name: "json", Usage: "print one JSON object on standard output", Destination: &out.json, Value: out.json}},
 		Commands: []*cli.Command{
 			trainCommand(out), evalCommand(out), replayCommand(out), reportCommand(out), compareCommand(out),
-			checkCommand(out), selftestCommand(out), listCommand(out), initCommand(out), modelCommand(out),
+			exportCommand(out), checkCommand(out), selftestCommand(out), listCommand(out), initCommand(out), modelCommand(out),
 		},
 	}
 	started := false

@@ -57,14 +57,17 @@ func fold(f func(x, y float64) float64) operator {
 		out := in[0]
 		for _, next := range in[1:] {
 			shape := broadcast(out.Shape, next.Shape)
-			out = out.view(shape, out.stridesIn(shape), 0)
-			if len(next.Data) == 1 {
-				for i, x := range out.Data {
-					out.Data[i] = f(x, next.Data[0])
-				}
-			} else {
-				for i, y := range next.expanded(shape).Data {
-					out.Data[i] = f(out.Data[i], y)
+			xs := out.expanded(shape).Data
+			out = zeros(out.Type, shape)
+			// An operand that matches the last dimensions just repeats, and needs no copy.
+			ys := next.Data
+			if len(ys) != 1 && !slices.Equal(next.Shape, shape[len(shape)-len(next.Shape):]) {
+				ys = next.expanded(shape).Data
+			}
+			j := 0
+			for i, x := range xs {
+				if out.Data[i], j = f(x, ys[j]), j+1; j == len(ys) {
+					j = 0
 				}
 			}
 			out.Type.round(out.Data)

@@ -11,6 +11,7 @@ type Builder struct {
 	graph Graph
 	// nodes is where operators go: the graph, or the body of a loop.
 	nodes     *[]Node
+	going     Value
 	names     int
 	constants map[[sha256.Size]byte]Value
 }
@@ -86,7 +87,8 @@ func Vector[N Number](b *Builder, kind Type, values ...N) Value {
 // Scalar adds a constant of no dimension.
 func (b *Builder) Scalar(kind Type, value float64) Value { return Constant(b, kind, []float64{value}) }
 
-// Loop passes values through body as often as the scalar trips says. Their shapes may change.
+// Loop passes values through body as often as the scalar trips says, or until body calls
+// [Builder.While] with a scalar that does not hold. Their shapes may change.
 func (b *Builder) Loop(trips Value, carried []Value, body func(trip Value, carried []Value) []Value) []Value {
 	trip, going := b.fresh("trip", Int64), b.fresh("going", Bool)
 	inner := Graph{Name: b.fresh("body", 0).name, Inputs: []Port{{trip.name, Int64, []int{}}, {going.name, Bool, []int{}}}}
@@ -97,12 +99,16 @@ func (b *Builder) Loop(trips Value, carried []Value, body func(trip Value, carri
 		inner.Inputs = append(inner.Inputs, Port{Name: before[i].name, Type: v.kind})
 		node.Inputs, node.Outputs = append(node.Inputs, v.name), append(node.Outputs, after[i].name)
 	}
-	outer := b.nodes
-	b.nodes = &inner.Nodes
-	for _, v := range append([]Value{going}, body(trip, before)...) {
+	outer, outerGoing := b.nodes, b.going
+	b.nodes, b.going = &inner.Nodes, going
+	results := body(trip, before)
+	for _, v := range append([]Value{b.going}, results...) {
 		inner.Outputs = append(inner.Outputs, Port{Name: v.op("Identity", nil).name, Type: v.kind})
 	}
 	node.Attributes = Attributes{"body": inner}
-	b.nodes, *outer = outer, append(*outer, node)
+	b.nodes, b.going, *outer = outer, outerGoing, append(*outer, node)
 	return after
 }
+
+// While sets the condition on which the loop that is being built makes another trip.
+func (b *Builder) While(condition Value) { b.going = condition }

@@ -26,13 +26,17 @@ func (t Type) String() string { return typeNames[t] }
 
 // round makes values ones that the type can hold.
 func (t Type) round(values []float64) []float64 {
-	for i, v := range values {
-		switch {
-		case t == Float:
+	switch t {
+	case Float:
+		for i, v := range values {
 			values[i] = float64(float32(v))
-		case t == Int64:
+		}
+	case Int64:
+		for i, v := range values {
 			values[i] = math.Trunc(v)
-		case t == Bool:
+		}
+	case Bool:
+		for i, v := range values {
 			values[i] = truth(v != 0)
 		}
 	}

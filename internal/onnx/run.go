@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 )
@@ -82,7 +83,7 @@ func (s *scope) apply(node Node) (err error) {
 	case operator != nil:
 		out = []Tensor{operator(in, node.Attributes)}
 	default:
-		return fmt.Errorf("this operator is not supported")
+		return errors.New("this operator is not supported")
 	}
 	for i := 0; i < len(node.Outputs) && err == nil; i++ {
 		s.values[node.Outputs[i]] = out[i]

@@ -13,7 +13,7 @@ const module = "github.com/gauntlet/gauntlet/"
 // and those in its own folder's tree.
 var layers = [][]string{
 	{"internal/atomicfile", "internal/peertest", "internal/protobuf", "internal/setting", "internal/shell", "internal/textfile", "checkpoints", "configs"},
-	{"env", "nn", "internal/config", "internal/onnx", "internal/sheet", "internal/tensorboard"},
+	{"env", "nn", "internal/config", "internal/onnx", "internal/sheet", "internal/slurm", "internal/tensorboard"},
 	{"env/conformance", "env/corridor", "drawing"},
 	{"env/*", "nn/*", "policy", "replay", "cases"},
 	{"agent", "internal/influence"},

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"runtime"
@@ -9,7 +10,6 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/gauntlet/gauntlet/internal/comparison"
 	"github.com/gauntlet/gauntlet/internal/run"
 )
 
@@ -18,7 +18,7 @@ func compareCommand(out *output) *cli.Command {
 		Name: "compare", Usage: "set testers, settings or two versions of a system side by side", ArgsUsage: "CONFIG",
 		Description: "Every tester gets the same seeds and steps, and random is always among them.\n" +
 			"The config's compare section can say all that these flags do, and name variants.",
-		Flags: []cli.Flag{
+		Flags: append([]cli.Flag{
 			&cli.StringSliceFlag{Name: "testers", Usage: "the kinds of tester, as `a,b` (default: the config's)"},
 			&cli.StringFlag{Name: "seeds", Usage: "make `N` runs of each (default: 10)"},
 			&cli.StringFlag{Name: "out", Usage: "the new or empty `DIR` for the comparison (default: under runs/)"},
@@ -26,44 +26,56 @@ func compareCommand(out *output) *cli.Command {
 			&cli.StringSliceFlag{Name: "grid", Usage: "try each value of a setting, as `key.path=[a,b]`; may be repeated"},
 			&cli.StringFlag{Name: "against", Usage: "take the system's old version from `CONFIG`, and tell which failures are new, fixed and persisting"},
 			&cli.StringFlag{Name: "metric", Usage: "judge by the number at `PATH` in each run's summary.json (default: distinct_failures)"},
-			countFlag("jobs", runtime.GOMAXPROCS(0), "make `N` runs at a time"),
+			countFlag("jobs", 0, "make `N` runs at a time (default: one a core, or on Slurm as many as it allows)"),
 			newKeyFlag("steps", "each run's budget, `N` system steps"),
 			newKeyFlag("seed", "the first seed `N`"),
 			warmStartFlag(),
 			backendFlag(), deviceFlag(),
 			setFlag(),
-		},
+		}, slurmFlags()...),
 		Action: func(ctx context.Context, c *cli.Command) error {
 			progress := newProgress(out.stderr)
-			result, err := compare(ctx, c, progress)
+			outcome, err := compare(ctx, c, progress)
 			if progress.clear(); err != nil {
 				return err
 			}
-			return out.result(result, func(w io.Writer) { describeComparison(w, result) })
+			if outcome.Result == nil {
+				return out.result(outcome.Status, func(w io.Writer) { describeStatus(w, outcome.Status) })
+			}
+			return out.result(outcome.Result, func(w io.Writer) { describeComparison(w, outcome.Result) })
 		},
 	}
 }
 
-func compare(ctx context.Context, c *cli.Command, watcher run.Watcher) (*comparison.Result, error) {
+func compare(ctx context.Context, c *cli.Command, progress *progress) (outcome run.ComparisonOutcome, err error) {
 	changes, err := compareOverrides(c)
-	switch {
+	slurm, misused := usesSlurm(c)
+	jobs := cmp.Or(c.Int("jobs"), runtime.GOMAXPROCS(0))
+	switch err = cmp.Or(err, misused); {
 	case err != nil:
-		return nil, err
+		return outcome, err
 	case c.IsSet("resume") && (c.Args().Present() || c.IsSet("out")):
-		return nil, run.Inputf("--resume takes the config and the folder from the comparison; leave out CONFIG and --out")
+		return outcome, run.Inputf("--resume takes the config and the folder from the comparison; leave out CONFIG and --out")
+	case c.IsSet("resume") && slurm:
+		return resumeOnSlurm(ctx, c, changes, progress)
 	case c.IsSet("resume"):
-		return run.ResumeComparison(ctx, c.String("resume"), changes, c.Int("jobs"), watcher)
+		outcome.Result, err = run.ResumeComparison(ctx, c.String("resume"), changes, jobs, progress)
+		return outcome, err
 	}
 	name, _, err := argument(c)
 	if err != nil {
-		return nil, err
+		return outcome, err
 	}
 	dir, release, err := outDir(c, "-comparison")
 	if err != nil {
-		return nil, err
+		return outcome, err
 	}
 	defer release()
-	return run.Compare(ctx, name, changes, dir, c.Int("jobs"), watcher)
+	if slurm {
+		return onSlurm(c, progress).Compare(ctx, name, changes, dir)
+	}
+	outcome.Result, err = run.Compare(ctx, name, changes, dir, jobs, progress)
+	return outcome, err
 }
 
 // compareOverrides adds the flags that stand for keys of the compare section.

@@ -45,6 +45,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		Commands: []*cli.Command{
 			trainCommand(out), evalCommand(out), replayCommand(out), reportCommand(out), compareCommand(out),
 			exportCommand(out), checkCommand(out), selftestCommand(out), listCommand(out), initCommand(out), modelCommand(out),
+			compareTaskCommand(out),
 		},
 	}
 	started := false
@@ -72,7 +73,9 @@ func prepare(command *cli.Command, started *bool) {
 	var names []string
 	for _, sub := range command.Commands {
 		prepare(sub, started)
-		names = append(names, sub.Name)
+		if !sub.Hidden {
+			names = append(names, sub.Name)
+		}
 	}
 	action := command.Action
 	command.Action = func(ctx context.Context, c *cli.Command) (err error) {

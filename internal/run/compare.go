@@ -12,6 +12,7 @@ import (
 	"github.com/gauntlet/gauntlet/internal/comparison"
 	"github.com/gauntlet/gauntlet/internal/config"
 	"github.com/gauntlet/gauntlet/internal/setting"
+	"github.com/gauntlet/gauntlet/internal/slurm"
 )
 
 // Compare plans a comparison into a new folder, makes its runs, so many at a time, and
@@ -34,25 +35,38 @@ func Compare(ctx context.Context, name string, overrides []Override, dir string,
 
 // ResumeComparison makes the runs that a comparison's folder still lacks, and gathers them.
 func ResumeComparison(ctx context.Context, dir string, overrides []Override, jobs int, watcher Watcher) (*comparison.Result, error) {
-	plan, err := comparison.ReadPlan(dir)
-	if err != nil {
-		return nil, InputError{err}
-	}
-	f, err := lockFolder(dir)
+	f, plan, err := reopenComparison(ctx, dir, overrides)
 	if err != nil {
 		return nil, err
 	}
 	defer f.release()
-	if err := amend(plan, f.path(comparison.PlanFile), overrides); err != nil {
-		return nil, err
-	}
-	if err := refuseChangedSystems(ctx, plan, dir); err != nil {
+	if err := leaveSlurm(ctx, dir); err != nil {
 		return nil, err
 	}
 	if err := plan.Write(dir); err != nil {
 		return nil, err
 	}
 	return f.compare(ctx, plan, jobs, watcher)
+}
+
+// reopenComparison locks a comparison's folder and returns its amended plan, not yet written.
+func reopenComparison(ctx context.Context, dir string, overrides []Override) (*folder, *comparison.Plan, error) {
+	plan, err := comparison.ReadPlan(dir)
+	if err != nil {
+		return nil, nil, InputError{err}
+	}
+	f, err := lockFolder(dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err = amend(plan, f.path(comparison.PlanFile), overrides); err == nil {
+		err = refuseChangedSystems(ctx, plan, dir)
+	}
+	if err != nil {
+		f.release()
+		return nil, nil, err
+	}
+	return f, plan, nil
 }
 
 // amend applies the flags of a resumed comparison to its plan.
@@ -150,13 +164,17 @@ func (f *folder) compare(ctx context.Context, plan *comparison.Plan, jobs int, w
 	if err == nil {
 		result, err = f.gather(ctx, plan)
 	}
+	return result, f.adviseResuming(err)
+}
+
+func (f *folder) adviseResuming(err error) error {
 	switch {
 	case errors.As(err, new(*comparison.MetricError)):
-		return nil, Inputf("%w; name another metric with --resume, which keeps the runs", err)
-	case err != nil && !IsInput(err):
-		return nil, fmt.Errorf("%w; go on with --resume %s", err, f.dir)
+		return Inputf("%w; name another metric with --resume, which keeps the runs", err)
+	case err != nil && (!IsInput(err) || errors.As(err, new(slurm.Refusal))):
+		return fmt.Errorf("%w; go on with --resume %s", err, f.dir)
 	}
-	return result, err
+	return err
 }
 
 // gather turns the finished runs into the comparison's summary.

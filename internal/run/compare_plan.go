@@ -33,6 +33,11 @@ type planner struct {
 // PlanComparison lists the runs that a config asks for. It builds each group's system
 // and tester once, so that every mistake shows before anything runs.
 func PlanComparison(ctx context.Context, name string, overrides []Override) (*comparison.Plan, error) {
+	return planFor(ctx, name, overrides, false)
+}
+
+// planFor plans runs that are made here or elsewhere, on hardware that this machine may lack.
+func planFor(ctx context.Context, name string, overrides []Override, elsewhere bool) (*comparison.Plan, error) {
 	var general []Override
 	var shared []config.Assignment
 	for _, o := range overrides {
@@ -50,18 +55,18 @@ func PlanComparison(ctx context.Context, name string, overrides []Override) (*co
 	if err != nil {
 		return nil, err
 	}
-	return job.planComparison(ctx, shared)
+	return job.planComparison(ctx, shared, elsewhere)
 }
 
 // checkComparison plans the config's comparison, if it names anything to compare.
 func (j *Job) checkComparison(ctx context.Context) (err error) {
 	if c := j.Compare; len(c.Testers) > 0 || !c.Variants.IsEmpty() || !c.Grid.IsEmpty() || !c.Against.IsEmpty() {
-		_, err = j.planComparison(ctx, nil)
+		_, err = j.planComparison(ctx, nil, false)
 	}
 	return err
 }
 
-func (j *Job) planComparison(ctx context.Context, shared []config.Assignment) (*comparison.Plan, error) {
+func (j *Job) planComparison(ctx context.Context, shared []config.Assignment, elsewhere bool) (*comparison.Plan, error) {
 	p, err := newPlanner(j, shared)
 	if err != nil {
 		return nil, err
@@ -76,6 +81,9 @@ func (j *Job) planComparison(ctx context.Context, shared []config.Assignment) (*
 	plan.AssignDirs()
 	// The first tasks are the groups in order, at the first seed.
 	for i, task := range plan.Tasks()[:len(p.jobs)] {
+		if elsewhere {
+			p.jobs[i].useAnyCPU()
+		}
 		if task.Group.System, task.Group.SystemVersion, err = p.jobs[i].rehearse(ctx); err != nil {
 			return nil, inGroup(task.Group.Name, err)
 		}
@@ -213,6 +221,14 @@ func (j *Job) with(changes []config.Assignment) (*Job, error) {
 }
 
 func inGroup(name string, err error) error { return fmt.Errorf("%w (for %s)", err, name) }
+
+// useAnyCPU lets a job be rehearsed on a cluster's login node, which has no GPU.
+func (j *Job) useAnyCPU() {
+	plain := defaultConfig()
+	if j.Kernel = plain.Kernel; j.Backend != plain.Backend {
+		j.Backend, j.Device = plain.Backend, plain.Device
+	}
+}
 
 // rehearse builds all that the job's run would, and touches no file.
 func (j *Job) rehearse(ctx context.Context) (system, version string, err error) {

@@ -101,6 +101,7 @@ func TestSlurm(t *testing.T) {
 		}
 	})
 	t.Run("pre-emption", slurmPreempts)
+	t.Run("full queue", slurmWaitsForRoom)
 }
 
 func slurmTakesOddPaths(t *testing.T) {
@@ -210,7 +211,8 @@ func restartNow(t *testing.T, task string) {
 		job := slurmSays(t, "scontrol", "show", "job", task)
 		return strings.Contains(job, "Restarts=1") && !strings.Contains(job, "JobState=COMPLETING")
 	})
-	_ = exec.Command("scontrol", "update", "JobId="+task, "StartTime=now").Run()
+	// The node would refuse a start within the second in which it ended the task.
+	_ = exec.Command("scontrol", "update", "JobId="+task, "StartTime=now+3").Run()
 }
 
 func slurmRequeues(t *testing.T) {
@@ -247,5 +249,23 @@ func slurmPreempts(t *testing.T) {
 	hurry()
 	if attached.equalsLocal(t, config); strings.Count(logsOf(dir), "going on from step") != 2 {
 		t.Errorf("the logs say %s", logsOf(dir))
+	}
+}
+
+// slurmWaitsForRoom stands in for a limit on queued jobs, which real Slurm has only with a database.
+func slurmWaitsForRoom(t *testing.T) {
+	sbatch, err := exec.LookPath("sbatch")
+	if err != nil {
+		t.Fatal(err)
+	}
+	bin, dir := t.TempDir(), t.TempDir()
+	script := fmt.Sprintf("#!/bin/sh\n[ -z \"$(squeue -h)\" ] && exec %s \"$@\"\necho QOSMaxSubmitJobPerUserLimit >&2; exit 1\n", sbatch)
+	if err := os.WriteFile(filepath.Join(bin, "sbatch"), []byte(script), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+	s := startCompare(t, "vacuum", "--testers", "random", "--seeds", "2", "--steps", "100", "--slurm", "--out", dir, "--array-size", "1", "--sbatch=--begin=now+2")
+	if s.ends(t, exitDone, "QOSMaxSubmitJobPerUserLimit; they will be submitted"); strings.Count(s.stderr.String(), "Submitted 1 run") != 2 {
+		t.Errorf("it said %s", &s.stderr)
 	}
 }

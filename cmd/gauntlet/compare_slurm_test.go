@@ -96,6 +96,7 @@ func TestSlurm(t *testing.T) {
 	t.Run("together", func(t *testing.T) {
 		for name, test := range map[string]func(*testing.T){
 			"odd paths": slurmTakesOddPaths, "detach": slurmDetachesAndCancels, "failure": slurmQuotesAFailedTask, "signals": slurmRequeues,
+			"device": slurmLeavesTheDeviceToTheJobs,
 		} {
 			t.Run(name, func(t *testing.T) { t.Parallel(); test(t) })
 		}
@@ -180,11 +181,16 @@ func slurmQuotesAFailedTask(t *testing.T) {
 	}
 }
 
+func slurmLeavesTheDeviceToTheJobs(t *testing.T) {
+	s := startCompare(t, "vacuum", "--testers", "random", "--seeds", "1", "--slurm", "--out", t.TempDir(), "--backend", "libtorch", "--device", "cuda:99")
+	s.ends(t, exitNoVerdict, "Submitted 1 run", "ended as FAILED", "libtorch")
+}
+
 // slowConfig has an outside system that, under Slurm, takes a while for each reply until hurry is called.
 func slowConfig(t *testing.T) (config string, hurry func()) {
 	gate := filepath.Join(t.TempDir(), "hurry")
 	script := `[ -z "$SLURM_JOB_ID" ] && exec ladder; while read -r line; do [ -e "$0" ] || sleep 0.05; printf '%s\n' "$line"; done | ladder`
-	config = writeConfig(t, fmt.Sprintf(`{system: {kind: process, command: [sh, -c, %q, %q]}, tester: {kind: dqn, hidden: [16]}, steps: 2500,
+	config = writeConfig(t, fmt.Sprintf(`{system: {kind: process, command: [sh, -c, %q, %q]}, tester: {kind: dqn, hidden: [16]}, steps: 1200,
   checkpoint: {every_steps: 10}, compare: {seeds: 1}}`, script, gate))
 	return config, func() {
 		if err := os.WriteFile(gate, nil, 0o666); err != nil {
@@ -228,9 +234,9 @@ func slurmRequeues(t *testing.T) {
 	restartNow(t, job+"_1")
 
 	awaitProgress(t, filepath.Join(dir, "runs/dqn/seed-1"))
-	slurmSays(t, "scancel", "--signal=KILL", job+"_0")
+	slurmSays(t, "scancel", "--batch", "--signal=KILL", job+"_0")
 	hurry()
-	attached.ends(t, exitNoVerdict, "1 of 2 runs did not finish")
+	attached.ends(t, exitNoVerdict, "1 of 2 runs did not finish", "ended as FAILED")
 	startCompare(t, "--resume", dir).equalsLocal(t, config)
 	if logs := logsOf(dir); strings.Count(logs, "going on from step") != 3 || strings.Count(logs, "asking to be requeued") != 1 {
 		t.Errorf("the logs say %s", logs)

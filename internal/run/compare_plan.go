@@ -82,7 +82,8 @@ func (j *Job) planComparison(ctx context.Context, shared []config.Assignment, el
 	// The first tasks are the groups in order, at the first seed.
 	for i, task := range plan.Tasks()[:len(p.jobs)] {
 		if elsewhere {
-			p.jobs[i].useAnyCPU()
+			// A cluster's login node has no GPU.
+			p.jobs[i].Computing = onCPU
 		}
 		if task.Group.System, task.Group.SystemVersion, err = p.jobs[i].rehearse(ctx); err != nil {
 			return nil, inGroup(task.Group.Name, err)
@@ -221,14 +222,6 @@ func (j *Job) with(changes []config.Assignment) (*Job, error) {
 }
 
 func inGroup(name string, err error) error { return fmt.Errorf("%w (for %s)", err, name) }
-
-// useAnyCPU lets a job be rehearsed on a cluster's login node, which has no GPU.
-func (j *Job) useAnyCPU() {
-	plain := defaultConfig()
-	if j.Kernel = plain.Kernel; j.Backend != plain.Backend {
-		j.Backend, j.Device = plain.Backend, plain.Device
-	}
-}
 
 // rehearse builds all that the job's run would, and touches no file.
 func (j *Job) rehearse(ctx context.Context) (system, version string, err error) {

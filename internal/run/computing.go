@@ -38,7 +38,7 @@ func LoadComputing(overrides []Override) (Computing, error) {
 		err = document.Decode(&computing, nil)
 	}
 	if err == nil {
-		err = document.Locate(computing.check())
+		err = document.Locate(computing.checkComputing())
 	}
 	return computing, err
 }
@@ -56,7 +56,7 @@ func withSwitch(overrides []Override) []Override {
 	return overrides
 }
 
-func (c Computing) check() error {
+func (c Computing) checkComputing() error {
 	switch {
 	case !devices.MatchString(c.Device):
 		return setting.Errorf("device", "%q is no device; choose from cpu, cuda, cuda:N", c.Device)
@@ -100,7 +100,7 @@ func release(backend nn.Backend) {
 	}
 }
 
-// CatchDeviceFailure, when deferred, makes an error of a call that libtorch refused.
+// CatchDeviceFailure makes an error of a call that libtorch refused. It must be deferred.
 func CatchDeviceFailure(err *error) {
 	switch cause := recover().(type) {
 	case nil:

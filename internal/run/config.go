@@ -146,7 +146,7 @@ func read(document *config.Document) (*Job, error) {
 	if err := document.Decode(&job.Config, catalog.Kinds()); err != nil {
 		return nil, err
 	}
-	if err := job.Computing.check(); err != nil {
+	if err := job.checkComputing(); err != nil {
 		return nil, document.Locate(err)
 	}
 	job.fitAim("objective", &job.Objective.Aim, job.Tester.Options)

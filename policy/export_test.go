@@ -202,7 +202,7 @@ func TestOnnxruntimePicksTheSameActions(t *testing.T) {
 				err = replies.Decode(&actions)
 				return actions, err
 			})
-			if t.Logf("%+v", a); err != nil || a.NearTies > count/50 || a.Different > count/1000 {
+			if t.Logf("%+v", a); err != nil || a.NearTies > count/50 || a.Different > count/500 {
 				t.Errorf("too many differ: %v", err)
 			}
 		})

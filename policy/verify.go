@@ -133,7 +133,7 @@ func (e *Export) verify(model *onnx.Model, states []env.State, run func(map[stri
 			random = nil
 		}
 		switch scores, choose := e.decide(&states[i], random, &want); {
-		case spec.Actions.Finite() && !(spec.Actions.Has(got) && states[i].Allows(got)):
+		case spec.Actions.Finite() && (!spec.Actions.Has(got) || !states[i].Allows(got)):
 			return a, fmt.Errorf("%w: it took an illegal action", ErrDisagrees)
 		case alike(&spec.Actions, want, got, sameValue):
 			a.Same++

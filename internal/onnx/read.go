@@ -15,8 +15,10 @@ const (
 	MaxFileSize = 1 << 30
 	// MaxElements bounds one tensor.
 	MaxElements = 1 << 27
-	// MaxNodes bounds the nodes of all of a model's graphs, and MaxNesting how deep those lie in one another.
-	MaxNodes, MaxNesting = 100_000, 4
+	// MaxNodes bounds the nodes of all of a model's graphs.
+	MaxNodes = 100_000
+	// MaxNesting bounds how deep graphs lie in one another.
+	MaxNesting = 4
 	// MaxTrips bounds a loop.
 	MaxTrips = 100_000
 )
@@ -160,13 +162,6 @@ func (r *reader) port(m message) Port {
 		})
 	}
 	return p
-}
-
-// UnmarshalTensor reads a TensorProto.
-func UnmarshalTensor(data []byte) (Tensor, error) {
-	r := &reader{}
-	t := r.tensor(data)
-	return t, r.err
 }
 
 func (r *reader) tensor(m message) Tensor {

@@ -23,7 +23,8 @@ func TestFieldsComeBackAsWritten(t *testing.T) {
 		t.Errorf("read %+v", f)
 	}
 	var last error
-	for _, last = range m[:len(m)-1].Fields() {
+	for _, err := range m[:len(m)-1].Fields() {
+		last = err
 	}
 	if last == nil {
 		t.Error("a cut message was accepted")

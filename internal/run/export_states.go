@@ -12,6 +12,8 @@ import (
 // exampleStates samples at most count of a run's stored states, or else draws some. Masks and
 // likelihoods are not stored, so they are drawn: every other mask allows all actions.
 func exampleStates(dir string, spec *env.Spec, count int) (states []env.State, stored bool, err error) {
+	const mostValues = 20_000_000
+	count = min(count, mostValues/max(len(spec.Observation)+len(spec.Measurements)+len(spec.Actions.Names), 1))
 	random := env.NewRandom(0, "export").Rand
 	if states, err = sampleSteps(dir, spec, count, random); err != nil {
 		return nil, false, err

@@ -1,4 +1,4 @@
-"""Check and run the model.onnx of each folder that arrives on standard input, with the real onnx and onnxruntime."""
+"""Check and run each folder's model.onnx, as named on standard input, with the real onnxruntime."""
 
 import sys
 from pathlib import Path
@@ -13,10 +13,14 @@ for line in sys.stdin:
     folder = Path(line.rstrip("\n"))
     onnx.checker.check_model(folder / "model.onnx", full_check=True)
     session = onnxruntime.InferenceSession(folder / "model.onnx", options)
-    feed = {port.name: numpy_helper.to_array(onnx.load_tensor(folder / f"{port.name}.pb")) for port in session.get_inputs()}
+    feed = {
+        port.name: numpy_helper.to_array(onnx.load_tensor(folder / f"{port.name}.pb"))
+        for port in session.get_inputs()
+    }
     actions = []
     # The first batch has one row.
     cuts = [0, *range(1, len(feed["observation"]), 250), len(feed["observation"])]
     for first, end in zip(cuts, cuts[1:], strict=False):
-        actions += session.run(["action"], {name: rows[first:end] for name, rows in feed.items()})[0].ravel().tolist()
+        batch = {name: rows[first:end] for name, rows in feed.items()}
+        actions += session.run(["action"], batch)[0].ravel().tolist()
     print(actions, flush=True)

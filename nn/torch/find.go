@@ -85,13 +85,22 @@ func libraryFolder(root string) string {
 		if err != nil {
 			continue
 		}
-		// conda's torch package links to the libraries, which find theirs from where they really are.
-		if path, err = filepath.EvalSymlinks(path); err == nil {
+		target, err := filepath.EvalSymlinks(path)
+		if err != nil {
+			continue
+		}
+		// uv can link each file into its cache, where the CUDA wheels are not neighbours.
+		if _, err := os.Stat(cudaWheels(filepath.Dir(path))); err == nil && strings.HasSuffix(filepath.Dir(target), filepath.Join("torch", "lib")) {
 			return filepath.Dir(path)
 		}
+		// conda's torch package links to the libraries, which find theirs from where they really are.
+		return filepath.Dir(target)
 	}
 	return ""
 }
+
+// cudaWheels is where pip puts the nvidia-* packages, seen from torch/lib.
+func cudaWheels(folder string) string { return filepath.Join(folder, "..", "..", "nvidia") }
 
 // locateScript does not import torch, which takes seconds, and ignores the working folder.
 const locateScript = `import sys

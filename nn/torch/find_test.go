@@ -1,6 +1,7 @@
 package torch
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -48,6 +49,19 @@ func TestFindsEveryLayout(t *testing.T) {
 		root := plant(t, folder)
 		t.Setenv(folderVariable, root)
 		mustFind(t, filepath.Join(root, folder))
+	}
+}
+
+func TestLinkedLibrariesKeepTheirNeighbours(t *testing.T) {
+	forgetEnvironments(t)
+	for target, want := range map[string]string{"uv-cache/torch/lib": pipFolder, "conda/lib": "conda/lib"} {
+		root := plant(t, target, pipFolder, pipFolder+"/../../nvidia")
+		link := installation{folder: filepath.Join(root, pipFolder)}.file("torch_cpu")
+		if err := cmp.Or(os.Remove(link), os.Symlink(filepath.Join(root, target, sharedName("torch_cpu")), link)); err != nil {
+			t.Fatal(err)
+		}
+		t.Setenv(folderVariable, root)
+		mustFind(t, filepath.Join(root, want))
 	}
 }
 

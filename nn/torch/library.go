@@ -82,6 +82,9 @@ func (i installation) load() (*library, error) {
 	if err != nil {
 		return nil, err
 	}
+	// libtorch decides once whether it has CUDA, and takes new kernels only while it is idle.
+	// So they come now, also for the CPU, which a GPU may follow. loadCUDA reports a failure.
+	_, _ = openShared(i.file("torch_cuda"))
 	found := symbols{handle: handle}
 	required := found.require
 	number := func(name string) uintptr {
@@ -131,7 +134,7 @@ func mangled(itanium, microsoft string) string {
 	return itanium
 }
 
-// loadCUDA adds the CUDA kernels to the dispatcher, if there is a GPU of that index.
+// loadCUDA finds the functions of the CUDA library, if there is a GPU of that index.
 func (l *library) loadCUDA(index int) error {
 	path := l.file("torch_cuda")
 	if _, err := os.Stat(path); err != nil {

@@ -33,7 +33,7 @@ var wheelLibraries = []string{
 // loading libtorch itself names whatever is needed and missing.
 func loadDependencies(folder string) {
 	// Loaded by path, the wheels win over another CUDA on LD_LIBRARY_PATH.
-	wheels := filepath.Join(folder, "..", "..", "nvidia")
+	wheels := cudaWheels(folder)
 	for _, name := range wheelLibraries {
 		paths, _ := fs.Glob(os.DirFS(wheels), "*/lib/lib"+name+".so.*")
 		for _, path := range paths {

@@ -96,7 +96,7 @@ func TestSlurm(t *testing.T) {
 	t.Run("together", func(t *testing.T) {
 		for name, test := range map[string]func(*testing.T){
 			"odd paths": slurmTakesOddPaths, "detach": slurmDetachesAndCancels, "failure": slurmQuotesAFailedTask, "signals": slurmRequeues,
-			"device": slurmLeavesTheDeviceToTheJobs,
+			"device": slurmLeavesTheDeviceToTheJobs, "warm start": slurmKeepsTheWarmStart,
 		} {
 			t.Run(name, func(t *testing.T) { t.Parallel(); test(t) })
 		}
@@ -184,6 +184,22 @@ func slurmQuotesAFailedTask(t *testing.T) {
 func slurmLeavesTheDeviceToTheJobs(t *testing.T) {
 	s := startCompare(t, "vacuum", "--testers", "random", "--seeds", "1", "--slurm", "--out", t.TempDir(), "--backend", "libtorch", "--device", "cuda:99")
 	s.ends(t, exitNoVerdict, "Submitted 1 run", "ended as FAILED", "libtorch")
+}
+
+func slurmKeepsTheWarmStart(t *testing.T) {
+	source, dir := t.TempDir(), t.TempDir()
+	slurmSays(t, "gauntlet", "train", "vacuum", "--set", "tester=qtable", "--steps", "1000", "--seed", "7", "--out", source)
+	config := writeConfig(t, fmt.Sprintf("{system: vacuum, tester: qtable, steps: 3000, warm_start: %q, compare: {seeds: 1}}", source))
+	want := printed[comparison.Result](t, startCompare(t, config, "--out", t.TempDir()))
+	startCompare(t, config, "--slurm", "--out", dir, "--partition", "nowhere").ends(t, exitBadInput, "nvalid partition")
+	held := printed[run.SlurmStatus](t, startCompare(t, config, "--slurm", "--out", dir, "--detach", "--sbatch=--hold"))
+	if err := os.RemoveAll(source); err != nil {
+		t.Fatal(err)
+	}
+	slurmSays(t, "scontrol", "release", held.Jobs[0])
+	if diff := cmp.Diff(want, printed[comparison.Result](t, startCompare(t, "--resume", dir)), butTimeAndPlace); diff != "" {
+		t.Error(diff)
+	}
 }
 
 // slowConfig has an outside system that, under Slurm, takes a while for each reply until hurry is called.

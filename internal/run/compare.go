@@ -25,12 +25,17 @@ func Compare(ctx context.Context, name string, overrides []Override, dir string,
 	if err != nil {
 		return nil, err
 	}
-	f, err := claimFolder(dir, func(*folder) error { return cmp.Or(plan.Write(dir), keepWarmStarts(dir, plan)) })
+	f, err := claimComparison(dir, plan)
 	if err != nil {
 		return nil, err
 	}
 	defer f.release()
 	return f.compare(ctx, plan, jobs, watcher)
+}
+
+// claimComparison locks a new folder and gives it all that the plan's runs start from.
+func claimComparison(dir string, plan *comparison.Plan) (*folder, error) {
+	return claimFolder(dir, func(*folder) error { return cmp.Or(plan.Write(dir), keepWarmStarts(dir, plan)) })
 }
 
 // ResumeComparison makes the runs that a comparison's folder still lacks, and gathers them.

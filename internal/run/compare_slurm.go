@@ -51,7 +51,7 @@ func (s Slurm) Compare(ctx context.Context, name string, overrides []Override, d
 	if c.arraySize, err = slurm.MaxArraySize(ctx); err != nil {
 		return ComparisonOutcome{}, err
 	}
-	f, err := claimFolder(dir, func(*folder) error { return plan.Write(dir) })
+	f, err := claimComparison(dir, plan)
 	if err != nil {
 		return ComparisonOutcome{}, err
 	}
@@ -59,7 +59,8 @@ func (s Slurm) Compare(ctx context.Context, name string, overrides []Override, d
 	outcome, err := s.attend(ctx, f, c)
 	if errors.As(err, new(slurm.Refusal)) && len(c.Arrays) == 0 {
 		// Nothing has run, so the mended command may use the folder.
-		return outcome, errors.Join(err, os.RemoveAll(f.path(slurmDir)), os.Remove(f.path(comparison.PlanFile)), os.Remove(f.path(lockFile)))
+		return outcome, errors.Join(err, os.RemoveAll(f.path(slurmDir)), os.RemoveAll(f.path(warmDir)),
+			os.Remove(f.path(comparison.PlanFile)), os.Remove(f.path(lockFile)))
 	}
 	return outcome, f.adviseResuming(err)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/internal/atomicfile"
+	"github.com/gauntlet/gauntlet/internal/comparison"
 	"github.com/gauntlet/gauntlet/internal/onnx"
 	"github.com/gauntlet/gauntlet/nn/cpu"
 	"github.com/gauntlet/gauntlet/policy"
@@ -68,6 +69,9 @@ func Export(ctx context.Context, dir string, x Exporting, watcher Watcher) (*Exp
 	result := &Exported{File: x.Out, Format: strings.TrimPrefix(strings.ToLower(filepath.Ext(x.Out)), ".")}
 	if err := x.checkOut(result.Format); err != nil {
 		return nil, err
+	}
+	if exists(filepath.Join(dir, comparison.PlanFile)) {
+		return nil, Inputf("%s is a comparison; name one of its runs, as in %s", dir, filepath.Join(dir, "runs", "TESTER", "seed-1"))
 	}
 	path := filepath.Join(dir, policyFile)
 	original, err := os.ReadFile(path)
@@ -174,5 +178,8 @@ func (x Exporting) compare(ctx context.Context, dir string, export *policy.Expor
 		return nil, err
 	}
 	d.Planner, d.Distilled = &planner.Outcome, &distilled.Outcome
+	if d.Distilled.FailureRateInterval[1] < d.Planner.FailureRateInterval[0] {
+		watcher.Warn("the export fails the system less often than its planner; train with the tester dfp, dqn or ppo for a policy that is exported whole")
+	}
 	return d, nil
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // Version is the product's.
-const Version = "0.1.0"
+const Version = "0.2.0"
 
 // Status says why a run stopped.
 type Status string

@@ -16,7 +16,7 @@ var layers = [][]string{
 	{"env", "nn", "internal/config", "internal/onnx", "internal/sheet", "internal/slurm", "internal/tensorboard"},
 	{"env/conformance", "env/corridor", "env/robot", "drawing"},
 	{"env/*", "nn/*", "policy", "replay", "cases"},
-	{"agent", "internal/influence"},
+	{"agent", "distance", "internal/influence"},
 	{"train"},
 	{"suite"},
 	{"internal/catalog", "internal/dataset", "internal/stats"},

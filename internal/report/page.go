@@ -15,6 +15,7 @@ import (
 	"math"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/gauntlet/gauntlet/internal/atomicfile"
 )
@@ -77,8 +78,14 @@ func write(dir, body string, view, data any) error {
 		return err
 	}
 	functions := template.FuncMap{"whole": whole[int64], "number": number, "percent": percent, "count": count[int64], "times": times, "duration": duration}
-	parsed, err := template.New("frame.html").Funcs(functions).ParseFS(templates, "page/frame.html", "page/"+body)
-	if err != nil {
+	parsed := template.New("frame.html")
+	// The template action takes only a constant name.
+	functions["include"] = func(name string, view any) (template.HTML, error) {
+		var text strings.Builder
+		err := parsed.ExecuteTemplate(&text, name, view)
+		return template.HTML(text.String()), err
+	}
+	if _, err := parsed.Funcs(functions).ParseFS(templates, "page/frame.html", "page/"+body); err != nil {
 		return err
 	}
 	script := chartScript + playerScript

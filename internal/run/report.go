@@ -40,8 +40,10 @@ func (f *folder) writeReport() error {
 	write := f.reportOnRun
 	if f.has(comparison.PlanFile) {
 		write = f.reportOnComparison
+	} else if !f.has(configFile) && f.isSuite() {
+		write = f.reportOnSuite
 	} else if !f.has(configFile) {
-		return Inputf("%s holds neither a run nor a comparison", f.dir)
+		return Inputf("%s holds neither a run nor a comparison nor a suite", f.dir)
 	}
 	lock := flock.New(f.path(reportLock))
 	if err := lock.Lock(); err != nil {

@@ -1,0 +1,7 @@
+package main
+
+import "github.com/urfave/cli/v3"
+
+func suiteCommand(out *output) *cli.Command {
+	return &cli.Command{Name: "suite", Usage: "make and use folders of cases", Commands: []*cli.Command{}}
+}

@@ -13,6 +13,8 @@ dependencies:
   - safetensors
   - tensorboard
   - setuptools<81 # TensorBoard imports pkg_resources
+  - mosquitto
+  - paho-mqtt
   - pandas
   - matplotlib-base
   - scipy

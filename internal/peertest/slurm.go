@@ -108,7 +108,7 @@ func freePorts(t testing.TB, count int) (ports []int) {
 }
 
 // startDaemon runs a program until the test ends, and shows its output if the test failed.
-func startDaemon(t testing.TB, dir, program string, args ...string) {
+func startDaemon(t testing.TB, dir, program string, args ...string) *os.Process {
 	log, err := os.Create(filepath.Join(dir, filepath.Base(program)+".log"))
 	if err != nil {
 		t.Fatal(err)
@@ -126,4 +126,5 @@ func startDaemon(t testing.TB, dir, program string, args ...string) {
 			t.Logf("%s:\n%s", program, text[max(0, len(text)-4000):])
 		}
 	})
+	return daemon.Process
 }

@@ -3,6 +3,7 @@
 from . import _streams
 from ._gym import GymSystem, Outcome
 from ._load import Results, load
+from ._mqtt import serve_mqtt
 from ._onnx import OnnxController
 from ._serve import System, serve
 from ._spec import Box, Fault, Spec, StartField
@@ -22,6 +23,7 @@ __all__ = [
     "System",
     "load",
     "serve",
+    "serve_mqtt",
 ]
 
 _streams.claim_if_started_by_gauntlet()

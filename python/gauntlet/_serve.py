@@ -21,7 +21,7 @@ class System(Protocol):
     """What `serve` needs; no base class is required.
 
     A system may also have `snapshot()` with `restore(snapshot)`, `configure(learning)`,
-    `stop()` and `close()`.
+    `observe()`, `stop()` and `close()`.
     """
 
     @property
@@ -39,9 +39,7 @@ def serve(system: System | Callable[[], System]) -> None:
     requests, replies = _streams.claim()
     if requests.isatty():
         print("Waiting for requests. Gauntlet starts this program: name it in a config's command.")
-    if callable(system) and (isinstance(system, type) or not hasattr(system, "step")):
-        system = system()
-    _check(system)
+    system = _make(system)
     lines: Iterable[bytes] = requests
     if hasattr(system, "stop"):
         lines = _watch_for_stop(requests, system.stop)
@@ -57,6 +55,13 @@ def serve(system: System | Callable[[], System]) -> None:
     finally:
         if hasattr(system, "close"):
             system.close()
+
+
+def _make(system: System | Callable[[], System]) -> System:
+    if callable(system) and (isinstance(system, type) or not hasattr(system, "step")):
+        system = system()
+    _check(system)
+    return system
 
 
 def _check(system: object) -> None:
@@ -93,6 +98,8 @@ def _perform(system: Any, request: dict[str, Any]) -> dict[str, Any]:
         return _report(system, op, system.step(request["action"]))
     if op == "reset":
         return _report(system, op, system.reset(request["seed"], **(request.get("start") or {})))
+    if op == "observe" and hasattr(system, "observe"):
+        return _report(system, op, system.observe())
     if op == "hello":
         return {
             "protocol": PROTOCOL,
@@ -100,6 +107,7 @@ def _perform(system: Any, request: dict[str, Any]) -> dict[str, Any]:
             "name": system.spec.name or type(system).__name__,
             "snapshots": hasattr(system, "snapshot"),
             "learns": hasattr(system, "configure"),
+            "observes": hasattr(system, "observe"),
         }
     # A snapshot travels as a string, which carries NaN and infinities intact. It is
     # never a pickle, since loading a checkpoint must not run code.

@@ -1,0 +1,52 @@
+package peertest
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/user"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// Broker is a running Mosquitto.
+type Broker struct {
+	// Address is its host and port, and URL that with mqtt:// in front.
+	Address, URL string
+	Process      *os.Process
+}
+
+// Mosquitto starts the peers' MQTT broker on loopback, until the test ends. The settings are
+// further lines of mosquitto.conf; without any, it admits everyone.
+func Mosquitto(t testing.TB, settings ...string) Broker {
+	t.Helper()
+	program := Program(t, "../sbin/mosquitto")
+	if len(settings) == 0 {
+		settings = []string{"allow_anonymous true"}
+	}
+	// Started by root, it would become a user who cannot read the test's files.
+	self, err := user.Current()
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir, port := t.TempDir(), freePorts(t, 1)[0]
+	conf := filepath.Join(dir, "mosquitto.conf")
+	text := fmt.Sprintf("user %s\npersistence false\nset_tcp_nodelay true\nlistener %d 127.0.0.1\n%s\n", self.Username, port, strings.Join(settings, "\n"))
+	if err := os.WriteFile(conf, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	address := fmt.Sprintf("127.0.0.1:%d", port)
+	broker := Broker{Address: address, URL: "mqtt://" + address, Process: startDaemon(t, dir, program, "-c", conf)}
+	Await(t, "Mosquitto", func() bool {
+		connection, err := net.Dial("tcp", address)
+		return err == nil && connection.Close() == nil
+	})
+	return broker
+}
+
+// Program returns the path of a peer's program, given relative to the peers' Python.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	return filepath.Join(filepath.Dir(Python(t)), name)
+}

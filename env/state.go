@@ -61,6 +61,27 @@ type State struct {
 	// Signals holds the samples taken during this step, each a time followed by
 	// one value for every name in Spec.Signals.
 	Signals []float64
+
+	// Actual is filled by [WithRandomization] alone. It is for the record, not for testers.
+	Actual Actual
+}
+
+// Actual is what the system was given and what it reported, where the tester saw otherwise.
+type Actual struct {
+	Action                    Action
+	Observation, Measurements []float64
+}
+
+// Disturbed reports whether the state came through [WithRandomization].
+func (s *State) Disturbed() bool { return len(s.Actual.Observation) > 0 }
+
+// Undisturbed views the state as the system reported it.
+func (s *State) Undisturbed() State {
+	own := *s
+	if s.Disturbed() {
+		own.Observation, own.Measurements = s.Actual.Observation, s.Actual.Measurements
+	}
+	return own
 }
 
 // NewStates returns one cleared state for each lane, sized for spec.
@@ -102,6 +123,9 @@ func (s *State) CopyFrom(other *State) {
 	s.Failures = append(s.Failures[:0], other.Failures...)
 	s.Labels = append(s.Labels[:0], other.Labels...)
 	s.Signals = append(s.Signals[:0], other.Signals...)
+	s.Actual.Action.CopyFrom(other.Actual.Action)
+	s.Actual.Observation = append(s.Actual.Observation[:0], other.Actual.Observation...)
+	s.Actual.Measurements = append(s.Actual.Measurements[:0], other.Actual.Measurements...)
 	s.Elapsed = other.Elapsed
 	s.End, s.Cause, s.Reward, s.SystemAction = other.End, other.Cause, other.Reward, other.SystemAction
 }

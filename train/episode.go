@@ -23,6 +23,9 @@ type Episode struct {
 	// Vectors has a row for each real-valued action.
 	Observations, Measurements, Vectors []float64
 	Findings                            []Finding
+	// All of the above is what the system did and reported. If the game is randomised, Asked
+	// has a row for each action as the tester chose it: its index, and then its vector.
+	Asked []float64
 }
 
 // Step is the part of a step that has one size in every game.
@@ -45,8 +48,16 @@ type Finding struct {
 func (e *Episode) begin(number int64, start env.Start, state *env.State) {
 	e.Number, e.Start, e.End, e.Cause, e.Inherited = number, start, env.Running, "", 0
 	e.Steps, e.Vectors, e.Findings = e.Steps[:0], e.Vectors[:0], e.Findings[:0]
-	e.Observations = append(e.Observations[:0], state.Observation...)
-	e.Measurements = append(e.Measurements[:0], state.Measurements...)
+	e.Observations, e.Measurements, e.Asked = e.Observations[:0], e.Measurements[:0], e.Asked[:0]
+	e.addMoment(state)
+}
+
+func (e *Episode) addMoment(state *env.State) {
+	observation, measurements := state.Observation, state.Measurements
+	if state.Disturbed() {
+		observation, measurements = state.Actual.Observation, state.Actual.Measurements
+	}
+	e.Observations, e.Measurements = append(e.Observations, observation...), append(e.Measurements, measurements...)
 }
 
 // continueFrom makes e an episode that inherits all steps of other.
@@ -55,16 +66,19 @@ func (e *Episode) continueFrom(other *Episode) {
 	e.Steps, e.Vectors, e.Findings = append(e.Steps[:0], other.Steps...), append(e.Vectors[:0], other.Vectors...), e.Findings[:0]
 	e.Observations = append(e.Observations[:0], other.Observations...)
 	e.Measurements = append(e.Measurements[:0], other.Measurements...)
+	e.Asked = append(e.Asked[:0], other.Asked...)
 }
 
 // Own views the steps that the episode took itself.
 func (e *Episode) Own() []Step { return e.Steps[e.Inherited:] }
 
 func (e *Episode) add(number int64, action env.Action, reward float64, state *env.State) {
+	if state.Disturbed() {
+		e.Asked, action = append(append(e.Asked, float64(action.Index)), action.Vector...), state.Actual.Action
+	}
 	e.Steps = append(e.Steps, Step{Number: number, Action: action.Index, SystemAction: state.SystemAction, Reward: reward})
 	e.Vectors = append(e.Vectors, action.Vector...)
-	e.Observations = append(e.Observations, state.Observation...)
-	e.Measurements = append(e.Measurements, state.Measurements...)
+	e.addMoment(state)
 }
 
 // Moment views what the system reported after the given number of steps.
@@ -76,6 +90,15 @@ func (e *Episode) Moment(steps int) cases.Moment {
 // Action views the action of a step.
 func (e *Episode) Action(step int) env.Action {
 	return env.Action{Index: e.Steps[step].Action, Vector: row(e.Vectors, len(e.Steps), step)}
+}
+
+// asked views the action of a step as the tester chose it.
+func (e *Episode) asked(step int) env.Action {
+	if len(e.Asked) == 0 {
+		return e.Action(step)
+	}
+	values := row(e.Asked, len(e.Steps), step)
+	return env.Action{Index: int(values[0]), Vector: values[1:]}
 }
 
 func row(values []float64, rows, index int) []float64 {

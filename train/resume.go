@@ -82,10 +82,10 @@ func (l *Loop) Rejoin(tolerance float64) error {
 func (l *Loop) repeat(solo *env.Solo, episode *Episode, tolerance float64) (difference string, err error) {
 	state, err := solo.Reset(episode.Start)
 	for step := 0; err == nil; step++ {
-		difference = episode.Moment(step).Difference(l.spec, state, tolerance)
+		difference = episode.Moment(step).Difference(l.spec, new(state.Undisturbed()), tolerance)
 		if step == len(episode.Steps) {
 			difference = env.Difference(l.spec, &l.States[episode.Lane], state, tolerance)
-		} else if difference == "" && (state.End != env.Running || !state.Allows(episode.Action(step))) {
+		} else if difference == "" && (state.End != env.Running || !state.Allows(episode.asked(step))) {
 			difference = "its next action cannot be taken"
 		}
 		if difference != "" {
@@ -94,7 +94,7 @@ func (l *Loop) repeat(solo *env.Solo, episode *Episode, tolerance float64) (diff
 		if step == len(episode.Steps) {
 			return "", nil
 		}
-		state, err = solo.Step(episode.Action(step))
+		state, err = solo.Step(episode.asked(step))
 	}
 	return "", err
 }

@@ -179,7 +179,7 @@ func (d *decoder) decodeList(key string, n *node, v reflect.Value, tag reflect.S
 			}
 			items = slices.Replace(items, i, min(i+1, len(items)), child)
 		}
-	case n.shape == scalar && v.Type() == reflect.TypeFor[setting.Range]():
+	case n.shape == scalar && (v.Type() == reflect.TypeFor[setting.Range]() || v.Type() == reflect.TypeFor[setting.Span]()):
 		items = []*node{n, n}
 	case n.shape == scalar && element.Kind() != reflect.Struct:
 		return n.errorf(key, "needs a list, as in %s, not %s", listForm(n.text), quote(n.text))

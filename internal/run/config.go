@@ -29,6 +29,8 @@ type Config struct {
 	Objective Objective `yaml:"objective" help:"what the tester seeks, and what it may spend"`
 	Phases    []Phase   `yaml:"phases" help:"test phases, between which the system may learn and the objective change"`
 
+	Randomize env.Randomization `yaml:"randomize" help:"noise, slip and delay between the tester and the system, drawn for each episode from [lowest, highest]"`
+
 	Steps         int64         `yaml:"steps" min:"1" help:"the budget, in system steps"`
 	Seed          int64         `yaml:"seed" min:"0" help:"the same seed gives the same run"`
 	TimeLimit     time.Duration `yaml:"time_limit" min:"0" help:"stop after this long, such as 90s or 2h; 0 for no limit"`
@@ -189,6 +191,9 @@ func (j *Job) open(ctx context.Context, lanes int) (env.Game, error) {
 
 func (j *Job) newTester(spec *env.Spec, objective *agent.Objective, seed int64, backend nn.Backend) (agent.Agent, error) {
 	tester, err := catalog.NewTester(j.Tester, agent.Setup{Spec: spec, Lanes: j.System.Lanes, Seed: seed, Objective: objective, Backend: backend})
+	if _, exhaustive := tester.(agent.Exhaustive); err == nil && exhaustive && j.Randomize.Active() {
+		return nil, j.document.Locate(setting.Errorf("randomize", "cannot be used with the tester %s, whose search needs every action carried out and reported exactly", j.Tester.Kind))
+	}
 	return tester, j.blame("tester", err)
 }
 

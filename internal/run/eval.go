@@ -31,7 +31,7 @@ type Evaluation struct {
 func Evaluate(ctx context.Context, dir string, evaluation Evaluation, watcher Watcher) (*Summary, error) {
 	applicable := []string{
 		"system", "tester.goal", "objective.risk", "objective.budget", "objective.costs", "objective.rest", "objective.seek",
-		"seed", "kernel", "threads", "backend", "device",
+		"randomize", "seed", "kernel", "threads", "backend", "device",
 	}
 	if evaluation.Out != "" {
 		applicable = append(applicable, "keep", "metrics_every", "tensorboard")
@@ -120,6 +120,9 @@ func (e Evaluation) job(dir string) (job *Job, learned string, err error) {
 		if !job.document.Has("objective") {
 			job.Objective = trained.Objective
 		}
+	}
+	if e.Config == "" && !overridden(e.Overrides, "randomize") {
+		job.Randomize = env.Randomization{}
 	}
 	// The limits and phases in a config are those of training.
 	job.TimeLimit, job.Phases, job.stages = 0, nil, nil

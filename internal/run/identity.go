@@ -24,7 +24,7 @@ var changeable = []string{
 }
 
 // userKeyed sections have keys of the user's, so a missing one is no default.
-var userKeyed = []string{"system.signature", "objective.risk", "objective.costs", "objective.rest"}
+var userKeyed = []string{"system.signature", "objective.risk", "objective.costs", "objective.rest", "randomize.noise_scale"}
 
 func within(key string, sections []string) bool {
 	return slices.ContainsFunc(sections, func(section string) bool { return strings.HasPrefix(key+".", section+".") })

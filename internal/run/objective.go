@@ -25,7 +25,11 @@ func (j *Job) onTerms(system env.Game) (env.Game, error) {
 		return nil, j.blame("objective", err)
 	}
 	game, err := env.WithTerms(system, j.Objective.Terms, margin)
-	return game, j.blame("objective", err)
+	if err != nil {
+		return nil, j.blame("objective", err)
+	}
+	game, err = env.WithRandomization(game, j.Randomize)
+	return game, j.blame("randomize", err)
 }
 
 // refuseUnheeded returns an error for a key that the tester would ignore. As in the

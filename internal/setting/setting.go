@@ -29,6 +29,9 @@ import (
 // Range is a lowest and a highest value. A config may write one number for both.
 type Range [2]int
 
+// Span is a [Range] of real numbers.
+type Span [2]float64
+
 // Error blames one setting. Key is a dotted path, with list positions from 0.
 type Error struct {
 	Key, Problem string

@@ -22,6 +22,7 @@ dependencies:
   - ipykernel
   - pip
   - hatchling
+  - mujoco-python
   - pytest
   - ruff
   - mypy

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gauntlet/gauntlet/internal/setting"
@@ -52,7 +53,7 @@ func commandHint(dir, name string) string {
 	switch {
 	case err == nil && filepath.Base(name) == name:
 		return "; write ./" + name + " for the file in dir, or put its interpreter first"
-	case err != nil && whiteSpace.MatchString(name):
+	case err != nil && strings.ContainsAny(name, " \t\n"):
 		return "; give each argument as its own item, as in [python3, my_system.py]"
 	}
 	return ""

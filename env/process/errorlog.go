@@ -3,7 +3,12 @@ package process
 import (
 	"bytes"
 	"os"
+	"regexp"
+	"slices"
+	"strings"
 	"sync"
+
+	"github.com/gauntlet/gauntlet/env/protocol"
 )
 
 const maxLogBytes = 8 << 10
@@ -70,10 +75,36 @@ func (l *errorLog) String() string {
 	l.catchUp()
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	return lastBytes(printable(string(l.tail)), maxLogBytes)
+	return protocol.LastBytes(protocol.Printable(string(l.tail)), maxLogBytes)
 }
 
 func (l *errorLog) close() {
 	l.catchUp()
 	closeAll(l.sink, l.source)
+}
+
+// complaint matches the line that heads or ends a stack trace in most languages.
+var complaint = regexp.MustCompile(`(?i)^(\S.*)?(panic|error|exception|fatal|assert)`)
+
+// tellingEnd quotes the last line of a log, after the last complaint shortly
+// before it: in Go, Java and Rust the reason for a crash precedes the stack trace.
+func tellingEnd(log string) string {
+	const searchedLines = 40
+	lines := strings.Split(strings.TrimSpace(log), "\n")
+	last := lines[len(lines)-1]
+	if last == "" {
+		return ""
+	}
+	ending := strings.TrimSpace(last)
+	if len(ending) > protocol.MaxQuoteBytes && !complaint.MatchString(ending[:protocol.MaxQuoteBytes]) {
+		ending = "..." + protocol.LastBytes(ending, protocol.MaxQuoteBytes-len("..."))
+	}
+	if !complaint.MatchString(last) {
+		for _, line := range slices.Backward(lines[max(0, len(lines)-searchedLines):]) {
+			if complaint.MatchString(line) {
+				return protocol.Quote(line) + " ... " + protocol.Quote(ending)
+			}
+		}
+	}
+	return protocol.Quote(ending)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/env/protocol"
 )
 
 // loss is trouble that a fresh process may cure, unlike a breach of the protocol.
@@ -24,8 +25,8 @@ type lane struct {
 
 	spec     *env.Spec
 	child    *child
-	requests requestEncoder
-	states   *stateDecoder
+	requests protocol.Encoder
+	states   *protocol.StateDecoder
 	// A system that learns is given these again when it is restarted.
 	configuration env.Configuration
 	learned       json.RawMessage
@@ -43,15 +44,15 @@ func (l *lane) start() error {
 		return err
 	}
 	l.child, l.down = child, nil
-	err = l.ask(request{Op: opHello, Protocol: protocolVersion}, l.config.StartTimeout, func(line []byte) error {
-		spec, err := decodeHello(line, l.requests.id)
+	err = l.ask(protocol.Request{Op: protocol.OpHello, Protocol: protocol.Version}, l.config.StartTimeout, func(line []byte) error {
+		spec, err := protocol.DecodeHello(line, l.requests.ID)
 		if err != nil {
 			return err
 		}
 		if l.spec != nil {
 			return sameHello(l.spec, spec)
 		}
-		l.spec, l.states = spec, newStateDecoder(spec)
+		l.spec, l.states = spec, protocol.NewStateDecoder(spec)
 		return nil
 	})
 	if err != nil || !l.spec.Learns {
@@ -74,15 +75,15 @@ func (l *lane) Reset(start env.Start, out *env.State) error {
 	if err := l.restartIfLost(); err != nil {
 		return endIfLost(err, out)
 	}
-	err := l.ask(request{Op: opReset, Seed: &start.Seed, Start: start.Values}, l.config.Timeout, func(line []byte) error {
-		return l.states.decodeReset(line, l.requests.id, out)
+	err := l.ask(protocol.Request{Op: protocol.OpReset, Seed: &start.Seed, Start: start.Values}, l.config.Timeout, func(line []byte) error {
+		return l.states.DecodeReset(line, l.requests.ID, out)
 	})
 	return endIfLost(err, out)
 }
 
 func (l *lane) Step(action env.Action, out *env.State) error {
-	err := l.ask(stepRequest(l.spec, action), l.config.Timeout, func(line []byte) error {
-		return l.states.decodeStep(line, l.requests.id, out)
+	err := l.ask(protocol.StepRequest(l.spec, action), l.config.Timeout, func(line []byte) error {
+		return l.states.DecodeStep(line, l.requests.ID, out)
 	})
 	return endIfLost(err, out)
 }
@@ -97,8 +98,8 @@ func endIfLost(err error, out *env.State) error {
 }
 
 func (l *lane) Snapshot() (snapshot []byte, err error) {
-	err = l.ask(request{Op: opSnapshot}, l.config.Timeout, func(line []byte) (err error) {
-		snapshot, err = decodeSnapshot(line, l.requests.id)
+	err = l.ask(protocol.Request{Op: protocol.OpSnapshot}, l.config.Timeout, func(line []byte) (err error) {
+		snapshot, err = protocol.DecodeSnapshot(line, l.requests.ID)
 		return err
 	})
 	if err == nil {
@@ -111,7 +112,7 @@ func (l *lane) Restore(snapshot []byte) error {
 	if !json.Valid(snapshot) {
 		return errors.New("the snapshot is damaged, or was not taken from this system")
 	}
-	err := l.tell(request{Op: opRestore, Snapshot: snapshot})
+	err := l.tell(protocol.Request{Op: protocol.OpRestore, Snapshot: snapshot})
 	if err == nil {
 		l.learned = snapshot
 	}
@@ -120,26 +121,26 @@ func (l *lane) Restore(snapshot []byte) error {
 
 func (l *lane) Configure(configuration env.Configuration) error {
 	l.configuration = configuration
-	return l.tell(request{Op: opConfigure, Configuration: &configuration})
+	return l.tell(protocol.Request{Op: protocol.OpConfigure, Configuration: &configuration})
 }
 
 // tell sends a request whose reply is empty.
-func (l *lane) tell(r request) error {
+func (l *lane) tell(r protocol.Request) error {
 	if err := l.restartIfLost(); err != nil {
 		return err
 	}
-	return l.ask(r, l.config.Timeout, func(line []byte) error { return decodeReply(line, l.requests.id, new(envelope)) })
+	return l.ask(r, l.config.Timeout, func(line []byte) error { return protocol.DecodeEmpty(line, l.requests.ID) })
 }
 
 // ask sends a request and hands the reply to decode. Any trouble takes the lane down.
-func (l *lane) ask(r request, timeout time.Duration, decode func(line []byte) error) error {
+func (l *lane) ask(r protocol.Request, timeout time.Duration, decode func(line []byte) error) error {
 	if err := l.ctx.Err(); err != nil {
 		return err
 	}
 	if l.down != nil {
 		return l.down
 	}
-	message, err := l.requests.encode(r)
+	message, err := l.requests.Encode(r)
 	if err != nil {
 		return err
 	}
@@ -167,10 +168,10 @@ func (l *lane) explain(op string, err error) error {
 		cause = fmt.Sprintf("the system did not answer %s within %v%s", op, missed.limit, timeoutHint(op, missed))
 	} else if exit, ok := errors.AsType[exitError](err); ok {
 		cause = fmt.Sprintf("the system %s before answering %s", exit, op)
-	} else if refusal, ok := errors.AsType[errorReply](err); ok {
+	} else if refusal, ok := errors.AsType[protocol.ErrorReply](err); ok {
 		cause = fmt.Sprintf("the system answered %s with %s", op, refusal)
 		// A traceback ends with the error's own words.
-		if strings.HasSuffix(strings.TrimSpace(l.Log()), strings.TrimSpace(printable(string(refusal)))) {
+		if strings.HasSuffix(strings.TrimSpace(l.Log()), strings.TrimSpace(protocol.Printable(string(refusal)))) {
 			return loss(cause)
 		}
 	} else {
@@ -185,8 +186,8 @@ func (l *lane) explain(op string, err error) error {
 func timeoutHint(op string, missed *timeoutError) string {
 	switch {
 	case missed.unfinished != "":
-		return " (it printed " + quote(missed.unfinished) + " without a newline)"
-	case op == opHello:
+		return " (it printed " + protocol.Quote(missed.unfinished) + " without a newline)"
+	case op == protocol.OpHello:
 		return " (it must flush its output after each reply; if it is only slow, raise start_timeout)"
 	}
 	return ""
@@ -207,7 +208,7 @@ func (l *lane) Close() error {
 
 func (l *lane) stopChild() {
 	if l.child != nil {
-		farewell, _ := l.requests.encode(request{Op: opClose}) // It holds nothing that JSON cannot.
+		farewell, _ := l.requests.Encode(protocol.Request{Op: protocol.OpClose}) // It holds nothing that JSON cannot.
 		l.child.stop(string(farewell))
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"strings"
 	"sync"
 
 	"github.com/gauntlet/gauntlet/env"
@@ -101,4 +102,9 @@ func sameHello(first, other *env.Spec) error {
 		}
 	}
 	return nil
+}
+
+func jsonKey(field reflect.StructField) string {
+	key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	return key
 }

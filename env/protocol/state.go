@@ -1,4 +1,4 @@
-package process
+package protocol
 
 import (
 	"cmp"
@@ -37,16 +37,17 @@ type failureReport struct {
 	Signature json.RawMessage `json:"signature"`
 }
 
-// stateDecoder turns one system's replies into states, which must have been cleared.
-type stateDecoder struct {
+// StateDecoder turns one system's replies into states, which must have been cleared.
+type StateDecoder struct {
 	spec                            *env.Spec
 	failures, labels, systemActions vocabulary
 	sample                          []env.Field
 	reply                           stateReply
 }
 
-func newStateDecoder(spec *env.Spec) *stateDecoder {
-	d := &stateDecoder{
+// NewStateDecoder returns a decoder for the system that declared spec.
+func NewStateDecoder(spec *env.Spec) *StateDecoder {
+	d := &StateDecoder{
 		spec:          spec,
 		failures:      newVocabulary("failure", spec.FailureNames()),
 		labels:        newVocabulary("label", spec.Labels),
@@ -58,14 +59,16 @@ func newStateDecoder(spec *env.Spec) *stateDecoder {
 	return d
 }
 
-func (d *stateDecoder) decodeReset(line []byte, id int64, out *env.State) error {
+// DecodeReset reads the reply to reset or observe.
+func (d *StateDecoder) DecodeReset(line []byte, id int64, out *env.State) error {
 	if err := d.decodeView(line, id, out); err != nil {
 		return err
 	}
 	return out.Check(d.spec)
 }
 
-func (d *stateDecoder) decodeStep(line []byte, id int64, out *env.State) error {
+// DecodeStep reads the reply to step.
+func (d *StateDecoder) DecodeStep(line []byte, id int64, out *env.State) error {
 	if err := d.decodeView(line, id, out); err != nil {
 		return err
 	}
@@ -76,14 +79,14 @@ func (d *stateDecoder) decodeStep(line []byte, id int64, out *env.State) error {
 }
 
 // decodeView reads what the tester sees: observation, measurements, probabilities and mask.
-func (d *stateDecoder) decodeView(line []byte, id int64, out *env.State) (err error) {
+func (d *StateDecoder) decodeView(line []byte, id int64, out *env.State) (err error) {
 	reply := &d.reply
 	*reply = stateReply{Observation: reply.Observation[:0], Measurements: reply.Measurements[:0]}
 	if err := decodeReply(line, id, reply); err != nil {
 		return err
 	}
 	if len(reply.Observation) == 0 {
-		return fmt.Errorf("%s has no observation", quote(string(line)))
+		return fmt.Errorf("%s has no observation", Quote(string(line)))
 	}
 	if out.Observation, err = appendValues(out.Observation[:0], "observation", reply.Observation, d.spec.Observation); err != nil {
 		return err
@@ -110,7 +113,7 @@ func (d *stateDecoder) decodeView(line []byte, id int64, out *env.State) (err er
 }
 
 // decodeProbabilities leaves none if there are none, which only a state that has ended may do.
-func (d *stateDecoder) decodeProbabilities(out *env.State) error {
+func (d *StateDecoder) decodeProbabilities(out *env.State) error {
 	if !d.spec.Actions.Markov {
 		return nil
 	}
@@ -118,7 +121,7 @@ func (d *stateDecoder) decodeProbabilities(out *env.State) error {
 	return decodePart("probabilities", d.reply.Probabilities, &out.Probabilities)
 }
 
-func (d *stateDecoder) decodeEnd(out *env.State) error {
+func (d *StateDecoder) decodeEnd(out *env.State) error {
 	terminated, terminatedOK := parseFlag(d.reply.Terminated)
 	truncated, truncatedOK := parseFlag(d.reply.Truncated)
 	switch {
@@ -134,7 +137,7 @@ func (d *stateDecoder) decodeEnd(out *env.State) error {
 	return nil
 }
 
-func (d *stateDecoder) decodeFailures(out *env.State) error {
+func (d *StateDecoder) decodeFailures(out *env.State) error {
 	var reports []failureReport
 	if !unset(d.reply.Failure) {
 		reports = append(reports, failureReport{Name: d.reply.Failure, Signature: d.reply.Signature})
@@ -151,7 +154,7 @@ func (d *stateDecoder) decodeFailures(out *env.State) error {
 		if err != nil {
 			return err
 		}
-		failure := env.Failure{Kind: kind, Signature: whiteSpace.ReplaceAllString(printable(asText(report.Signature)), " ")}
+		failure := env.Failure{Kind: kind, Signature: whiteSpace.ReplaceAllString(Printable(asText(report.Signature)), " ")}
 		if !slices.Contains(out.Failures, failure) {
 			out.Failures = append(out.Failures, failure)
 		}
@@ -159,7 +162,7 @@ func (d *stateDecoder) decodeFailures(out *env.State) error {
 	return nil
 }
 
-func (d *stateDecoder) decodeReward(out *env.State) error {
+func (d *StateDecoder) decodeReward(out *env.State) error {
 	if !d.spec.Rewarded || len(d.reply.Reward) == 0 {
 		return nil
 	}
@@ -170,14 +173,14 @@ func (d *stateDecoder) decodeReward(out *env.State) error {
 	return nil
 }
 
-func (d *stateDecoder) decodeSystemAction(out *env.State) (err error) {
+func (d *StateDecoder) decodeSystemAction(out *env.State) (err error) {
 	if len(d.spec.SystemActions) > 0 && !unset(d.reply.SystemAction) {
 		out.SystemAction, err = d.systemActions.find(d.reply.SystemAction)
 	}
 	return err
 }
 
-func (d *stateDecoder) decodeLabels(out *env.State) error {
+func (d *StateDecoder) decodeLabels(out *env.State) error {
 	if len(d.spec.Labels) == 0 {
 		return nil
 	}
@@ -195,7 +198,7 @@ func (d *stateDecoder) decodeLabels(out *env.State) error {
 	return nil
 }
 
-func (d *stateDecoder) decodeSignals(out *env.State) (err error) {
+func (d *StateDecoder) decodeSignals(out *env.State) (err error) {
 	if len(d.spec.Signals) == 0 {
 		return nil
 	}
@@ -253,7 +256,7 @@ func describe(value json.RawMessage) string {
 	if absent(value) || quotedNonFinite.Match(value) {
 		return strings.Trim(string(value), `"`)
 	}
-	return quote(string(value))
+	return Quote(string(value))
 }
 
 // vocabulary is a list of names from hello, which replies refer to.
@@ -272,5 +275,5 @@ func (v vocabulary) find(value json.RawMessage) (int, error) {
 	if position, ok := v.positions[name]; ok {
 		return position, nil
 	}
-	return -1, fmt.Errorf("the %s %s was not declared in hello; %s", v.what, quote(name), setting.Suggest(lastBytes(name, maxQuoteBytes), v.names))
+	return -1, fmt.Errorf("the %s %s was not declared in hello; %s", v.what, Quote(name), setting.Suggest(LastBytes(name, MaxQuoteBytes), v.names))
 }

@@ -1,4 +1,4 @@
-package process
+package protocol
 
 import (
 	"encoding/json"
@@ -28,7 +28,8 @@ type helloReply struct {
 	Measurements json.RawMessage `json:"measurements"`
 }
 
-func decodeHello(line []byte, id int64) (*env.Spec, error) {
+// DecodeHello reads and validates a declaration.
+func DecodeHello(line []byte, id int64) (*env.Spec, error) {
 	var hello helloReply
 	// An infinite bound is no bound.
 	tidied := replaceNonFinite(line, func(word string) string {
@@ -42,16 +43,26 @@ func decodeHello(line []byte, id int64) (*env.Spec, error) {
 	}
 	err := decodeReply(tidied, id, &hello)
 	// Another version may well have other types, so it is the better complaint.
-	if !absent(hello.Protocol) && !isNumber(hello.Protocol, protocolVersion) {
-		return nil, fmt.Errorf("it speaks protocol version %s, and this Gauntlet speaks version %d", quote(asText(hello.Protocol)), protocolVersion)
+	if !absent(hello.Protocol) && !isNumber(hello.Protocol, Version) {
+		return nil, fmt.Errorf("it speaks protocol version %s, and this Gauntlet speaks version %d", Quote(asText(hello.Protocol)), Version)
 	}
 	if err != nil {
 		return nil, err
 	}
 	if absent(hello.Protocol) {
-		return nil, fmt.Errorf(`%s lacks "protocol":%d`, quote(string(line)), protocolVersion)
+		return nil, fmt.Errorf(`%s lacks "protocol":%d`, Quote(string(line)), Version)
 	}
 	return hello.spec()
+}
+
+// Observes reports whether a valid declaration offers the op observe.
+func Observes(line []byte) bool {
+	var hello struct {
+		Observes json.RawMessage `json:"observes"`
+	}
+	_ = json.Unmarshal(QuoteNonFinite(line), &hello)
+	observes, _ := parseFlag(hello.Observes)
+	return observes
 }
 
 func (h *helloReply) spec() (*env.Spec, error) {
@@ -99,7 +110,7 @@ func checkPrintable(spec *env.Spec) error {
 	}
 	for _, name := range names {
 		if strings.ContainsFunc(name, unprintable) {
-			return fmt.Errorf("the name %s holds a control character", quote(name))
+			return fmt.Errorf("the name %s holds a control character", Quote(name))
 		}
 	}
 	return nil

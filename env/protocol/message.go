@@ -1,4 +1,6 @@
-package process
+// Package protocol writes the requests and reads the replies of the process protocol,
+// whatever carries them. docs/protocol.md is the reference.
+package protocol
 
 import (
 	"bytes"
@@ -13,19 +15,24 @@ import (
 	"github.com/gauntlet/gauntlet/env"
 )
 
-const protocolVersion = 1
+// Version is the version of the protocol.
+const Version = 1
 
+// The kinds of request.
 const (
-	opHello     = "hello"
-	opReset     = "reset"
-	opStep      = "step"
-	opSnapshot  = "snapshot"
-	opRestore   = "restore"
-	opConfigure = "configure"
-	opClose     = "close"
+	OpHello     = "hello"
+	OpReset     = "reset"
+	OpStep      = "step"
+	OpSnapshot  = "snapshot"
+	OpRestore   = "restore"
+	OpConfigure = "configure"
+	OpObserve   = "observe"
+	OpStop      = "stop"
+	OpClose     = "close"
 )
 
-type request struct {
+// Request is what Gauntlet sends. An [Encoder] sets its ID.
+type Request struct {
 	Op       string             `json:"op"`
 	ID       int64              `json:"id"`
 	Protocol int                `json:"protocol,omitempty"`
@@ -36,23 +43,24 @@ type request struct {
 	*env.Configuration
 }
 
-func stepRequest(spec *env.Spec, action env.Action) request {
+// StepRequest asks a system to take an action.
+func StepRequest(spec *env.Spec, action env.Action) Request {
 	if spec.Actions.Finite() {
-		return request{Op: opStep, Action: action.Index}
+		return Request{Op: OpStep, Action: action.Index}
 	}
-	return request{Op: opStep, Action: action.Vector}
+	return Request{Op: OpStep, Action: action.Vector}
 }
 
-// requestEncoder numbers requests; id is that of the latest.
-type requestEncoder struct {
-	id     int64
+// Encoder numbers requests; ID is that of the latest.
+type Encoder struct {
+	ID     int64
 	buffer bytes.Buffer
 }
 
-// encode returns a line that is valid until the next call.
-func (e *requestEncoder) encode(r request) ([]byte, error) {
-	e.id++
-	r.ID = e.id
+// Encode returns a line that is valid until the next call.
+func (e *Encoder) Encode(r Request) ([]byte, error) {
+	e.ID++
+	r.ID = e.ID
 	e.buffer.Reset()
 	if err := json.NewEncoder(&e.buffer).Encode(r); err != nil {
 		return nil, fmt.Errorf("cannot send %s to the system: %w", r.Op, err)
@@ -60,10 +68,10 @@ func (e *requestEncoder) encode(r request) ([]byte, error) {
 	return e.buffer.Bytes(), nil
 }
 
-// errorReply is the text of {"error": ...}.
-type errorReply string
+// ErrorReply is the text of {"error": ...}.
+type ErrorReply string
 
-func (e errorReply) Error() string { return "the error " + quote(string(e)) }
+func (e ErrorReply) Error() string { return "the error " + Quote(string(e)) }
 
 // envelope is what any reply may hold.
 type envelope struct {
@@ -73,10 +81,10 @@ type envelope struct {
 
 func (e *envelope) check(id int64) error {
 	if !absent(e.ID) && !isNumber(e.ID, float64(id)) {
-		return fmt.Errorf("it has id %s, but the request had id %d; send exactly one reply for each request", quote(asText(e.ID)), id)
+		return fmt.Errorf("it has id %s, but the request had id %d; send exactly one reply for each request", Quote(asText(e.ID)), id)
 	}
 	if !unset(e.Error) {
-		return errorReply(asText(e.Error))
+		return ErrorReply(asText(e.Error))
 	}
 	return nil
 }
@@ -89,10 +97,10 @@ func decodeReply(line []byte, id int64, into reply) error {
 	err := json.Unmarshal(line, into)
 	if isSyntaxError(err) {
 		// Once NaN and its kin are strings, the field that holds one can be named.
-		err = json.Unmarshal(replaceNonFinite(line, strconv.Quote), into)
+		err = json.Unmarshal(QuoteNonFinite(line), into)
 	}
 	if isSyntaxError(err) || !bytes.HasPrefix(line, []byte("{")) {
-		return fmt.Errorf("%s is not a JSON object; standard output is only for replies, one a line, so print the rest to standard error", quote(string(line)))
+		return fmt.Errorf("%s is not a JSON object; standard output is only for replies, one a line, so print the rest to standard error", Quote(string(line)))
 	}
 	if err := into.check(id); err != nil {
 		return err
@@ -100,7 +108,11 @@ func decodeReply(line []byte, id int64, into reply) error {
 	return wordTypeError("", err)
 }
 
-func decodeSnapshot(line []byte, id int64) (json.RawMessage, error) {
+// DecodeEmpty reads a reply that only acknowledges its request.
+func DecodeEmpty(line []byte, id int64) error { return decodeReply(line, id, new(envelope)) }
+
+// DecodeSnapshot reads the reply to snapshot.
+func DecodeSnapshot(line []byte, id int64) (json.RawMessage, error) {
 	var reply struct {
 		envelope
 		Snapshot json.RawMessage `json:"snapshot"`
@@ -144,11 +156,6 @@ func wordTypeError(key string, err error) error {
 	return fmt.Errorf("%q has a JSON %s where %s belongs", key, found, want)
 }
 
-func jsonKey(field reflect.StructField) string {
-	key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-	return key
-}
-
 // nonFiniteWords are how Python, C, Go and others print what JSON has no number for.
 const nonFiniteWords = `[-+]?(?i:nan|inf(?:inity)?)`
 
@@ -156,6 +163,9 @@ var (
 	stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|` + nonFiniteWords)
 	quotedNonFinite   = regexp.MustCompile(`^"` + nonFiniteWords + `"$`)
 )
+
+// QuoteNonFinite turns NaN and its kin into strings, which JSON allows.
+func QuoteNonFinite(line []byte) []byte { return replaceNonFinite(line, strconv.Quote) }
 
 func replaceNonFinite(line []byte, replace func(word string) string) []byte {
 	return stringOrNonFinite.ReplaceAllFunc(line, func(token []byte) []byte {

@@ -5,12 +5,14 @@ import (
 	"slices"
 
 	"github.com/gauntlet/gauntlet/env/robot"
+	"github.com/gauntlet/gauntlet/env/robot/mqtt"
 	"github.com/gauntlet/gauntlet/internal/config"
 )
 
 // Links lists the ways to reach a physical system. They are no [Systems], so that nothing
 // but 'gauntlet execute' can act through one.
 var Links = []Link{
+	link("mqtt", "a robot that speaks the process protocol through an MQTT broker", mqtt.DefaultConfig, mqtt.Open),
 	// Each is link(name, summary, defaults, open).
 }
 

@@ -15,6 +15,8 @@ type Broker struct {
 	// Address is its host and port, and URL that with mqtt:// in front.
 	Address, URL string
 	Process      *os.Process
+	// Restart starts another at the same address, once this one has been killed.
+	Restart func()
 }
 
 // Mosquitto starts the peers' MQTT broker on loopback, until the test ends. The settings are
@@ -37,12 +39,17 @@ func Mosquitto(t testing.TB, settings ...string) Broker {
 		t.Fatal(err)
 	}
 	address := fmt.Sprintf("127.0.0.1:%d", port)
-	broker := Broker{Address: address, URL: "mqtt://" + address, Process: startDaemon(t, dir, program, "-c", conf)}
-	Await(t, "Mosquitto", func() bool {
+	listens := func() bool {
 		connection, err := net.Dial("tcp", address)
 		return err == nil && connection.Close() == nil
-	})
-	return broker
+	}
+	start := func() *os.Process {
+		Await(t, "a free port", func() bool { return !listens() })
+		process := startDaemon(t, dir, program, "-c", conf)
+		Await(t, "Mosquitto", listens)
+		return process
+	}
+	return Broker{Address: address, URL: "mqtt://" + address, Process: start(), Restart: func() { start() }}
 }
 
 // Program returns the path of a peer's program, given relative to the peers' Python.

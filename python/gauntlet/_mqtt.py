@@ -68,6 +68,7 @@ def serve_mqtt(
 
     def on_connect(_client: Any, _data: Any, _flags: Any, reason: Any, _properties: Any) -> None:
         if reason.is_failure:
+            log(f"the broker says: {reason}")
             refusals.put(reason)
         else:
             # Without this option the broker hides that a request it passes on is to be retained.

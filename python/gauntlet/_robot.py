@@ -70,11 +70,11 @@ class Robot:
                 self._stop(
                     request.payload.decode() if request.op == "halt" else "of a stop by hand"
                 )
-            else:
-                if request.id not in self._replies:
-                    _remember(self._replies, request.id, self._perform(request))
-                self._send(self._replies[request.id])
+            elif request.id not in self._replies:
+                _remember(self._replies, request.id, self._perform(request))
             self._waiting.task_done()
+            if request.id is not None:
+                self._send(self._replies[request.id])
 
     def _interrupt(self) -> None:
         """Cancel the moves that wait, and cut short the one under way."""

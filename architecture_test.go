@@ -18,7 +18,7 @@ var layers = [][]string{
 	{"env/*", "nn/*", "policy", "replay", "cases"},
 	{"agent", "distance", "internal/influence"},
 	{"train"},
-	{"suite"},
+	{"suite", "suite/transfer"},
 	{"internal/catalog", "internal/dataset", "internal/stats"},
 	{"internal/comparison"},
 	{"internal/report"},

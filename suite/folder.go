@@ -142,13 +142,19 @@ func (e Entry) writeTo(dir string) (err error) {
 	return atomicfile.Write(target, c.Write)
 }
 
+// IsLearned reports whether a case's text names a file that [Write] takes along.
+func IsLearned(file string) bool {
+	folder, _ := path.Split(filepath.ToSlash(file))
+	return strings.TrimPrefix(folder, "../") == learnedDir+"/"
+}
+
 // carry copies a file of a run's or a suite's learned/ into dir, and returns its name from there.
 // Any other text comes back as it is, so that a case cannot have a stranger's files copied.
 func (e Entry) carry(file, dir string) (string, error) {
-	folder, name := path.Split(filepath.ToSlash(file))
-	if strings.TrimPrefix(folder, "../") != learnedDir+"/" {
+	if !IsLearned(file) {
 		return file, nil
 	}
+	name := filepath.Base(file)
 	target := filepath.Join(dir, learnedDir, name)
 	if exists(target) {
 		return path.Join(learnedDir, name), nil

@@ -3,5 +3,7 @@ package main
 import "github.com/urfave/cli/v3"
 
 func suiteCommand(out *output) *cli.Command {
-	return &cli.Command{Name: "suite", Usage: "make and use folders of cases", Commands: []*cli.Command{}}
+	return &cli.Command{Name: "suite", Usage: "make and use folders of cases", Commands: []*cli.Command{
+		transferCommand(out),
+	}}
 }

@@ -100,3 +100,9 @@ func ReadRegular(path string) ([]byte, error) {
 	}
 	return os.ReadFile(path)
 }
+
+// Placer is implemented by the options of systems with start fields that no tester chooses
+// during a run, but that a person sets up in a lab.
+type Placer interface{ Placed() []string }
+
+func (*vacuumOptions) Placed() []string { return []string{"robot_x", "robot_y"} }

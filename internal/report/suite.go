@@ -12,7 +12,9 @@ import (
 )
 
 // suiteSections has a line for each command that leaves a record in a suite.
-var suiteSections = []suiteSection{}
+var suiteSections = []suiteSection{
+	section("transfer", viewTransfer),
+}
 
 const mostListedCases = 500
 

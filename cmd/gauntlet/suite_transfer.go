@@ -1,0 +1,76 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/gauntlet/gauntlet/internal/report"
+	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/suite/transfer"
+)
+
+func transferCommand(out *output) *cli.Command {
+	return &cli.Command{
+		Name: "transfer", Usage: "carry cases into a lab with fixed features, and pick the most diverse and risky", ArgsUsage: "DIR|SUITE|CASE",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "out", Usage: "write the tests to a new `SUITE`", Required: true},
+			&cli.StringFlag{Name: "lab", Usage: "take the lab's fixed start fields, and its system settings that differ, from `FILE`"},
+			&cli.StringSliceFlag{Name: "fix", Usage: "fix a start field of the lab, as `NAME=VALUE`; may be repeated"},
+			&cli.StringSliceFlag{Name: "set", Usage: "change a setting in the lab, as `system.key=value`; may be repeated"},
+			countFlag("size", 0, "keep `N` tests (default: all that differ)"),
+			&cli.StringFlag{Name: "distance", Usage: "use the learned distance in `FILE`, and choose without simulating the lab"},
+			&cli.StringFlag{Name: "method", Usage: "choose by `NAME`: exact, learned, or the baselines euclidean and copy (default: exact, or learned with --distance)"},
+			&cli.StringFlag{Name: "config", Usage: "take the cases' system from `CONFIG`; needed for your own systems"},
+			countFlag("candidates", 0, "weigh at most `N` pairs of a state and an action (default: 200000, or 10000 for your own system)"),
+			countFlag("seed", 1, "the seed `N` by which candidates are sampled, if there are more"),
+			&cli.BoolFlag{Name: "no-check", Usage: "do not play the chosen tests in the lab's simulation"},
+		},
+		Action: func(ctx context.Context, c *cli.Command) error {
+			source, changes, err := argument(c)
+			if err != nil {
+				return err
+			}
+			for _, assignment := range c.StringSlice("fix") {
+				name, value, ok := strings.Cut(assignment, "=")
+				if !ok {
+					return run.Inputf("--fix %q: write it as NAME=VALUE", assignment)
+				}
+				changes = append(changes, run.Override{Flag: "--fix", Key: "fixed." + strings.TrimSpace(name), Value: value})
+			}
+			result, err := run.Transfer(ctx, source, run.Transferring{
+				Config: c.String("config"), Lab: c.String("lab"), Overrides: changes, Method: c.String("method"), Distance: c.String("distance"),
+				Size: c.Int("size"), Candidates: c.Int("candidates"), Seed: int64(c.Int("seed")), NoCheck: c.Bool("no-check"), Out: c.String("out"),
+			})
+			if err != nil {
+				return err
+			}
+			for i := range result.Tests {
+				result.Tests[i].HeatMaps = nil
+			}
+			return out.result(result, func(w io.Writer) { describeTransfer(w, result, c.String("out")) })
+		},
+	}
+}
+
+func describeTransfer(w io.Writer, r *transfer.Result, dir string) {
+	const shown = 10
+	fmt.Fprintf(w, "Carried %s into the lab by the %s method, and picked %s.\n", count(r.Cases, "case"), r.Method, count(len(r.Tests), "test"))
+	for _, test := range r.Tests[:min(shown, len(r.Tests))] {
+		fmt.Fprintf(w, "  %s: %s, %s\n", test.File, strings.TrimPrefix(test.Start+", "+test.Action, ", "), count(test.Steps, "step"))
+	}
+	if len(r.Tests) > shown {
+		fmt.Fprintf(w, "  and %d more\n", len(r.Tests)-shown)
+	}
+	if len(r.Stale) > 0 {
+		fmt.Fprintf(w, "Left out %s that did not fail again on the original system, such as %s.\n", count(len(r.Stale), "case"), r.Stale[0])
+	}
+	if r.Reproduced != nil {
+		fmt.Fprintf(w, "In the lab's simulation, %d of %s kept the failure.\n", *r.Reproduced, count(r.Cases, "case"))
+	}
+	fmt.Fprintf(w, "The suite is in %s, and its report in %s.\n", dir, filepath.Join(dir, report.File))
+}

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"encoding/json"
-	"errors"
 	"maps"
 	"strconv"
 
@@ -15,46 +14,26 @@ const exportFormat, exportVersion = "gauntlet-onnx-policy", 1
 
 // Export is a policy made ready to be used without Gauntlet.
 type Export struct {
-	// Kind is that of the original policy.
-	Kind string
-	// Policy is what the ONNX graph computes: the original, unless that had to be Distilled.
-	Policy    Policy
-	Distilled bool
+	Kind   string
+	Policy Policy
 
-	original Policy
-	backend  nn.Backend
+	backend nn.Backend
 }
 
 // NewExport prepares a policy that [Unmarshal] returned. Files that are read back compute on backend.
 func NewExport(p Policy, backend nn.Backend) *Export {
-	return &Export{Kind: p.contents().Kind, Policy: p, original: p, backend: backend}
-}
-
-// NeedsDistilling reports whether the policy is a planner that searches at random, and so has no ONNX graph.
-func (e *Export) NeedsDistilling() bool {
-	planner, ok := e.Policy.(*Planner)
-	return ok && !planner.Stepwise()
-}
-
-// Distill replaces such a planner, going by what it plans in the states, of which there must be some.
-func (e *Export) Distill(states []env.State) {
-	if e.NeedsDistilling() {
-		e.Policy, e.Distilled = newRepertoire(e.Policy.(*Planner), states), true
-	}
+	return &Export{Kind: p.contents().Kind, Policy: p, backend: backend}
 }
 
 // ONNX returns the policy as an ONNX file that names a version of Gauntlet as its producer.
 func (e *Export) ONNX(version string) ([]byte, error) {
-	if e.NeedsDistilling() {
-		return nil, errors.New("the planner must be distilled first")
-	}
 	spec := e.Policy.Spec()
 	metadata, err := jsonValues(map[string]any{
-		"spec": spec, "observation": env.FieldNames(spec.Observation), "distilled": e.Distilled,
+		"spec": spec, "observation": env.FieldNames(spec.Observation),
 		"actions": append(env.FieldNames(spec.Actions.Box), spec.Actions.Names...),
 	})
 	maps.Copy(metadata, map[string]string{
-		"format": exportFormat, "version": strconv.Itoa(exportVersion), "kind": e.Kind, "weights_sha256": Digest(e.original),
+		"format": exportFormat, "version": strconv.Itoa(exportVersion), "kind": e.Kind, "weights_sha256": Digest(e.Policy),
 	})
 	model := onnx.Model{Producer: "gauntlet", ProducerVersion: version, Opset: onnx.Opset, Metadata: metadata, Graph: translate(e.Policy)}
 	return model.Marshal(), err
@@ -62,9 +41,9 @@ func (e *Export) ONNX(version string) ([]byte, error) {
 
 // Safetensors returns the policy file, with metadata added that a reader would otherwise have to derive.
 func (e *Export) Safetensors() ([]byte, error) {
-	derived, actions := map[string]any{}, &e.original.Spec().Actions
+	derived, actions := map[string]any{}, &e.Policy.Spec().Actions
 	var candidates *Candidates
-	switch p := e.original.(type) {
+	switch p := e.Policy.(type) {
 	case Values:
 		candidates = p.candidates
 	case *Futures:
@@ -90,7 +69,7 @@ func (e *Export) Safetensors() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := Marshal(e.original)
+	file, err := Marshal(e.Policy)
 	if err != nil {
 		return nil, err
 	}

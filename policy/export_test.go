@@ -116,10 +116,10 @@ func everyPolicy() map[string]Policy {
 			spec.Horizon = 4
 		}
 		all["stepwise planner/"+sort] = planner(1, []float32{1, 0}, []float32{-1, 0}, []float32{0, 0.5}, []float32{0, 0.501})
+		all["smooth planner/"+sort] = planner(map[string]int{"finite": -1, "real": 1}[sort])
 		if sort == "many" {
 			continue
 		}
-		all["smooth planner/"+sort] = planner(map[string]int{"finite": -1, "real": 1}[sort])
 		table, sequence, action := NewTable(spec, 7, []float64{0, 6, 0.3, 90, -0.1, 20}), NewSequence(spec), env.NewActions(spec, 1)[0]
 		for _, state := range exportStates(spec, 300) {
 			for _, index := range random.Perm(len(table.values))[:1+random.IntN(3)] {
@@ -140,11 +140,9 @@ func everyPolicy() map[string]Policy {
 	return all
 }
 
-func exportOf(p Policy, states []env.State) *Export {
+func exportOf(p Policy) *Export {
 	backend := sure(cpu.New(cpu.Options{Threads: 1}))
-	e := NewExport(sure(Unmarshal(sure(Marshal(p)), backend)), backend)
-	e.Distill(states)
-	return e
+	return NewExport(sure(Unmarshal(sure(Marshal(p)), backend)), backend)
 }
 
 func modelOf(e *Export) *onnx.Model { return sure(onnx.Unmarshal(sure(e.ONNX("test")))) }
@@ -152,7 +150,7 @@ func modelOf(e *Export) *onnx.Model { return sure(onnx.Unmarshal(sure(e.ONNX("te
 func TestEveryExportVerifies(t *testing.T) {
 	for name, p := range everyPolicy() {
 		states := exportStates(p.Spec(), 12)
-		e := exportOf(p, states)
+		e := exportOf(p)
 		if a, err := e.VerifyONNX(t.Context(), modelOf(e), states); err != nil || a.Same < 11 {
 			t.Errorf("%s as ONNX: %+v, %v", name, a, err)
 		}
@@ -165,9 +163,9 @@ func TestEveryExportVerifies(t *testing.T) {
 func TestAnExportOfOtherWeightsIsRejected(t *testing.T) {
 	all := everyPolicy()
 	states := exportStates(all["values/finite"].Spec(), 20)
-	other := exportOf(all["actor/finite"], states)
+	other := exportOf(all["actor/finite"])
 	for _, name := range []string{"values/finite", "table/finite", "stepwise planner/finite", "smooth planner/finite"} {
-		e := exportOf(all[name], states)
+		e := exportOf(all[name])
 		_, asONNX := e.VerifyONNX(t.Context(), modelOf(other), states)
 		_, asSafetensors := e.VerifySafetensors(sure(other.Safetensors()), states)
 		if !errors.Is(asONNX, ErrDisagrees) || !errors.Is(asSafetensors, ErrDisagrees) {
@@ -191,7 +189,7 @@ func TestOnnxruntimePicksTheSameActions(t *testing.T) {
 				count = 500
 			}
 			states, dir := exportStates(all[name].Spec(), count), t.TempDir()
-			e := exportOf(all[name], states)
+			e := exportOf(all[name])
 			file := sure(e.ONNX("test"))
 			sure(0, os.WriteFile(filepath.Join(dir, "model.onnx"), file, 0o666))
 			a, err := e.verify(sure(onnx.Unmarshal(file)), states, func(inputs map[string]onnx.Tensor) (actions []float64, err error) {

@@ -13,7 +13,6 @@ import (
 type Mutator struct {
 	actions *env.Actions
 	width   int
-	drawn   env.Action
 }
 
 // NewMutator returns a mutator for traces of these actions.
@@ -22,18 +21,26 @@ func NewMutator(actions *env.Actions) *Mutator {
 }
 
 // Span draws a length from 1 to most, each order of magnitude as often as any other.
-func Span(most int, random *rand.Rand) int {
+func Span(most int, random *rand.Rand) int { return span(most, generator{random}) }
+
+func span(most int, random dice) int {
 	return min(int(math.Pow(float64(most+1), random.Float64())), most)
 }
 
 // boldUnit draws from −1 to 1. The worst disturbance is often the largest, so a third of
 // all values lie on a bound.
-func boldUnit(random *rand.Rand) float32 { return clampUnit(3*random.Float32() - 1.5) }
+func boldUnit(random interface{ Float32() float32 }) float32 {
+	return clampUnit(3*random.Float32() - 1.5)
+}
 
 func clampUnit(value float32) float32 { return min(max(value, -1), 1) }
 
 // Extend adds one random action that mask allows, held for some steps.
 func (m *Mutator) Extend(trace []float32, steps int, mask []bool, random *rand.Rand) []float32 {
+	return m.extend(trace, steps, mask, generator{random})
+}
+
+func (m *Mutator) extend(trace []float32, steps int, mask []bool, random dice) []float32 {
 	end := len(trace)
 	trace = slices.Grow(trace, steps*m.width)[:end+steps*m.width]
 	m.hold(trace[end:], mask, random)
@@ -43,23 +50,40 @@ func (m *Mutator) Extend(trace []float32, steps int, mask []bool, random *rand.R
 // Mutate changes a trace, which may also lengthen or shorten it. Mask, if not
 // empty, says which actions to draw from.
 func (m *Mutator) Mutate(trace []float32, mask []bool, random *rand.Rand) []float32 {
+	return m.mutate(trace, mask, generator{random})
+}
+
+// The ways to change a stretch. Those that have no name nudge it.
+const (
+	wayRemove = iota
+	wayRepeat
+	wayParts
+	wayHold
+	wayHoldToo
+	ways = 8
+)
+
+// boldestNudge is how many times wider the widest nudges spread than the finest.
+const boldestNudge = 30
+
+func (m *Mutator) mutate(trace []float32, mask []bool, random dice) []float32 {
 	for again := true; again && len(trace) > 0; again = random.IntN(3) > 0 {
 		open := len(trace) / m.width
-		length := Span(open, random)
+		length := span(open, random)
 		// Stretches may hang over either end, so that the ends are changed as often as the middle.
 		first := random.IntN(open+length-1) - (length - 1)
 		first, end := max(first, 0)*m.width, min((first+length)*m.width, len(trace))
-		switch stretch := trace[first:end]; random.IntN(8) {
-		case 0:
+		switch stretch := trace[first:end]; random.IntN(ways) {
+		case wayRemove:
 			trace = slices.Delete(trace, first, end)
-		case 1:
+		case wayRepeat:
 			trace = slices.Grow(trace, len(stretch))[:len(trace)+len(stretch)]
 			copy(trace[end:], trace[first:])
-		case 2:
-			for part := range slices.Chunk(stretch, Span(length, random)*m.width) {
+		case wayParts:
+			for part := range slices.Chunk(stretch, span(length, random)*m.width) {
 				m.hold(part, mask, random)
 			}
-		case 3, 4:
+		case wayHold, wayHoldToo:
 			m.hold(stretch, mask, random)
 		default:
 			m.nudge(stretch, mask, random)
@@ -69,7 +93,7 @@ func (m *Mutator) Mutate(trace []float32, mask []bool, random *rand.Rand) []floa
 }
 
 // hold fills a stretch with one random action: half of the time, a corner of the box.
-func (m *Mutator) hold(stretch []float32, mask []bool, random *rand.Rand) {
+func (m *Mutator) hold(stretch []float32, mask []bool, random dice) {
 	if m.actions.Finite() {
 		stretch[0] = float32(m.index(mask, random))
 	}
@@ -84,18 +108,17 @@ func (m *Mutator) hold(stretch []float32, mask []bool, random *rand.Rand) {
 	}
 }
 
-func (m *Mutator) index(mask []bool, random *rand.Rand) int {
+func (m *Mutator) index(mask []bool, random dice) int {
 	if len(mask) == 0 {
 		return random.IntN(len(m.actions.Names))
 	}
-	m.actions.Sample(mask, random, &m.drawn)
-	return m.drawn.Index
+	return random.legal(m.actions, mask)
 }
 
 // nudge shifts one field of a real-valued stretch, or swaps a finite action for a similar one.
-func (m *Mutator) nudge(stretch []float32, mask []bool, random *rand.Rand) {
+func (m *Mutator) nudge(stretch []float32, mask []bool, random dice) {
 	if !m.actions.Finite() {
-		shift := float32(random.NormFloat64() * math.Pow(30, -random.Float64()) * 2)
+		shift := float32(random.NormFloat64() * math.Pow(boldestNudge, -random.Float64()) * 2)
 		for i := random.IntN(m.width); i < len(stretch); i += m.width {
 			stretch[i] = clampUnit(stretch[i] + shift)
 		}
@@ -110,10 +133,12 @@ func (m *Mutator) nudge(stretch []float32, mask []bool, random *rand.Rand) {
 	}
 }
 
+func rivalCount(actions *env.Actions) int { return min(len(actions.Features)/4, 8) }
+
 // similar returns the nearest by features among a few other actions.
-func (m *Mutator) similar(index int, mask []bool, random *rand.Rand) int {
+func (m *Mutator) similar(index int, mask []bool, random dice) int {
 	chosen, nearest := m.index(mask, random), math.Inf(1)
-	for range min(len(m.actions.Features)/4, 8) {
+	for range rivalCount(m.actions) {
 		other, distance := m.index(mask, random), 0.0
 		for i, feature := range m.actions.Features[other] {
 			distance += math.Abs(feature - m.actions.Features[index][i])

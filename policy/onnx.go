@@ -8,7 +8,7 @@ import (
 	"github.com/gauntlet/gauntlet/nn"
 )
 
-// The inputs of an exported graph.
+// The inputs of an exported graph, and the outputs besides its action.
 const (
 	inputObservation   = "observation"
 	inputMask          = "mask"
@@ -16,6 +16,10 @@ const (
 	inputStep          = "step"
 	inputProbabilities = "probabilities"
 	inputNoise         = "noise"
+	inputPlan          = "plan"
+
+	outputPlan    = "next_plan"
+	outputChoices = "choices"
 )
 
 type expr = onnx.Value
@@ -58,9 +62,11 @@ func translate(p Policy) onnx.Graph {
 	case *Futures:
 		action = t.futures(p)
 	case *Planner:
-		action = t.search(p.search.(*graph))
-	case *repertoire:
-		action = t.repertoire(p)
+		if p.Stepwise() {
+			action = t.search(p.search.(*graph))
+		} else {
+			action = t.rollouts(p)
+		}
 	}
 	if t.actions.Finite() {
 		return t.Finish("action", action.Reshape(-1), onnx.Batch)

@@ -20,19 +20,24 @@ func (t *translator) costs() expr {
 	return onnx.Constant(t.Builder, onnx.Float, t.actions.AllCosts(), len(t.actions.Names), 1)
 }
 
+// boxCosts is [env.Actions.Cost] for real-valued actions.
+func (t *translator) boxCosts(units expr) expr {
+	rests := t.box(func(i int, _ env.Field) float64 { return t.actions.RestOf(i) })
+	rates := t.box(func(i int, f env.Field) float64 {
+		if rest := t.actions.RestOf(i); f.Min < f.Max {
+			return 1 / max(f.Max-rest, rest-f.Min)
+		}
+		return 0
+	})
+	return t.fromUnit(units).Sub(rests).Abs().Mul(rates).Sum(2)
+}
+
 // offer is [Candidates.Draw]. Without candidates it lists all finite actions and no features.
 func (t *translator) offer(c *Candidates, limit int) offer {
 	if !t.actions.Finite() {
 		units := t.Input(inputNoise, onnx.Float, onnx.Batch, limit, c.Width).Mul(3).Sub(1.5).Clamp(-1, 1)
-		rests := t.box(func(i int, _ env.Field) float64 { return t.actions.RestOf(i) })
-		rates := t.box(func(i int, f env.Field) float64 {
-			if rest := t.actions.RestOf(i); f.Min < f.Max {
-				return 1 / max(f.Max-rest, rest-f.Min)
-			}
-			return 0
-		})
 		return offer{
-			features: units, legal: t.zero.Equal(0), costs: t.fromUnit(units).Sub(rests).Abs().Mul(rates).Sum(2),
+			features: units, legal: t.zero.Equal(0), costs: t.boxCosts(units),
 			action: func(position expr) expr { return t.fromUnit(t.take(units, position, c.Width)) },
 		}
 	}

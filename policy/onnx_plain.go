@@ -33,13 +33,18 @@ func (t *translator) draw(nominal bool) expr {
 	return sums.Greater(share.Mul(sums.Slice(2, -1, onnx.End))).Cast(onnx.Float).ArgMax(2)
 }
 
+// listLegal puts the legal actions first, in order. It also says how many lie before each action, and in all.
+func (t *translator) listLegal() (listed, ranks, total expr) {
+	count, legal := len(t.actions.Names), t.mask.Cast(onnx.Int64)
+	ranks = legal.CumSum(2).Sub(legal)
+	// Illegal actions go to a spare last place.
+	return t.each(t.positions(count+1)).Put(2, ranks.If(t.mask, count), t.each(t.positions(count))), ranks, legal.Sum(2).Max(1)
+}
+
 // nextLegal has, for each finite action, the one that [Follow] takes in its place.
 func (t *translator) nextLegal() expr {
-	count, legal := len(t.actions.Names), t.mask.Cast(onnx.Int64)
-	rank := legal.CumSum(2).Sub(legal)
-	// Illegal actions go to a spare last place.
-	listed := t.each(t.positions(count+1)).Put(2, rank.If(t.mask, count), t.each(t.positions(count)))
-	return listed.Pick(2, rank.Mod(legal.Sum(2).Max(1)))
+	listed, ranks, total := t.listLegal()
+	return listed.Pick(2, ranks.Mod(total))
 }
 
 func (t *translator) sequence(s *Sequence) expr {

@@ -17,6 +17,8 @@ type rollouts struct {
 	// points and features have a row for each dream.
 	points, features []float32
 	drawn            env.Action
+	// shadow is set only while an export is verified.
+	shadow *shadow
 }
 
 // dream is one imagined course of an episode.
@@ -32,6 +34,8 @@ const (
 	rolloutRows = 600
 	// firstRounds is how often a plan made from nothing is refined.
 	firstRounds = 6
+	// One dream in freshEvery owes nothing to the plan.
+	freshEvery = 4
 	// patience is what a failure one step later is worth.
 	patience = 0.99
 	// Errors add up along a dream, and heavy tails keep a far-off brink in sight.
@@ -69,16 +73,20 @@ func (r *rollouts) refine(aim *Aim, state *env.State, memo *Memo, random *rand.R
 	}
 	for range rounds {
 		for i := range r.dreams {
-			// The first dream is the plan as it stands, and every fourth a fresh start.
+			var draws dice = generator{random}
+			if r.shadow != nil {
+				draws = r.shadow.dice(i)
+			}
+			// The first dream is the plan as it stands.
 			trace := r.dreams[i].trace[:0]
-			if i%4 != 3 {
+			if i%freshEvery != freshEvery-1 {
 				trace = append(trace, memo.Trace...)
 			}
 			if i > 0 {
-				trace = r.mutator.Mutate(trace, state.Mask, random)
+				trace = r.mutator.mutate(trace, state.Mask, draws)
 			}
-			for tempo := Span(steps, random); len(trace) < steps*width; {
-				trace = r.mutator.Extend(trace, tempo, state.Mask, random)
+			for tempo := span(steps, draws); len(trace) < steps*width; {
+				trace = r.mutator.extend(trace, tempo, state.Mask, draws)
 			}
 			r.dreams[i].trace = trace[:steps*width]
 		}
@@ -108,13 +116,16 @@ func (r *rollouts) imagine(aim *Aim, state *env.State, steps int) *dream {
 			r.advance(aim, &r.dreams[i], r.points[i*size:][:size], outputs[i*width:][:width])
 		}
 	}
-	best := &r.dreams[0]
+	best := 0
 	for i := range r.dreams {
-		if r.dreams[i].value > best.value {
-			best = &r.dreams[i]
+		if r.dreams[i].value > r.dreams[best].value {
+			best = i
 		}
 	}
-	return best
+	if r.shadow != nil {
+		best = r.shadow.choose(r.dreams, best)
+	}
+	return &r.dreams[best]
 }
 
 // advance moves a dream on by one step.

@@ -39,6 +39,10 @@ func (e *Export) VerifyONNX(ctx context.Context, model *onnx.Model, states []env
 	return e.verify(model, states, func(inputs map[string]onnx.Tensor) ([]float64, error) {
 		// Small batches keep the evaluator's values in the cache.
 		batch := max(256/max(len(e.Policy.Spec().Actions.Names), 64), 1)
+		if e.smooth() != nil {
+			// A batch searches for as long as the slowest of its states.
+			batch = 1
+		}
 		batches, workers := (len(states)+batch-1)/batch, runtime.GOMAXPROCS(0)
 		actions, errs := make([][]float64, batches), make([]error, workers)
 		var group sync.WaitGroup
@@ -53,7 +57,11 @@ func (e *Export) VerifyONNX(ctx context.Context, model *onnx.Model, states []env
 					if errs[worker] = cmp.Or(err, context.Cause(ctx)); errs[worker] != nil {
 						return
 					}
-					actions[i] = outputs[0].Data
+					for row := range outputs[0].Shape[0] {
+						for _, output := range outputs {
+							actions[i] = append(actions[i], output.Rows(row, row+1).Data...)
+						}
+					}
 				}
 			})
 		}
@@ -68,25 +76,16 @@ func (e *Export) VerifySafetensors(file []byte, states []env.State) (Agreement, 
 	if err != nil {
 		return Agreement{}, err
 	}
-	same := countAlike(e.original, read, states, 0, 0)
+	same := countAlike(e.Policy, read, states)
 	a := Agreement{States: len(states), Same: same, Different: len(states) - same}
 	return a, a.within(0)
 }
 
-// Likeness is the share of states in which a distilled policy acts as the planner does, with real
-// values within a tenth of their range, and the share in which the planner does so on a second try.
-func (e *Export) Likeness(states []env.State) (distilled, itself float64) {
-	share := func(p Policy) float64 {
-		return float64(countAlike(e.original, p, states, 1, 0.1)) / float64(len(states))
-	}
-	return share(e.Policy), share(e.original)
-}
-
-func countAlike(a, b Policy, states []env.State, seedOfB int64, tolerance float64) (count int) {
-	actions, randomA, randomB := env.NewActions(a.Spec(), 2), env.NewRandom(0, "export").Rand, env.NewRandom(seedOfB, "export").Rand
+func countAlike(a, b Policy, states []env.State) (count int) {
+	actions, randomA, randomB := env.NewActions(a.Spec(), 2), env.NewRandom(0, "export").Rand, env.NewRandom(0, "export").Rand
 	for i := range states {
 		a.Act(&states[i], randomA, &actions[0])
-		if b.Act(&states[i], randomB, &actions[1]); alike(&a.Spec().Actions, actions[0], actions[1], tolerance) {
+		if b.Act(&states[i], randomB, &actions[1]); alike(&a.Spec().Actions, actions[0], actions[1], 0) {
 			count++
 		}
 	}
@@ -110,18 +109,26 @@ func (a Agreement) within(share float64) error {
 	return nil
 }
 
-// verify compares the policy with the actions that run computes from the model's inputs.
+// verify compares the policy with what run computes from the model's inputs: all outputs, state by state.
 func (e *Export) verify(model *onnx.Model, states []env.State, run func(map[string]onnx.Tensor) ([]float64, error)) (Agreement, error) {
 	a, spec, inputs := Agreement{States: len(states)}, e.Policy.Spec(), map[string]onnx.Tensor{}
+	smooth := e.smooth()
 	for _, port := range model.Graph.Inputs {
 		var values []float64
-		for i := range states {
-			values = e.appendInput(values, port, &states[i], stream(i))
+		if port.Name == inputPlan && smooth != nil {
+			values = smooth.examplePlans(states, port.Shape[1])
+		} else {
+			for i := range states {
+				values = e.appendInput(values, port, &states[i], stream(i))
+			}
 		}
 		inputs[port.Name] = onnx.NewTensor(port.Type, values, append([]int{len(states)}, port.Shape[1:]...)...)
 	}
 	outputs, err := run(inputs)
 	width := TraceWidth(&spec.Actions)
+	if smooth != nil {
+		width += planTrace + smooth.planDepth()*width + firstRounds
+	}
 	if err != nil || len(outputs) != len(states)*width {
 		return a, cmp.Or(err, ErrDisagrees)
 	}
@@ -132,9 +139,14 @@ func (e *Export) verify(model *onnx.Model, states []env.State, run func(map[stri
 		if !noisy {
 			random = nil
 		}
-		switch scores, choose := e.decide(&states[i], random, &want); {
-		case spec.Actions.Finite() && (!spec.Actions.Has(got) || !states[i].Allows(got)):
+		if spec.Actions.Finite() && (!spec.Actions.Has(got) || !states[i].Allows(got)) {
 			return a, fmt.Errorf("%w: it took an illegal action", ErrDisagrees)
+		}
+		if smooth != nil {
+			smooth.judge(&a, i, &states[i], inputs[inputPlan].Rows(i, i+1).Data, got, outputs[i*width+TraceWidth(&spec.Actions):(i+1)*width])
+			continue
+		}
+		switch scores, choose := e.decide(&states[i], random, &want); {
 		case alike(&spec.Actions, want, got, sameValue):
 			a.Same++
 		case slices.ContainsFunc(nearBest(scores), func(rival int) bool {

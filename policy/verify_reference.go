@@ -52,7 +52,7 @@ func (e *Export) appendInput(values []float64, port onnx.Port, state *env.State,
 	if len(port.Shape) == 3 {
 		return append(values, tabulate(port.Shape[1]*port.Shape[2], func(int) float64 { return float64(random.Float32()) })...)
 	}
-	if planner, ok := e.Policy.(*Planner); ok {
+	if planner, ok := e.Policy.(*Planner); ok && planner.Stepwise() {
 		// This noise ranks the actions as the planner's own draw does.
 		planner.Actions.Draw(state.Mask, plannerRows, random)
 		noise := make([]float64, len(state.Mask))
@@ -91,8 +91,6 @@ func (e *Export) decide(state *env.State, random *rand.Rand, action *env.Action)
 		return p.legal(p.scores, state)
 	case *Actor:
 		return p.legal(p.logits, state)
-	case *repertoire:
-		return p.values, func(plan int, action *env.Action) { p.start(plan, state, action) }
 	case *Planner:
 		g, last := p.search.(*graph), p.stepsLeft(state, graphDepth) == 1
 		return tabulate(g.nodes[0].end, func(i int) float32 { return g.value(&g.nodes[0], &g.options[i], last) }), g.Actions.Choose

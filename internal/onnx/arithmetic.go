@@ -14,6 +14,7 @@ var operators = map[string]operator{
 		return NewTensor(Type(a.int("to", 0)), in[0].Data, in[0].Shape...)
 	},
 	"Abs": unary(math.Abs), "Floor": unary(math.Floor), "Log": unary(math.Log),
+	"Exp": unary(math.Exp), "Sin": unary(math.Sin), "Sqrt": unary(math.Sqrt),
 	"Neg":  unary(func(x float64) float64 { return -x }),
 	"Not":  unary(func(x float64) float64 { return 1 - x }),
 	"Relu": unary(func(x float64) float64 { return max(x, 0) }),
@@ -33,7 +34,7 @@ var operators = map[string]operator{
 	"ArgMax": argMax, "CumSum": cumSum,
 
 	"Shape": shapeOf, "Reshape": reshape, "Expand": expand, "Transpose": transpose, "Slice": slice, "Concat": concat,
-	"Gather": gather, "GatherElements": gatherElements, "ScatterElements": scatterElements,
+	"Range": count, "Compress": compress, "Gather": gather, "GatherElements": gatherElements, "ScatterElements": scatterElements,
 }
 
 func add(x, y float64) float64      { return x + y }

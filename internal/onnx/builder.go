@@ -36,10 +36,18 @@ func (b *Builder) Input(name string, kind Type, shape ...int) Value {
 	return Value{b, name, kind}
 }
 
-// Finish returns the graph that computes one output.
-func (b *Builder) Finish(name string, v Value, shape ...int) Graph {
+// Output declares a further output.
+func (b *Builder) Output(name string, v Value, shape ...int) {
 	b.graph.Nodes = append(b.graph.Nodes, Node{Op: "Identity", Inputs: []string{v.name}, Outputs: []string{name}})
-	b.graph.Outputs = []Port{{name, v.kind, shape}}
+	b.graph.Outputs = append(b.graph.Outputs, Port{name, v.kind, shape})
+}
+
+// Finish returns the graph, with this as its first output.
+func (b *Builder) Finish(name string, v Value, shape ...int) Graph {
+	further := b.graph.Outputs
+	b.graph.Outputs = nil
+	b.Output(name, v, shape...)
+	b.graph.Outputs = append(b.graph.Outputs, further...)
 	b.graph.Nodes = b.graph.prune(map[string]bool{})
 	return b.graph
 }

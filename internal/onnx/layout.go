@@ -2,6 +2,7 @@ package onnx
 
 import (
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -155,6 +156,25 @@ func gather(in []Tensor, a Attributes) Tensor {
 		}
 	}
 	return out
+}
+
+func count(in []Tensor, _ Attributes) Tensor {
+	first, end, step := in[0].Data[0], in[1].Data[0], in[2].Data[0]
+	out := zeros(in[0].Type, []int{int(max(math.Ceil((end-first)/step), 0))})
+	for i := range out.Data {
+		out.Data[i] = first + float64(i)*step
+	}
+	return out
+}
+
+func compress(in []Tensor, a Attributes) Tensor {
+	var kept []int
+	for i, holds := range in[1].Data {
+		if holds != 0 {
+			kept = append(kept, i)
+		}
+	}
+	return gather([]Tensor{in[0], NewTensor(Int64, kept, len(kept))}, Attributes{"axis": a["axis"]})
 }
 
 // elements pairs each of the indices with the element of t that it names.

@@ -97,6 +97,18 @@ func (v Value) Floor() Value { return v.op("Floor", nil) }
 // Log is the natural logarithm.
 func (v Value) Log() Value { return v.op("Log", nil) }
 
+// Exp is e to the power of v.
+func (v Value) Exp() Value { return v.op("Exp", nil) }
+
+// Sin is the sine.
+func (v Value) Sin() Value { return v.op("Sin", nil) }
+
+// Sqrt is the square root.
+func (v Value) Sqrt() Value { return v.op("Sqrt", nil) }
+
+// Range counts from 0 to below the scalar v.
+func (v Value) Range() Value { return v.like(0).op("Range", nil, v, 1) }
+
 // Relu is v, or 0 if that is more.
 func (v Value) Relu() Value { return v.op("Relu", nil) }
 
@@ -167,6 +179,16 @@ func (v Value) Concat(axis int, others ...any) Value {
 
 // Rows replaces each index by that row of v.
 func (v Value) Rows(indices Value) Value { return v.op("Gather", nil, indices) }
+
+// At takes what lies at a scalar index along an axis, which goes.
+func (v Value) At(axis int, index Value) Value {
+	return v.op("Gather", Attributes{"axis": axis}, index)
+}
+
+// Keep has the rows of v for which a vector of conditions holds.
+func (v Value) Keep(conditions Value) Value {
+	return v.op("Compress", Attributes{"axis": 0}, conditions)
+}
 
 // Pick replaces each index by the element of v that lies there along an axis.
 func (v Value) Pick(axis int, indices Value) Value {

@@ -22,9 +22,6 @@ type Evaluation struct {
 	Overrides []Override
 	// Out, if set, is a new folder for the cases and datasets.
 	Out string
-
-	// substitute, if set, plays in place of the run's policy.
-	substitute policy.Policy
 }
 
 // Evaluate plays the frozen policy of the run in dir, on episodes that no training sees.
@@ -80,7 +77,7 @@ func Evaluate(ctx context.Context, dir string, evaluation Evaluation, watcher Wa
 		}
 	}
 	s.options.Purpose, s.options.Episodes = env.Evaluation, evaluation.Episodes
-	s.loop = train.NewLoop(s.game, agent.NewFrozen(cmp.Or(evaluation.substitute, frozen), job.Seed), s.options)
+	s.loop = train.NewLoop(s.game, agent.NewFrozen(frozen, job.Seed), s.options)
 	err = s.play(func(bool) error { return nil })
 	if s.folder != nil {
 		err = cmp.Or(err, s.recordRest())

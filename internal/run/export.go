@@ -23,15 +23,9 @@ type Exporting struct {
 	Out string
 	// Observations is how many to verify on. Zero means a number that suits the policy.
 	Observations int
-	// Episodes is how many a distilled policy and its planner each play. Zero means the default,
-	// which is none if the system is an outside one.
-	Episodes int64
 }
 
-const (
-	exportObservations, plannerObservations = 2000, 100
-	exportEpisodes                          = 100
-)
+const exportObservations, plannerObservations = 2000, 100
 
 // Exported describes an export.
 type Exported struct {
@@ -39,29 +33,20 @@ type Exported struct {
 	Format string `json:"format"`
 	Bytes  int    `json:"bytes"`
 	Policy string `json:"policy"`
-	// Inputs are those of an ONNX graph.
-	Inputs []ExportedInput `json:"inputs,omitempty"`
-	// Verified compares the file with the policy, or with the distilled one if there is one.
+	// Inputs and Outputs are those of an ONNX graph.
+	Inputs  []Port `json:"inputs,omitempty"`
+	Outputs []Port `json:"outputs,omitempty"`
+	// Verified compares the file with the policy.
 	Verified policy.Agreement `json:"verified"`
 	// Stored is false if the run kept no steps, so that the observations were drawn at random.
-	Stored    bool          `json:"stored_observations"`
-	Distilled *Distillation `json:"distilled"`
+	Stored bool `json:"stored_observations"`
 }
 
-// ExportedInput is an input of an ONNX graph. The batch has the size −1.
-type ExportedInput struct {
+// Port is an input or an output of an ONNX graph. The batch has the size −1.
+type Port struct {
 	Name  string `json:"name"`
 	Type  string `json:"type"`
 	Shape []int  `json:"shape"`
-}
-
-// Distillation compares a distilled policy with its planner.
-type Distillation struct {
-	Agreement     float64 `json:"agreement"`
-	SelfAgreement float64 `json:"planner_self_agreement"`
-	// These are nil if the system was not played.
-	Planner   *Outcome `json:"planner"`
-	Distilled *Outcome `json:"export"`
 }
 
 // Export writes the policy of the run in dir for use elsewhere, once the file has proved to act alike.
@@ -101,20 +86,7 @@ func Export(ctx context.Context, dir string, x Exporting, watcher Watcher) (*Exp
 	}
 	export := policy.NewExport(frozen, backend)
 	result.Policy = export.Kind
-	if result.Format == "onnx" && export.NeedsDistilling() {
-		// The examples do not depend on the number of observations, and so neither does the file.
-		examples, _, err := exampleStates(dir, frozen.Spec(), plannerObservations)
-		if err != nil {
-			return nil, InputError{err}
-		}
-		export.Distill(examples)
-	} else if x.Episodes > 0 {
-		return nil, Inputf("--episodes applies only to a distilled policy, and this export is equivalent")
-	}
 	file, err := result.verify(ctx, export, states)
-	if err == nil && export.Distilled {
-		result.Distilled, err = x.compare(ctx, dir, export, states, watcher)
-	}
 	if err != nil {
 		return nil, fmt.Errorf("%w; nothing was written", err)
 	}
@@ -134,6 +106,13 @@ func (x Exporting) checkOut(format string) error {
 	return nil
 }
 
+func ports(all []onnx.Port) (described []Port) {
+	for _, port := range all {
+		described = append(described, Port{port.Name, port.Type.String(), slices.Clone(port.Shape)})
+	}
+	return described
+}
+
 // verify makes the file and reads it back.
 func (r *Exported) verify(ctx context.Context, export *policy.Export, states []env.State) (file []byte, err error) {
 	if r.Format == "safetensors" {
@@ -150,36 +129,7 @@ func (r *Exported) verify(ctx context.Context, export *policy.Export, states []e
 	if err != nil {
 		return nil, fmt.Errorf("the export cannot be read back: %w", err)
 	}
-	for _, port := range model.Graph.Inputs {
-		r.Inputs = append(r.Inputs, ExportedInput{port.Name, port.Type.String(), slices.Clone(port.Shape)})
-	}
-	r.Bytes = len(file)
+	r.Inputs, r.Outputs, r.Bytes = ports(model.Graph.Inputs), ports(model.Graph.Outputs), len(file)
 	r.Verified, err = export.VerifyONNX(ctx, model, states)
 	return file, err
-}
-
-// compare plays the planner and the distilled policy on the same episodes.
-func (x Exporting) compare(ctx context.Context, dir string, export *policy.Export, states []env.State, watcher Watcher) (*Distillation, error) {
-	d := &Distillation{}
-	d.Agreement, d.SelfAgreement = export.Likeness(states)
-	if x.Episodes == 0 {
-		// An outside system may be a robot, which an export must not move unasked.
-		if job, _, err := loadLatest(dir, nil); err != nil || job.isOutside() {
-			return d, nil //nolint:nilerr // Without its config, the system is not at hand.
-		}
-		x.Episodes = exportEpisodes
-	}
-	planner, err := Evaluate(ctx, dir, Evaluation{Episodes: x.Episodes}, watcher)
-	if err != nil {
-		return nil, err
-	}
-	distilled, err := Evaluate(ctx, dir, Evaluation{Episodes: x.Episodes, substitute: export.Policy}, watcher)
-	if err != nil {
-		return nil, err
-	}
-	d.Planner, d.Distilled = &planner.Outcome, &distilled.Outcome
-	if d.Distilled.FailureRateInterval[1] < d.Planner.FailureRateInterval[0] {
-		watcher.Warn("the export fails the system less often than its planner; train with the tester dfp, dqn or ppo for a policy that is exported whole")
-	}
-	return d, nil
 }

@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+import numpy
 import onnx
 import onnxruntime
 from onnx import numpy_helper
@@ -22,5 +23,6 @@ for line in sys.stdin:
     cuts = [0, *range(1, len(feed["observation"]), 250), len(feed["observation"])]
     for first, end in zip(cuts, cuts[1:], strict=False):
         batch = {name: rows[first:end] for name, rows in feed.items()}
-        actions += session.run(["action"], batch)[0].ravel().tolist()
+        outputs = [output.reshape(end - first, -1) for output in session.run(None, batch)]
+        actions += numpy.hstack(outputs).ravel().tolist()
     print(actions, flush=True)

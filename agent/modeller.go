@@ -67,8 +67,8 @@ func newModeller(config ModelConfig, setup Setup) (*modeller, error) {
 	return m, nil
 }
 
-// observe remembers a step, and returns a view of it.
-func (m *modeller) observe(step *Step) (transition, error) {
+// remember keeps a step, and returns a view of it.
+func (m *modeller) remember(step *Step) transition {
 	m.Latest, m.Current = m.steps.Add(), m.Current+1
 	row := m.steps.Row(m.Latest)
 	t := m.layout.view(row)
@@ -76,6 +76,12 @@ func (m *modeller) observe(step *Step) (transition, error) {
 	if len(step.To.Failures) > 0 {
 		copy(m.failures.Row(m.failures.Add()), row)
 	}
+	return t
+}
+
+// observe remembers a step and learns.
+func (m *modeller) observe(step *Step) (transition, error) {
+	t := m.remember(step)
 	switch {
 	case m.world != nil:
 		// An inherited world would forget all else if it were fitted to its first few steps.

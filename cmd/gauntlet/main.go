@@ -43,7 +43,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		Writer:      stdout, ErrWriter: stderr, ExitErrHandler: func(context.Context, *cli.Command, error) {},
 		Flags: []cli.Flag{&cli.BoolFlag{Name: "json", Usage: "print one JSON object on standard output", Destination: &out.json, Value: out.json}},
 		Commands: []*cli.Command{
-			trainCommand(out), evalCommand(out), replayCommand(out), reportCommand(out), compareCommand(out),
+			trainCommand(out), fineTuneCommand(out), evalCommand(out), replayCommand(out), reportCommand(out), compareCommand(out),
 			exportCommand(out), checkCommand(out), selftestCommand(out), listCommand(out), initCommand(out), modelCommand(out),
 			suiteCommand(out),
 			compareTaskCommand(out),

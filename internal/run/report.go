@@ -63,6 +63,9 @@ func (f *folder) reportOnRun() error {
 	if err = cmp.Or(err, configErr); err != nil {
 		return InputError{err}
 	}
+	if summary.FineTuned != nil {
+		return Inputf("%s holds a fine-tuned policy and no episodes to report on; play it with eval or execute", f.dir)
+	}
 	run := &report.Run{
 		Dir: f.dir, Status: string(summary.Status), Error: summary.Error, Tally: summary.Tally, Seconds: summary.Seconds,
 		Exhausted:  summary.Search != nil && summary.Search.Complete,

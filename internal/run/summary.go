@@ -59,6 +59,7 @@ type Summary struct {
 	SystemVersion string `json:"system_version"`
 
 	WarmStart *WarmStart `json:"warm_start,omitempty"`
+	FineTuned *FineTuned `json:"fine_tuned,omitempty"`
 
 	// Out is the run folder and RiskiestCase a file in it, as the command was given them.
 	Out          string `json:"out,omitempty"`

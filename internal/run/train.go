@@ -215,7 +215,7 @@ func (t *training) checkpoint() error {
 		return err
 	}
 	t.weights = policy.Digest(t.tester.Policy())
-	return t.keepPlayers()
+	return t.folder.keepPlayers(t.tester)
 }
 
 func (t *training) summary(status Status, err error) *Summary {

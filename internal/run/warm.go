@@ -145,20 +145,20 @@ func (t *training) warmUp() error {
 }
 
 // keepPlayers writes all that auto has learned, of which its policy is only the surest part.
-func (t *training) keepPlayers() error {
-	auto, ok := t.tester.(*agent.Auto)
+func (f *folder) keepPlayers(tester agent.Agent) error {
+	auto, ok := tester.(*agent.Auto)
 	if !ok {
 		return nil
 	}
 	players := auto.Policies()
 	if players["planner"] == nil {
 		// A phase's fresh tester has no model yet, and the last one's is not its own.
-		_ = os.Remove(t.folder.path(playersDir, "planner.safetensors"))
+		_ = os.Remove(f.path(playersDir, "planner.safetensors"))
 	}
 	for name, p := range players {
 		file, err := policy.Marshal(p)
 		if err == nil {
-			err = writeIn(t.folder.dir, path.Join(playersDir, name+".safetensors"), file)
+			err = writeIn(f.dir, path.Join(playersDir, name+".safetensors"), file)
 		}
 		if err != nil {
 			return err

@@ -15,6 +15,9 @@ func checkCommand(out *output) *cli.Command {
 		Name: "check", Usage: "validate a config, and test that its system conforms and repeats itself", ArgsUsage: "CONFIG",
 		Flags: []cli.Flag{countFlag("steps", 400, "record `N` random steps, and repeat them twice"), backendFlag(), deviceFlag(), setFlag()},
 		Action: func(ctx context.Context, c *cli.Command) error {
+			if run.IsSite(c.Args().First()) {
+				return checkSite(ctx, c, out)
+			}
 			job, err := job(c)
 			if err != nil {
 				return err

@@ -19,7 +19,7 @@ type listed struct {
 
 func listCommand(out *output) *cli.Command {
 	return &cli.Command{
-		Name: "list", Usage: "show the presets, systems and testers",
+		Name: "list", Usage: "show the presets, systems, links and testers",
 		Action: func(_ context.Context, c *cli.Command) error {
 			if c.Args().Present() {
 				return run.Inputf("list takes no argument")
@@ -31,11 +31,14 @@ func listCommand(out *output) *cli.Command {
 			for _, system := range catalog.Systems {
 				all["systems"] = append(all["systems"], listed{system.Name, system.Summary})
 			}
+			for _, link := range catalog.Links {
+				all["links"] = append(all["links"], listed{link.Name, link.Summary})
+			}
 			for _, tester := range catalog.Testers {
 				all["testers"] = append(all["testers"], listed{tester.Name, tester.Summary})
 			}
 			return out.result(all, func(w io.Writer) {
-				for _, group := range []string{"presets", "systems", "testers"} {
+				for _, group := range []string{"presets", "systems", "links", "testers"} {
 					fmt.Fprintf(w, "%s:\n", group)
 					for _, item := range all[group] {
 						fmt.Fprintf(w, "  %-18s %s\n", item.Name, item.Summary)

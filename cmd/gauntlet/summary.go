@@ -70,7 +70,9 @@ func suggestViews(w io.Writer, s *run.Summary) {
 	if _, err := os.Stat(page); err == nil && s.Out != "" {
 		fmt.Fprintf(w, "  %s   # open it in a browser\n", shell.Quote(page))
 	}
-	if s.RiskiestCase != "" {
+	if s.RiskiestCase != "" && s.Execution != nil {
+		fmt.Fprintln(w, " ", shell.Execute(s.RiskiestCase, s.Out))
+	} else if s.RiskiestCase != "" {
 		fmt.Fprintln(w, " ", shell.Replay(s.RiskiestCase, s.Out, s.Outside))
 	}
 }

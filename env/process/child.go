@@ -57,7 +57,8 @@ type child struct {
 	stopped       bool
 }
 
-func startChild(ctx context.Context, program string, args []string, dir string) (*child, error) {
+// startChild lets the program outlive a Gauntlet that is killed by linger, where that is possible.
+func startChild(ctx context.Context, program string, args []string, dir string, linger time.Duration) (*child, error) {
 	// These are our own pipes because exec's would tie Wait to every grandchild
 	// that inherits them.
 	theirInput, input, inputErr := os.Pipe()
@@ -74,7 +75,7 @@ func startChild(ctx context.Context, program string, args []string, dir string) 
 	command.Dir = dir
 	command.Env = append(command.Environ(), announcement)
 	command.Stdin, command.Stdout, command.Stderr = theirInput, theirOutput, log.sink
-	group, err := startGroup(command)
+	group, err := startGroup(command, linger)
 	if err != nil {
 		closeAll(input, output)
 		log.close()

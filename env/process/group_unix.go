@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"sync"
 	"syscall"
+	"time"
 )
 
 // group is a child and its descendants, in a process group that the terminal's
@@ -19,18 +20,18 @@ type group struct {
 }
 
 // sentinelScript waits for its input to end, which it does when Gauntlet dies,
-// however abruptly, and then kills its group. Unlike Linux's parent-death signal,
+// however abruptly, and after $1 seconds kills its group. Unlike Linux's parent-death signal,
 // this reaches grandchildren.
-const sentinelScript = `trap '' HUP INT TERM; read -r _; kill -s KILL 0`
+const sentinelScript = `trap '' HUP INT TERM; read -r _; [ "$1" = 0 ] || sleep "$1"; kill -s KILL 0`
 
-func startGroup(command *exec.Cmd) (*group, error) {
+func startGroup(command *exec.Cmd, linger time.Duration) (*group, error) {
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := command.Start(); err != nil {
 		return nil, err
 	}
 	g := &group{id: command.Process.Pid}
 
-	sentinel := exec.Command("/bin/sh", "-c", sentinelScript)
+	sentinel := exec.Command("/bin/sh", "-c", sentinelScript, "sh", fmt.Sprint(linger.Seconds()))
 	sentinel.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: g.id}
 	// The command holds the pipe open until Wait. Without a shell the child still
 	// sees its own input end.

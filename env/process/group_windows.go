@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"sync"
 	"syscall"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -17,7 +18,7 @@ type group struct {
 	end func()
 }
 
-func startGroup(command *exec.Cmd) (*group, error) {
+func startGroup(command *exec.Cmd, _ time.Duration) (*group, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err

@@ -39,7 +39,7 @@ func (l *lane) start() error {
 	if err := l.ctx.Err(); err != nil {
 		return err
 	}
-	child, err := startChild(l.ctx, l.program, l.config.Command[1:], l.config.Dir)
+	child, err := startChild(l.ctx, l.program, l.config.Command[1:], l.config.Dir, 0)
 	if err != nil {
 		return err
 	}
@@ -152,7 +152,7 @@ func (l *lane) ask(r protocol.Request, timeout time.Duration, decode func(line [
 		return nil
 	}
 	if l.ctx.Err() == nil {
-		l.down = l.explain(r.Op, err)
+		l.down = explain(r.Op, err, l.Log())
 		l.stopChild()
 	}
 	if cancelled := l.ctx.Err(); cancelled != nil {
@@ -162,7 +162,7 @@ func (l *lane) ask(r protocol.Request, timeout time.Duration, decode func(line [
 }
 
 // explain words what went wrong with a request, and decides whether it is a loss.
-func (l *lane) explain(op string, err error) error {
+func explain(op string, err error, log string) error {
 	var cause string
 	if missed, ok := errors.AsType[*timeoutError](err); ok {
 		cause = fmt.Sprintf("the system did not answer %s within %v%s", op, missed.limit, timeoutHint(op, missed))
@@ -171,13 +171,13 @@ func (l *lane) explain(op string, err error) error {
 	} else if refusal, ok := errors.AsType[protocol.ErrorReply](err); ok {
 		cause = fmt.Sprintf("the system answered %s with %s", op, refusal)
 		// A traceback ends with the error's own words.
-		if strings.HasSuffix(strings.TrimSpace(l.Log()), strings.TrimSpace(protocol.Printable(string(refusal)))) {
+		if strings.HasSuffix(strings.TrimSpace(log), strings.TrimSpace(protocol.Printable(string(refusal)))) {
 			return loss(cause)
 		}
 	} else {
 		return env.Breach{Cause: fmt.Errorf("the system's reply to %s is invalid: %w", op, err)}
 	}
-	if ending := tellingEnd(l.Log()); ending != "" {
+	if ending := tellingEnd(log); ending != "" {
 		cause += "; its standard error ends " + ending
 	}
 	return loss(cause)

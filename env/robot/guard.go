@@ -99,8 +99,15 @@ func (g *Guard) Look() (*env.State, error) {
 	return &g.reading.State, err
 }
 
-// Vet returns any objection to a start.
-func (g *Guard) Vet(start env.Start) error { return g.limits.admitStart(start) }
+// Vet returns any objection to a planned episode that does not depend on how it goes.
+func (g *Guard) Vet(start env.Start, actions []env.Action) error {
+	for step, action := range actions {
+		if err := g.limits.check(action, nil); err != nil {
+			return fmt.Errorf("step %d: %w", step+1, err)
+		}
+	}
+	return g.limits.admitStart(start)
+}
 
 // Rehearse has act choose an action for the state that [Guard.Look] gave, and returns any
 // objection to it. Nothing is sent.

@@ -119,7 +119,7 @@ func (l *limits) objection(action int, state *env.State) string {
 		return "is forbidden"
 	}
 	for feature, side := range l.targets {
-		if !side.holds(l.spec.Actions.Features[action][feature], state) {
+		if (state != nil || side.fixed()) && !side.holds(l.spec.Actions.Features[action][feature], state) {
 			return "aims outside the geofence"
 		}
 	}
@@ -134,8 +134,8 @@ func (l *limits) mask(state *env.State) bool {
 	return len(state.Mask) == 0 || slices.Contains(state.Mask, true)
 }
 
-// admit returns an error for an action that must not follow state. It may soften one in place.
-func (l *limits) admit(action env.Action, state *env.State) error {
+// check returns an error for an action that must not follow state or, if that is nil, any state.
+func (l *limits) check(action env.Action, state *env.State) error {
 	actions := &l.spec.Actions
 	if len(action.Vector) != len(l.bounds) || actions.Finite() && !actions.Has(action) {
 		return errors.New("the action is out of bounds: it is none of the system's")
@@ -143,7 +143,7 @@ func (l *limits) admit(action env.Action, state *env.State) error {
 	if actions.Finite() {
 		if objection := l.objection(action.Index, state); objection != "" {
 			return fmt.Errorf("the action %q is out of bounds: it %s", actions.Describe(action), objection)
-		} else if !state.Allows(action) {
+		} else if state != nil && !state.Allows(action) {
 			return fmt.Errorf("the action %q %w", actions.Describe(action), errIllegal)
 		}
 	}
@@ -152,6 +152,14 @@ func (l *limits) admit(action env.Action, state *env.State) error {
 		if math.IsNaN(value) || !l.clamp && (value < bounds.Min || value > bounds.Max) {
 			return fmt.Errorf("the action %s=%.6g is out of bounds, which are %v to %v", bounds.Name, value, bounds.Min, bounds.Max)
 		}
+	}
+	return nil
+}
+
+// admit checks an action that is about to be sent, and may soften it in place.
+func (l *limits) admit(action env.Action, state *env.State) error {
+	if err := l.check(action, state); err != nil {
+		return err
 	}
 	for i, value := range action.Vector {
 		low, high := max(l.bounds[i].Min, l.previous[i]-l.maxChange[i]), min(l.bounds[i].Max, l.previous[i]+l.maxChange[i])

@@ -12,8 +12,8 @@ import (
 // Links lists the ways to reach a physical system. They are no [Systems], so that nothing
 // but 'gauntlet execute' can act through one.
 var Links = []Link{
+	link("process", "a program that drives the system and speaks the process protocol", defaultProcessLink, openProcessLink),
 	link("mqtt", "a robot that speaks the process protocol through an MQTT broker", mqtt.DefaultConfig, mqtt.Open),
-	// Each is link(name, summary, defaults, open).
 }
 
 // Link is a kind of link. Open takes what Defaults returns.

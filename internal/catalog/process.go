@@ -3,14 +3,15 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/process"
 	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
-// fallbackHorizon keeps the episodes of a system that never ends them short enough to replay.
-const fallbackHorizon = 1000
+// FallbackHorizon keeps the episodes of a system that never ends them short enough to replay.
+const FallbackHorizon = 1000
 
 type processOptions struct {
 	process.Config `yaml:",inline"`
@@ -26,10 +27,35 @@ func openProcess(ctx context.Context, options processOptions, lanes int) (env.Ga
 	if err != nil {
 		return nil, err
 	}
-	own := game.Spec().Horizon
-	if own > 0 && options.Horizon > own {
+	horizon, err := options.horizon(game.Spec())
+	if err != nil {
 		_ = game.Close()
-		return nil, setting.Errorf("horizon", "the system ends its episodes after %d steps, so it cannot be %d", own, options.Horizon)
+		return nil, err
 	}
-	return env.WithHorizon(game, cmp.Or(options.Horizon, own, fallbackHorizon)), nil
+	return env.WithHorizon(game, cmp.Or(horizon, FallbackHorizon)), nil
+}
+
+func defaultProcessLink() processOptions {
+	options := defaultProcess()
+	options.Restarts, options.Timeout = 0, 10*time.Second
+	return options
+}
+
+func openProcessLink(ctx context.Context, options processOptions) (*process.Link, error) {
+	link, err := process.OpenLink(ctx, options.Config)
+	if err != nil {
+		return nil, err
+	}
+	if link.Spec().Horizon, err = options.horizon(link.Spec()); err != nil {
+		_ = link.Close()
+	}
+	return link, err
+}
+
+// horizon is 0 if neither the config nor the system has one.
+func (o processOptions) horizon(spec *env.Spec) (int, error) {
+	if spec.Horizon > 0 && o.Horizon > spec.Horizon {
+		return 0, setting.Errorf("horizon", "the system ends its episodes after %d steps, so it cannot be %d", spec.Horizon, o.Horizon)
+	}
+	return cmp.Or(o.Horizon, spec.Horizon), nil
 }

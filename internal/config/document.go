@@ -103,6 +103,15 @@ func (d *Document) Has(key string) bool {
 	return rest == "" || rest == kindKey && found.shape == scalar
 }
 
+// Kind returns what the section of a [Choice] names, if anything.
+func (d *Document) Kind(section string) string {
+	if key := setting.Join(section, kindKey); d.Has(key) {
+		found, _ := d.root.nearest(key)
+		return found.text
+	}
+	return ""
+}
+
 // unwrittenList matches what is left of a key that points into a default list.
 var unwrittenList = regexp.MustCompile(`^([a-z_]+)\.\d+(\.|$)`)
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/gauntlet/gauntlet/drawing"
-	"github.com/gauntlet/gauntlet/internal/shell"
 )
 
 // These keep a page under 5 MB, and quick to write.
@@ -72,7 +71,7 @@ func (p *runPage) newPlayer(listed []*listing) *player {
 	}
 	room := listingBytes
 	for i, l := range listed {
-		l.Group, l.Command = l.group.Rank-1, shell.Replay(l.path, p.run.Dir, p.run.Outside)
+		l.Group, l.Command = l.group.Rank-1, p.repeatCommand(l.path)
 		text, _ := json.Marshal(l)
 		if room -= len(text) + len(",,null"); room < 0 {
 			p.leaveOut("%s in failures/, for lack of room.", count(len(listed)-i, "case"))

@@ -37,6 +37,8 @@ type Run struct {
 	Illustrator drawing.Illustrator
 	// Spec, if set, serves a run that has not yet written a dataset.
 	Spec *env.Spec
+	// Execution is set if the system was a physical one.
+	Execution *Execution
 }
 
 // runPage is a report on a run, as it is being put together.
@@ -52,8 +54,9 @@ type runPage struct {
 	// sampled counts the steps that rules were sought in, if they were.
 	sampled *int64
 
-	Phases []Phase
-	Groups []*group
+	Execution *Execution
+	Phases    []Phase
+	Groups    []*group
 	// Unseen lists the declared failures that never occurred.
 	Unseen []string
 	Cases  int64
@@ -87,6 +90,7 @@ func WriteRun(run *Run) error {
 	p.plot()
 	p.addPhases()
 	p.describe()
+	p.addExecution()
 	return write(run.Dir, "run.html", p, map[string]any{"charts": p.Charts, "player": player})
 }
 

@@ -98,6 +98,8 @@ type Job struct {
 	repeated bool
 	// warmCopy is where its comparison keeps the warm start.
 	warmCopy string
+	// physical means that the system section names a link.
+	physical bool
 }
 
 // Load reads a config file or, if there is none of that name, a preset.
@@ -144,6 +146,9 @@ func decode(document *config.Document, overrides []Override) (*Job, error) {
 }
 
 func read(document *config.Document) (*Job, error) {
+	if err := refuseSite(document); err != nil {
+		return nil, err
+	}
 	job := &Job{Config: defaultConfig(), document: document}
 	if err := document.Decode(&job.Config, catalog.Kinds()); err != nil {
 		return nil, err
@@ -199,5 +204,5 @@ func (j *Job) newTester(spec *env.Spec, objective *agent.Objective, seed int64, 
 
 func (j *Job) isOutside() bool {
 	_, outside := j.System.Options.(catalog.Outside)
-	return outside
+	return outside || j.physical
 }

@@ -54,7 +54,7 @@ func (f *folder) writeReport() error {
 }
 
 func (f *folder) reportOnRun() error {
-	job, err := loadRun(f.dir, nil)
+	job, err := f.reportedJob()
 	if err != nil {
 		return err
 	}
@@ -69,9 +69,9 @@ func (f *folder) reportOnRun() error {
 	run := &report.Run{
 		Dir: f.dir, Status: string(summary.Status), Error: summary.Error, Tally: summary.Tally, Seconds: summary.Seconds,
 		Exhausted:  summary.Search != nil && summary.Search.Complete,
-		Evaluation: !f.has(checkpointDir), Budget: job.Steps, Seed: job.Seed, Tester: job.Tester.Kind,
+		Evaluation: !f.has(checkpointDir), Budget: job.Steps, Seed: job.Seed, Tester: cmp.Or(summary.Tester, job.Tester.Kind),
 		System: summary.System, SystemVersion: summary.SystemVersion, Version: summary.Version,
-		Config: string(config), Outside: job.isOutside(),
+		Config: string(config), Outside: job.isOutside(), Execution: summary.Execution,
 	}
 	for _, p := range summary.Phases {
 		run.Phases = append(run.Phases, report.Phase{

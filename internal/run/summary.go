@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/gauntlet/gauntlet/agent"
+	"github.com/gauntlet/gauntlet/internal/report"
 	"github.com/gauntlet/gauntlet/train"
 )
 
@@ -22,6 +23,9 @@ const (
 	Interrupted  Status = "interrupted"
 	Diverged     Status = "diverged"
 	Broken       Status = "error"
+	// DryRun is an execution that was not armed, and Killed one that was recovered from its journal.
+	DryRun Status = "dry_run"
+	Killed Status = "killed"
 )
 
 // Outcome is what a run or one of its phases found.
@@ -73,6 +77,9 @@ type Summary struct {
 	// Search is set by exhaustive testers. One that is complete ends the run early.
 	Search *agent.Searched `json:"search,omitempty"`
 	Phases []PhaseSummary  `json:"phases,omitempty"`
+
+	// Execution is set for a run on a physical system.
+	*report.Execution
 }
 
 func (s *session) summary(status Status, err error) *Summary {

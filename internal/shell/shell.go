@@ -29,3 +29,8 @@ func Replay(path, dir string, outside bool) string {
 	}
 	return command
 }
+
+// Execute is the command that rehearses a case of the physical run in dir. Arming it is left to the reader.
+func Execute(path, dir string) string {
+	return "gauntlet execute " + Quote(path) + " --on " + Quote(filepath.Join(dir, "config.yaml"))
+}

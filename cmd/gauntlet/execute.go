@@ -1,0 +1,153 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/gauntlet/gauntlet/env/robot"
+	"github.com/gauntlet/gauntlet/internal/report"
+	"github.com/gauntlet/gauntlet/internal/run"
+)
+
+func executeCommand(out *output) *cli.Command {
+	return &cli.Command{
+		Name: "execute", Usage: "carry out a run's policy or a suite on a physical system", ArgsUsage: "DIR|SUITE",
+		Description: "Without --arm this is a dry run, which sends nothing that can move anything.\n" +
+			"The system still needs its own emergency stop and command timeout.",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "on", Required: true, Usage: "the `CONFIG` with the link under system and the guard under safety"},
+			&cli.BoolFlag{Name: "arm", Usage: "let the system move"},
+			countFlag("episodes", 0, "play `N` episodes; by default each case once, or a policy ten times"),
+			&cli.StringFlag{Name: "out", Usage: "keep an armed run in a new `DIR`; by default runs/NAME-real-N"},
+			newKeyFlag("steps", "take at most `N` steps"),
+			newKeyFlag("seed", "the seed `N`"),
+			newKeyFlag("time-limit", "stop after `TIME`, such as 90s or 2h"),
+			newKeyFlag("tester", "`random` plays in place of the policy, as a baseline"),
+			setFlag(),
+		},
+		Action: func(ctx context.Context, c *cli.Command) error {
+			source, changes, err := argument(c)
+			if err != nil {
+				return err
+			}
+			site, err := run.LoadSite(c.String("on"), changes...)
+			if err != nil {
+				return err
+			}
+			execution := run.Execution{Source: source, Episodes: int64(c.Int("episodes")), Armed: c.Bool("arm"), Out: c.String("out")}
+			if execution.Armed {
+				var release func()
+				if execution.Out, release, err = outDir(c, "-real"); err != nil {
+					return err
+				}
+				defer release()
+			}
+			return out.execute(ctx, site, execution)
+		},
+	}
+}
+
+func (o *output) execute(ctx context.Context, site *run.Site, execution run.Execution) error {
+	ctx, release := holdSignals(ctx)
+	defer release()
+	progress := newProgress(o.stderr)
+	execution.Ask = (&prompter{input: os.Stdin, progress: progress}).ask
+	executed, err := run.Execute(ctx, site, execution, progress)
+	progress.clear()
+	if errors.As(err, new(robot.Unstopped)) {
+		fmt.Fprintln(o.stderr, "\n*** THE SYSTEM MAY STILL BE MOVING. USE ITS EMERGENCY STOP. ***")
+	}
+	if executed == nil {
+		return err
+	}
+	err = cmp.Or(err, o.result(executed, func(w io.Writer) { describeExecution(w, executed) }))
+	unjudged := slices.ContainsFunc(executed.Confirmations, func(c report.Confirmation) bool { return c.Case != "" && c.Verdict == run.Inconclusive })
+	switch {
+	case err != nil:
+		// Whatever its kind, trouble after arming is no fault of the input.
+		return errors.New(err.Error())
+	case executed.Failures > 0:
+		return errSystemFailed
+	case unjudged:
+		return errors.New("nothing failed, but a case could not be played to its end")
+	}
+	return nil
+}
+
+func describeExecution(w io.Writer, e *run.Executed) {
+	if r := e.Rehearsal; r != nil {
+		describeRehearsal(w, r)
+		return
+	}
+	describeFindings(w, e.Summary)
+	if all := e.Confirmations; len(all) > 0 && all[0].Case != "" {
+		fmt.Fprintf(w, "Confirmed %d of %s.\n", e.Confirmed, count(len(all), "simulated case"))
+	} else if len(all) > 0 {
+		fmt.Fprintf(w, "Confirmed %d of %s of failure.\n", e.Confirmed, count(len(all), "simulated kind"))
+	}
+	if e.Steps > 0 {
+		fmt.Fprintf(w, "From reading to command took %.2f ms at the 99th percentile, or %.2f ms with the disk; %s missed the deadline.\n",
+			e.Latency.Decision.P99, e.Latency.Total.P99, count(e.MissedDeadlines, "command"))
+	}
+	if e.StopAcknowledged {
+		fmt.Fprintln(w, "The system acknowledged the stop.")
+	}
+	fmt.Fprintf(w, "The run is in %s. Next:\n", e.Out)
+	suggestViews(w, e.Summary)
+}
+
+func describeRehearsal(w io.Writer, r *run.Rehearsal) {
+	describeLook(w, r.Looked)
+	if r.Action != "" {
+		fmt.Fprintf(w, "The tester would answer with %q, which the guard allows.\n", r.Action)
+	}
+	if r.Unfenced {
+		fmt.Fprintln(w, "No safety.geofence is set, so the guard does not limit where the system goes.")
+	}
+	episodes, resetter := "episodes until the steps are spent", "the link"
+	if r.Episodes > 0 {
+		episodes = count(r.Episodes, "episode")
+	}
+	if r.AsksPerson {
+		resetter = "you"
+	}
+	fmt.Fprintf(w, "This was a dry run, and nothing moved. With --arm it plays %s, reset by %s.\n", episodes, resetter)
+}
+
+func describeLook(w io.Writer, l *run.Looked) {
+	if l.Observation == nil {
+		fmt.Fprintf(w, "Reached %q, which cannot be observed without moving it.\n", l.System)
+	} else {
+		fmt.Fprintf(w, "Reached %q, which reports %s.\n", l.System, l.Described)
+	}
+}
+
+// checkSite is check for a physical system.
+func checkSite(ctx context.Context, c *cli.Command, out *output) error {
+	name, changes, err := argument(c)
+	if err != nil {
+		return err
+	}
+	if c.IsSet("steps") {
+		return run.Inputf("--steps does not apply to a physical system, which check never moves")
+	}
+	site, err := run.LoadSite(name, changes...)
+	if err != nil {
+		return err
+	}
+	looked, err := run.CheckSite(ctx, site)
+	if err != nil {
+		return err
+	}
+	return out.result(looked, func(w io.Writer) {
+		describeLook(w, looked)
+		fmt.Fprintln(w, "The config is valid. Nothing moved.")
+	})
+}

@@ -1,0 +1,188 @@
+package run
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gauntlet/gauntlet/agent"
+	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/env/robot"
+	"github.com/gauntlet/gauntlet/internal/catalog"
+	"github.com/gauntlet/gauntlet/internal/dataset"
+	"github.com/gauntlet/gauntlet/internal/report"
+	"github.com/gauntlet/gauntlet/internal/setting"
+	"github.com/gauntlet/gauntlet/policy"
+	"github.com/gauntlet/gauntlet/suite"
+)
+
+const defaultEpisodes = 10
+
+// plan is what an execution carries out. Its exported fields head the journal.
+type plan struct {
+	Source  string `json:"source"`
+	Link    string `json:"link"`
+	Tester  string `json:"tester"`
+	Weights string `json:"weights_sha256"`
+	// Expected has a suite's cases in order, or else the kinds of failure that training found.
+	Expected []expectation `json:"expected"`
+
+	// Either cases or policy is set.
+	cases     []suite.Entry
+	policy    []byte
+	mostSteps int
+}
+
+// expectation is a simulated failure.
+type expectation struct {
+	Case       string   `json:"case,omitempty"`
+	Failure    string   `json:"failure"`
+	Signatures []string `json:"signatures"`
+	// Steps is how many a case takes.
+	Steps int `json:"steps,omitempty"`
+}
+
+// readPlan reads the source before any link is opened.
+func (e *executor) readPlan() (job *Job, err error) {
+	e.plan = &plan{Source: e.Source, Link: e.site.System.Kind, Tester: e.site.Tester}
+	if !exists(filepath.Join(e.Source, policyFile)) {
+		return e.site.job(), e.readSuite()
+	}
+	trained, _, err := loadLatest(e.Source, nil)
+	if err != nil {
+		return nil, err
+	}
+	if e.plan.policy, err = os.ReadFile(filepath.Join(e.Source, policyFile)); err != nil {
+		return nil, InputError{err}
+	}
+	if !e.site.document.Has("objective") {
+		e.site.Objective = trained.Objective
+	}
+	if job = e.site.job(); e.site.Tester != randomTester {
+		job.Tester, e.plan.Tester = trained.Tester, trained.Tester.Kind
+	}
+	return job, e.plan.expectFindings()
+}
+
+func (e *executor) readSuite() (err error) {
+	if e.plan.cases, err = loadSuite(e.Source); err != nil {
+		return err
+	}
+	if e.site.Tester == randomTester {
+		return e.site.document.Locate(setting.Errorf("tester", "random is a baseline for a run's policy, and %s is a suite", e.Source))
+	}
+	if e.site.Objective.Budget != nil {
+		return e.site.document.Locate(setting.Errorf("objective.budget", "would change a suite's actions"))
+	}
+	e.plan.Tester = "suite"
+	for _, c := range e.plan.cases {
+		e.plan.Expected = append(e.plan.Expected, expectation{c.Name(), c.Failure, []string{c.Signature}, len(c.Actions)})
+	}
+	return nil
+}
+
+func (p *plan) expectFindings() error {
+	places := map[string]int{}
+	err := dataset.Scan(p.Source, "findings", func(part *dataset.Part) error {
+		failure, signature, isNew := part.Texts("failure"), part.Texts("signature"), part.Flags("new")
+		for row := range part.Rows {
+			if !isNew.Value(row) {
+				continue
+			}
+			// A part's text lives only as long as the visit.
+			name := strings.Clone(failure.Value(row))
+			if _, known := places[name]; !known {
+				places[name], p.Expected = len(p.Expected), append(p.Expected, expectation{Failure: name})
+			}
+			expected := &p.Expected[places[name]]
+			expected.Signatures = append(expected.Signatures, strings.Clone(signature.Value(row)))
+		}
+		return nil
+	})
+	if err != nil {
+		return InputError{err}
+	}
+	return nil
+}
+
+// horizon is the most steps of a numbered episode.
+func (p *plan) horizon(episode int64) int {
+	if p.cases == nil {
+		return p.mostSteps
+	}
+	return len(p.cases[(episode-1)%int64(len(p.cases))].Actions)
+}
+
+// newPlayer checks that the plan fits the system, and sets the session's limits.
+func (e *executor) newPlayer() (agent.Agent, error) {
+	e.options.Steps, e.options.Episodes = e.Steps, e.Episodes
+	if e.plan.cases != nil {
+		e.options.Episodes = cmp.Or(e.Episodes, int64(len(e.plan.cases)))
+		return e.newSuitePlayer()
+	}
+	if e.Steps == 0 {
+		e.options.Episodes = cmp.Or(e.Episodes, defaultEpisodes)
+	}
+	frozen, err := e.adopt(filepath.Join(e.Source, policyFile), e.plan.policy)
+	if err != nil {
+		return nil, err
+	}
+	e.plan.mostSteps = cmp.Or(e.guard.Spec().Horizon, frozen.Spec().Horizon, catalog.FallbackHorizon)
+	if e.site.Tester == randomTester {
+		frozen = policy.NewRandom(e.game.Spec())
+	}
+	e.plan.Weights = policy.Digest(frozen)
+	return agent.NewFrozen(frozen, e.Seed), nil
+}
+
+func (e *executor) newSuitePlayer() (agent.Agent, error) {
+	spec, entries := e.guard.Spec(), e.plan.cases
+	actions, starts := make([][]env.Action, len(entries)), make([]env.Start, len(entries))
+	for i, entry := range entries {
+		c := *entry.Case
+		if starts[i] = (env.Start{Seed: c.Seed, Values: c.Start}); !e.guard.SendsReset() {
+			// A person can arrange what the system has no start field for.
+			c.Start = nil
+		}
+		var err error
+		actions[i], err = c.ActionsFor(spec)
+		if err = cmp.Or(err, e.guard.Vet(starts[i], actions[i])); err != nil {
+			return nil, Inputf("%s: %w", entry.Path, err)
+		}
+		if spec.Horizon > 0 && len(c.Actions) > spec.Horizon {
+			return nil, Inputf("%s: takes %d steps, and the system's episodes end after %d", entry.Path, len(c.Actions), spec.Horizon)
+		}
+	}
+	at := -1
+	return newScript(spec,
+		func() env.Start { at = (at + 1) % len(entries); return starts[at] },
+		func(step int, action *env.Action) { action.CopyFrom(actions[at][step]) },
+	), nil
+}
+
+// script is a tester whose starts and actions are given.
+type script struct {
+	*agent.Frozen
+	start  func() env.Start
+	choose func(step int, action *env.Action)
+}
+
+func newScript(spec *env.Spec, start func() env.Start, choose func(step int, action *env.Action)) script {
+	return script{agent.NewRandom(agent.Setup{Spec: spec}), start, choose}
+}
+
+func (s script) Open(_ int, opening *agent.Opening)              { opening.Start = s.start() }
+func (s script) Direct(int, *env.State) agent.Direction          { return agent.Direction{} }
+func (s script) Act(_ int, state *env.State, action *env.Action) { s.choose(state.Elapsed, action) }
+
+// sum adds to a summary what is special to an execution.
+func (p *plan) sum(summary *Summary, record robot.Record, confirmer *confirmer) {
+	summary.Tester, summary.WeightsSHA256 = p.Tester, p.Weights
+	summary.Execution = &report.Execution{Source: p.Source, Link: p.Link, Record: record, Confirmations: confirmer.results}
+	for _, c := range summary.Confirmations {
+		if c.Verdict == confirmed {
+			summary.Confirmed++
+		}
+	}
+}

@@ -137,25 +137,37 @@ func (r *robot) decide() int {
 	return r.controller.Move(r.seen[:])
 }
 
-func (r *robot) Step(action env.Action, out *env.State) error {
-	mark, from := r.tile(action.Index), r.Robot
-	if !r.holds(mark) || !r.free(mark) || mark == from || r.markIsFixed() && mark != r.Mark {
+func (r *robot) putMark(mark tile) error {
+	if !r.holds(mark) || !r.free(mark) || mark == r.Robot || r.markIsFixed() && mark != r.Mark {
 		return fmt.Errorf("the mark may not go on %v now", mark)
 	}
 	r.Mark = mark
+	return nil
+}
+
+func (r *robot) Step(action env.Action, out *env.State) error {
+	from := r.Robot
+	if err := r.putMark(r.tile(action.Index)); err != nil {
+		return err
+	}
 	out.SystemAction = r.decide()
 	r.Robot = r.moved(from, out.SystemAction)
+	r.judge(from, out)
+	return nil
+}
+
+// judge reports the outcome of the move that the robot has just made.
+func (r *robot) judge(from tile, out *env.State) {
 	switch {
 	case r.Stairs.holds(r.Robot):
 		out.Fail(fallKind, r.signature(from))
 	case r.Robot == r.obstacle():
 		out.Fail(crashKind, r.signature(from))
 	}
-	if !r.free(r.Robot) || r.Robot == mark {
+	if !r.free(r.Robot) || r.Robot == r.Mark {
 		out.End = env.Terminated
 	}
 	r.report(out)
-	return nil
 }
 
 func (r *robot) signature(from tile) string {
@@ -181,7 +193,9 @@ func (r *robot) report(out *env.State) {
 		out.Mask[r.index(r.Mark)] = true
 		return
 	}
-	out.Mask[r.index(r.Robot)] = false
+	if r.holds(r.Robot) {
+		out.Mask[r.index(r.Robot)] = false
+	}
 	for y := r.Stairs.SouthWest.Y; y <= r.Stairs.NorthEast.Y; y++ {
 		clear(out.Mask[r.index(tile{r.Stairs.SouthWest.X, y}) : r.index(tile{r.Stairs.NorthEast.X, y})+1])
 	}

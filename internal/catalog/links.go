@@ -13,6 +13,7 @@ import (
 // but 'gauntlet execute' can act through one.
 var Links = []Link{
 	link("process", "a program that drives the system and speaks the process protocol", defaultProcessLink, openProcessLink),
+	link("valetudo", "a vacuum robot that runs Valetudo, playing the vacuum game", defaultValetudo, openValetudo),
 	link("mqtt", "a robot that speaks the process protocol through an MQTT broker", mqtt.DefaultConfig, mqtt.Open),
 }
 

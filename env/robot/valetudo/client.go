@@ -1,0 +1,153 @@
+package valetudo
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+
+	"github.com/gauntlet/gauntlet/env/robot"
+	"github.com/gauntlet/gauntlet/internal/setting"
+)
+
+const (
+	goToCapability    = "GoToLocationCapability"
+	controlCapability = "BasicControlCapability"
+	maxAnswerBytes    = 64 << 20
+)
+
+// client makes each request once, and to the configured address alone.
+type client struct {
+	http               http.Client
+	base               *url.URL
+	username, password string
+}
+
+func newClient(s Settings) (*client, error) {
+	base, err := url.Parse(s.URL)
+	switch {
+	case err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Hostname() == "" || base.RawQuery+base.Fragment != "":
+		return nil, setting.Errorf("url", "needs the robot's address with no ? or # part, such as http://192.168.1.30")
+	case base.User != nil:
+		return nil, setting.Errorf("url", "must hold no credentials; use username and password_env")
+	case (s.Username == "") != (s.PasswordEnv == ""):
+		return nil, setting.Errorf("username", "goes together with password_env")
+	}
+	password, err := robot.Secret("password_env", s.PasswordEnv)
+	if err != nil {
+		return nil, err
+	}
+	encryption, err := s.TLS.Config(base.Scheme == "https")
+	return &client{base: base.JoinPath("api/v2/robot"), username: s.Username, password: password, http: http.Client{
+		// net/http may send a request again if a connection that it reused breaks.
+		Transport:     &http.Transport{TLSClientConfig: encryption, DisableKeepAlives: true},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		Timeout:       s.StaleAfter,
+	}}, err
+}
+
+func (c *client) request(ctx context.Context, method, path string, body []byte) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, method, c.base.JoinPath(path).String(), bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	if body != nil {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	if c.username != "" {
+		request.SetBasicAuth(c.username, c.password)
+	}
+	response, err := c.http.Do(request)
+	if err != nil {
+		return nil, fmt.Errorf("no answer from Valetudo: %w", err)
+	}
+	defer response.Body.Close()
+	answer, err := io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes+1))
+	switch status := response.StatusCode; {
+	case status == http.StatusUnauthorized:
+		return nil, setting.Errorf("password_env", "Valetudo wants a username and password, and was not given the right ones")
+	case status/100 == 3:
+		return nil, setting.Errorf("url", "redirects to %.100q, and no redirect is followed", response.Header.Get("Location"))
+	case status != http.StatusOK:
+		return nil, fmt.Errorf("%s %s was answered with status %d: %.200q", method, request.URL, status, answer)
+	case err != nil:
+		return nil, fmt.Errorf("the answer to %s %s broke off: %w", method, request.URL, err)
+	case len(answer) > maxAnswerBytes:
+		return nil, fmt.Errorf("the answer to %s %s is larger than the limit of %d MiB", method, request.URL, maxAnswerBytes>>20)
+	}
+	return answer, nil
+}
+
+func (c *client) get(ctx context.Context, path string, into any) error {
+	answer, err := c.request(ctx, http.MethodGet, path, nil)
+	if err == nil && json.Unmarshal(answer, into) != nil {
+		return fmt.Errorf("the answer for %s is not Valetudo's: %.80q", path, answer)
+	}
+	return err
+}
+
+func (c *client) checkCapabilities(ctx context.Context) error {
+	var offered []string
+	if err := c.get(ctx, "capabilities", &offered); err != nil {
+		return err
+	}
+	for _, needed := range []string{goToCapability, controlCapability} {
+		if !slices.Contains(offered, needed) {
+			return setting.Errorf("url", "this robot lacks Valetudo's %s, without which it cannot be sent to a mark and stopped", needed)
+		}
+	}
+	return nil
+}
+
+func (c *client) goTo(ctx context.Context, target [2]int) error {
+	body := fmt.Appendf(nil, `{"action":"goto","coordinates":{"x":%d,"y":%d}}`, target[0], target[1])
+	_, err := c.request(ctx, http.MethodPut, "capabilities/"+goToCapability, body)
+	return err
+}
+
+func (c *client) stop(ctx context.Context) error {
+	_, err := c.request(ctx, http.MethodPut, "capabilities/"+controlCapability, []byte(`{"action":"stop"}`))
+	return err
+}
+
+// condition is what the robot says of itself. Valetudo asks it anew for each request.
+type condition struct {
+	moving  bool
+	battery *float64
+}
+
+// condition returns an error unless the robot is at rest or on its way to a target.
+func (c *client) condition(ctx context.Context) (now condition, err error) {
+	var attributes []struct {
+		Class string `json:"__class"`
+		// Value is not a string in every kind of attribute.
+		Value any
+		Level *float64
+		Error struct{ Message string }
+	}
+	if err := c.get(ctx, "state/attributes", &attributes); err != nil {
+		return now, err
+	}
+	err = errors.New("the robot reports no status")
+	for _, attribute := range attributes {
+		switch attribute.Class {
+		case "BatteryStateAttribute":
+			now.battery = attribute.Level
+		case "StatusStateAttribute":
+			switch status, _ := attribute.Value.(string); status {
+			case "idle", "docked", "paused", "moving":
+				now.moving, err = status == "moving", nil
+			case "error":
+				err = fmt.Errorf("the robot reports an error: %.200q", attribute.Error.Message)
+			default:
+				err = fmt.Errorf("the robot is busy with something else: its status is %.40q", status)
+			}
+		}
+	}
+	return now, err
+}

@@ -23,7 +23,6 @@ type Referee struct {
 	// site has the start values that stand unless an episode's start gives others.
 	site  map[string]float64
 	steps int
-	over  bool
 }
 
 // NewReferee returns a referee whose spec is that of [New], for the named kind of robot.
@@ -52,7 +51,7 @@ func (r *Referee) Spec() *env.Spec { return r.spec }
 func (r *Referee) Arrange(start env.Start) ([2]int, error) {
 	values := maps.Clone(r.site)
 	maps.Copy(values, start.Values)
-	r.steps, r.over = 0, false
+	r.steps = 0
 	before := r.robot.scene
 	err := r.robot.place(env.Start{Seed: start.Seed, Values: values})
 	if err != nil {
@@ -66,12 +65,11 @@ func tileAt(at [2]int) tile { return tile{int32(at[0]), int32(at[1])} }
 // Free reports whether a tile is in the room, and clear of the stairwell and the obstacle.
 func (r *Referee) Free(at [2]int) bool { return r.robot.holds(tileAt(at)) && r.robot.free(tileAt(at)) }
 
-// Report describes the scene with the robot on a tile, which may lie outside the room. After
-// an episode's end it begins another, with the same stairwell.
+// Restart begins an episode with the same stairwell, wherever the robot stands.
+func (r *Referee) Restart() { r.steps, r.robot.Mark = 0, nowhere }
+
+// Report describes the scene with the robot on a tile, which may lie outside the room.
 func (r *Referee) Report(at [2]int, out *env.State) {
-	if r.over {
-		r.steps, r.over, r.robot.Mark = 0, false, nowhere
-	}
 	r.robot.Robot = tileAt(at)
 	r.robot.report(out)
 }
@@ -92,5 +90,4 @@ func (r *Referee) Judge(from, to [2]int, out *env.State) {
 	if r.steps++; out.End == env.Running && r.steps >= r.spec.Horizon {
 		out.End = env.Truncated
 	}
-	r.over = out.End != env.Running
 }

@@ -18,6 +18,7 @@ import (
 type Referee interface {
 	Spec() *env.Spec
 	Arrange(start env.Start) (tile [2]int, err error)
+	Restart()
 	Free(tile [2]int) bool
 	Report(tile [2]int, out *env.State)
 	Mark(at, mark [2]int) error
@@ -38,6 +39,7 @@ type Link struct {
 	target int
 	// reported is the tile on which the tester takes the robot to be.
 	reported [2]int
+	observed bool
 
 	sending sync.Mutex
 	stops   atomic.Int64
@@ -86,10 +88,20 @@ func (l *Link) Traits() robot.Traits {
 // Close implements [robot.Link]. No connection is kept open.
 func (l *Link) Close() error { return nil }
 
-// Observe implements [robot.Link].
+// Observe implements [robot.Link]. After the first time a person may have carried the robot,
+// which shows only in its next map.
 func (l *Link) Observe(ctx context.Context, out *robot.Reading) error {
 	err := l.settle(ctx, unwatched)
-	if err == nil {
+	if began := time.Now(); err == nil && l.observed {
+		err = l.until(ctx, func() (bool, error) {
+			if !l.fix.renewed && time.Since(began) > l.settings.Travel {
+				return false, fmt.Errorf("the robot's position is stale: it has sent no map for %v", l.settings.Travel)
+			}
+			return l.fix.renewed && !l.fix.moving, nil
+		})
+	}
+	if l.observed = true; err == nil {
+		l.referee.Restart()
 		l.report(out)
 	}
 	return err

@@ -154,6 +154,18 @@ func TestARobotThatCannotLeaveItsTileIsTruncated(t *testing.T) {
 	}
 }
 
+func TestACarriedRobotIsNotTakenToBeWhereItWas(t *testing.T) {
+	r := newRig(t)
+	r.frozen, r.settings.Travel = true, 10*time.Millisecond
+	r.must(r.open())
+	r.must(r.link.Observe(t.Context(), r.out))
+	expect(t, r.link.Observe(t.Context(), r.out), "stale")
+	r.change(func() { r.frozen, r.x, r.y = false, 1200, 1350 })
+	if r.must(r.link.Observe(t.Context(), r.out)); r.out.Observation[0] != 2 || r.out.Observation[1] != 4 {
+		t.Errorf("saw %v", r.out.Observation)
+	}
+}
+
 func answering(suffix, text string) func(http.ResponseWriter, *http.Request) bool {
 	return func(w http.ResponseWriter, r *http.Request) bool {
 		if strings.HasSuffix(r.URL.Path, suffix) {

@@ -24,7 +24,7 @@ type Settings struct {
 	Poll       time.Duration `yaml:"poll" min:"0.001" max:"60" help:"the pause between readings of a driving robot"`
 	StaleAfter time.Duration `yaml:"stale_after" above:"0" max:"600" help:"the longest that a request may take, or a driving robot's map stay the same"`
 	Patience   time.Duration `yaml:"patience" above:"0" max:"3600" help:"how long a step waits for the robot to leave its tile"`
-	Travel     time.Duration `yaml:"travel" above:"0" max:"3600" help:"how long the drive to a start may take"`
+	Travel     time.Duration `yaml:"travel" above:"0" max:"3600" help:"how long the drive to a start may take, or the wait for a map after a person has set one up"`
 	MinBattery float64       `yaml:"min_battery" min:"0" max:"100" help:"the robot is sent nowhere with less charge, in percent"`
 }
 

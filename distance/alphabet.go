@@ -25,10 +25,13 @@ func (a alphabet) stopped() int        { return a.actions + 1 }
 func (a alphabet) finished() int       { return a.actions + 2 }
 func (a alphabet) failed(kind int) int { return a.actions + 3 + kind }
 
-// ending is that of a terminated state.
-func (a alphabet) ending(state *env.State) int {
-	if len(state.Failures) > 0 {
-		return a.failed(state.Failures[0].Kind)
+// ending is that of a terminated state. Of several failures the riskiest counts, as in datasets.
+func (a alphabet) ending(spec *env.Spec, state *env.State) int {
+	ending, highest := a.finished(), 0.0
+	for _, failure := range state.Failures {
+		if risk := spec.Failures[failure.Kind].Risk; risk > highest {
+			ending, highest = a.failed(failure.Kind), risk
+		}
 	}
-	return a.finished()
+	return ending
 }

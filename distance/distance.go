@@ -27,6 +27,13 @@ type State struct {
 	Held        env.Action
 }
 
+func (s *State) check(spec *env.Spec) error {
+	if len(s.Observation) != len(spec.Observation) || !spec.Actions.Has(s.Held) {
+		return fmt.Errorf("the state's observation or held action is not one that %q has", spec.Name)
+	}
+	return nil
+}
+
 // Profile is what a [Measure] keeps of a state. It means nothing to another measure.
 type Profile []float32
 
@@ -63,6 +70,11 @@ func Check(spec *env.Spec, discount float64) error {
 	if len(spec.SystemActions) == 0 {
 		return fmt.Errorf("the system %q reports no action of its own, and behavioural distance compares those; an outside system declares them as system_actions", spec.Name)
 	}
+	return CheckDiscount(discount)
+}
+
+// CheckDiscount returns an error unless a distance can have the discount.
+func CheckDiscount(discount float64) error {
 	if within := discount > 0 && discount <= maxDiscount; !within {
 		return fmt.Errorf("the discount is %v; it must be above 0 and at most %v", discount, maxDiscount)
 	}

@@ -1,6 +1,7 @@
 package distance
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
@@ -30,11 +31,8 @@ type Rollouts struct {
 // without chance; for another, the distance is the mean over the draws.
 func NewRollouts(game env.Game, discount float64, draws int) (*Rollouts, error) {
 	spec := game.Spec()
-	if err := Check(spec, discount); err != nil {
+	if err := checkExact(spec, discount, draws); err != nil {
 		return nil, err
-	}
-	if draws < 1 {
-		return nil, fmt.Errorf("the distance needs at least 1 draw, not %d", draws)
 	}
 	r := &Rollouts{alphabet: alphabetOf(spec), spec: spec, solo: env.NewSolo(game, 0), startable: Startable(spec), draws: draws}
 	for weight := 1.0; weight > negligible; weight *= discount {
@@ -42,6 +40,16 @@ func NewRollouts(game env.Game, discount float64, draws int) (*Rollouts, error) 
 	}
 	return r, nil
 }
+
+func checkExact(spec *env.Spec, discount float64, draws int) error {
+	const maxDraws = 10_000
+	if draws < 1 || draws > maxDraws {
+		return fmt.Errorf("the distance takes from 1 to %d draws, not %d", maxDraws, draws)
+	}
+	return Check(spec, discount)
+}
+
+func sharedSeed(draw int) int64 { return env.EpisodeSeed(0, env.Evaluation, int64(draw)) }
 
 // Profiles implements [Measure]. For each draw a profile holds a count and that many
 // symbols, the last of which repeats for ever. An impossible start wraps [env.ErrBadStart].
@@ -57,7 +65,7 @@ func (r *Rollouts) Profiles(states []State) ([]Profile, error) {
 				continue
 			}
 			if shared {
-				state.Start.Seed = env.EpisodeSeed(0, env.Evaluation, int64(draw))
+				state.Start.Seed = sharedSeed(draw)
 			}
 			head := len(scratch)
 			var err error
@@ -77,13 +85,16 @@ func (r *Rollouts) play(symbols Profile, state *State) (Profile, error) {
 		if now.End == env.Truncated && r.startable {
 			again := At(r.spec, now.Observation, state.Held).Start
 			again.Seed = env.EpisodeSeed(state.Start.Seed, env.Evaluation, int64(step))
-			if now, err = r.solo.Reset(again); err != nil {
+			if now, err = r.solo.Reset(again); errors.Is(err, env.ErrBadStart) {
+				// A noisy observation need not be a possible start.
+				return append(symbols, float32(r.stopped())), nil
+			} else if err != nil {
 				break
 			}
 		}
 		switch {
 		case now.End == env.Terminated:
-			return append(symbols, float32(r.ending(now))), nil
+			return append(symbols, float32(r.ending(r.spec, now))), nil
 		case now.End != env.Running || !now.Allows(state.Held):
 			return append(symbols, float32(r.stopped())), nil
 		}

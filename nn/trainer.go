@@ -79,6 +79,9 @@ func (t *Trainer) Step() {
 	})
 }
 
+// SetLearningRate applies from the next Step on.
+func (t *Trainer) SetLearningRate(rate float64) { t.optimizer.LearningRate = rate }
+
 // Gradient returns a copy of the gradient before clipping, laid out like the parameters.
 func (t *Trainer) Gradient() []float32 { return t.gradient.download() }
 

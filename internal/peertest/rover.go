@@ -43,8 +43,14 @@ func Rover(t testing.TB, url, mishap string, keywords map[string]any) Client {
 	if keywords == nil || err != nil {
 		options = []byte("{}")
 	}
-	return startClient(t, "env", "PYTHONPATH="+filepath.Join(Root(), "python"), Python(t),
-		filepath.Join(Root(), "internal", "peertest", "testdata", "rover.py"), mishap, url, string(options))
+	command := append(RoverCommand(t), mishap, url, string(options))
+	return startClient(t, command[0], command[1:]...)
+}
+
+// RoverCommand runs the same robot on standard input and output.
+func RoverCommand(t testing.TB) []string {
+	t.Helper()
+	return []string{"env", "PYTHONPATH=" + filepath.Join(Root(), "python"), Python(t), filepath.Join(Root(), "internal", "peertest", "testdata", "rover.py")}
 }
 
 // Listen prints each message of a topic, once it returns. The flags are mosquitto_sub's.

@@ -56,7 +56,7 @@ def serve_mqtt(
         raise ValueError("topic must be a name such as lab/robot, without + or #")
     if not 0 < command_timeout < math.inf:
         raise ValueError("command_timeout must be a number of seconds above 0")
-    served: Any = _make(system)
+    served = _make(system)
     if not callable(getattr(served, "stop", None)):
         raise TypeError(f"{type(served).__name__} needs a method stop(self) that makes it safe")
 

@@ -57,7 +57,7 @@ def serve(system: System | Callable[[], System]) -> None:
             system.close()
 
 
-def _make(system: System | Callable[[], System]) -> System:
+def _make(system: Any) -> Any:
     if callable(system) and (isinstance(system, type) or not hasattr(system, "step")):
         system = system()
     _check(system)

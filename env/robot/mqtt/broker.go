@@ -105,7 +105,7 @@ func (b *broker) publish(ctx context.Context, request []byte) error {
 	case errors.Is(err, paho.ErrInvalidArguments):
 		return fmt.Errorf("the broker at %s cannot carry a request: %w", b.address, err)
 	case err != nil && ctx.Err() != nil:
-		return fmt.Errorf("the broker at %s does not respond: %w", b.address, context.Cause(ctx))
+		return fmt.Errorf("the broker at %s has not acknowledged a request: %w", b.address, context.Cause(ctx))
 	case err != nil:
 		return b.lost()
 	}

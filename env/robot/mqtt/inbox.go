@@ -125,5 +125,8 @@ func (in *inbox) silence(op string, w *wait, cause error) error {
 	if len(w.ignored) > 0 {
 		remark = " (ignored: " + strings.Join(w.ignored, "; ") + ")"
 	}
+	if errors.Is(cause, context.DeadlineExceeded) { // Whoever set the deadline names it.
+		return fmt.Errorf("the robot did not answer %s%s", op, remark)
+	}
 	return fmt.Errorf("the robot did not answer %s%s: %w", op, remark, cause)
 }

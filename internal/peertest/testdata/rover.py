@@ -45,4 +45,7 @@ class Rover:
         print("called close", flush=True)
 
 
-gauntlet.serve_mqtt(Rover(sys.argv[1]), sys.argv[2], "lab/rover", **json.loads(sys.argv[3]))
+if len(sys.argv) == 1:
+    gauntlet.serve(Rover("none"))
+else:
+    gauntlet.serve_mqtt(Rover(sys.argv[1]), sys.argv[2], "lab/rover", **json.loads(sys.argv[3]))

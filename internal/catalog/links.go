@@ -6,6 +6,7 @@ import (
 
 	"github.com/gauntlet/gauntlet/env/robot"
 	"github.com/gauntlet/gauntlet/env/robot/mqtt"
+	"github.com/gauntlet/gauntlet/env/robot/ros"
 	"github.com/gauntlet/gauntlet/internal/config"
 )
 
@@ -15,6 +16,8 @@ var Links = []Link{
 	link("process", "a program that drives the system and speaks the process protocol", defaultProcessLink, openProcessLink),
 	link("valetudo", "a vacuum robot that runs Valetudo, playing the vacuum game", defaultValetudo, openValetudo),
 	link("mqtt", "a robot that speaks the process protocol through an MQTT broker", mqtt.DefaultConfig, mqtt.Open),
+	link("ros", "a robot on ROS 1 or ROS 2, through rosbridge", ros.DefaultConfig, ros.Open),
+	// Each is link(name, summary, defaults, open).
 }
 
 // Link is a kind of link. Open takes what Defaults returns.

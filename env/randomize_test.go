@@ -37,7 +37,8 @@ func playClock(t *testing.T, settings env.Randomization, seed int64, steps int, 
 		t.Fatal(err)
 	}
 	solo := env.NewSolo(game, 0)
-	state, err := solo.Reset(env.Start{Seed: seed})
+	var state *env.State
+	_, err = solo.Reset(env.Start{Seed: seed})
 	for step := 1; step <= steps && err == nil; step++ {
 		if state, err = solo.Step(env.Action{Index: choose(step)}); err == nil {
 			see(step, state)

@@ -219,9 +219,11 @@ func TestARobotThatIsNotReadyIsSentNowhere(t *testing.T) {
 
 func TestATargetIsSentOnce(t *testing.T) {
 	for want, answer := range map[string]http.HandlerFunc{
-		"no answer":               func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
-		`status 500: "timed out`:  func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "timed out", 500) },
-		"no redirect is followed": func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, r.URL.Path, 307) },
+		"no answer":              func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
+		`status 500: "timed out`: func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "timed out", 500) },
+		"no redirect is followed": func(w http.ResponseWriter, r *http.Request) {
+			http.Redirect(w, r, r.URL.Path, http.StatusTemporaryRedirect)
+		},
 	} {
 		r, puts := newRig(t), new(atomic.Int32)
 		r.intercept = func(w http.ResponseWriter, request *http.Request) bool {

@@ -24,9 +24,13 @@ type graph struct {
 	open   []int
 
 	// options has every action of the first node, and the few that matter of the others.
-	options      []option
-	fees, worths []float32
-	drawn        env.Action
+	options []option
+	fees    []float32
+	drawn   env.Action
+	// These have a value for each action at the point being scored.
+	goings, brinks, scratch, spared [plannerRows]float32
+	// chances has such a row for each move.
+	chances [MaxMoves][plannerRows]float32
 }
 
 type node struct {
@@ -64,7 +68,7 @@ const (
 )
 
 func newGraph(p *Planner) *graph {
-	return &graph{Planner: p, places: map[uint64]int{}, worths: make([]float32, len(p.spec.Failures)), drawn: env.NewActions(p.spec, 1)[0]}
+	return &graph{Planner: p, places: map[uint64]int{}, drawn: env.NewActions(p.spec, 1)[0]}
 }
 
 func (g *graph) plan(aim *Aim, state *env.State, _ *Memo, random *rand.Rand, action *env.Action) Prospect {
@@ -180,52 +184,6 @@ func (g *graph) expand(index, left int) {
 		}
 		g.points = append(g.points, margins[move])
 	}
-}
-
-// score adds an option for every action at a point, and returns the margin after each move.
-func (g *graph) score(point []float32) (margins [MaxMoves]float32) {
-	last, moves := len(point)-1, len(g.Moves)
-	for kind := range g.worths {
-		g.worths[kind] = g.aim.worth(kind, point[:last])
-	}
-	var tries []uint8
-	if g.aim.Tries != nil && g.spec.Actions.Finite() {
-		tries = g.aim.Tries.Of(point[:last])
-	}
-	var weights [MaxMoves]float32
-	outputs, sharpness := g.foresee(point, g.actions), 1/g.Blur
-	for i, width := 0, len(outputs)/len(g.fees); i < len(g.fees); i++ {
-		row := outputs[i*width:][:width]
-		changes := row[g.OutputChanges():]
-		g.options = append(g.options, option{fee: g.fees[i]})
-		o := &g.options[len(g.options)-1]
-		Softmax(o.onward[:moves], changes)
-		going := g.going(row)
-		var brink float32
-		for move, chance := range o.onward[:moves] {
-			margin := point[last] + changes[MaxMoves+move]*g.Units[last]
-			margins[move], weights[move] = margins[move]+chance*margin, weights[move]+chance
-			over := g.over((g.Brink - margin) * sharpness)
-			brink, o.onward[move] = brink+chance*over, chance*going*(1-over)
-		}
-		brink = logit(brink)
-		untried := float32(1)
-		if tries != nil {
-			untried /= 1 + discouragement*float32(tries[g.Actions.indices[i]])
-		}
-		spared := float32(1)
-		for kind, worth := range g.worths {
-			hazard := untried * g.hazard(kind, row, brink)
-			o.gain, spared = o.gain+worth*hazard, spared*(1-hazard)
-		}
-		for move := range moves {
-			o.onward[move] *= spared
-		}
-	}
-	for move := range moves {
-		margins[move] /= weights[move]
-	}
-	return margins
 }
 
 // iterate values every node with one step more to go.

@@ -68,7 +68,12 @@ func (o *output) execute(ctx context.Context, site *run.Site, execution run.Exec
 		return err
 	}
 	err = cmp.Or(err, o.result(executed, func(w io.Writer) { describeExecution(w, executed) }))
-	unjudged := slices.ContainsFunc(executed.Confirmations, func(c report.Confirmation) bool { return c.Case != "" && c.Verdict == run.Inconclusive })
+	// Cases past a given number of episodes were not meant to be played.
+	meant := executed.Confirmations
+	if execution.Episodes > 0 {
+		meant = meant[:min(int64(len(meant)), execution.Episodes)]
+	}
+	unjudged := execution.Armed && slices.ContainsFunc(meant, func(c report.Confirmation) bool { return c.Case != "" && c.Episodes == 0 })
 	switch {
 	case err != nil:
 		// Whatever its kind, trouble after arming is no fault of the input.

@@ -126,7 +126,7 @@ func (p *runPage) warn() {
 	warning := map[string]string{
 		"running":     "This run has not finished: it is still going, or it was killed. The counts are at least those shown.",
 		"interrupted": "This run was interrupted.",
-		"killed":      "This run was killed, so no stop was sent. Its rows were recovered from the journal.",
+		"killed":      "This run was killed, so it could not stop the system. Its rows were recovered from the journal.",
 		"time_limit":  "This run stopped at its time limit.",
 		"diverged":    "This run stopped because training diverged.",
 		"error":       "This run stopped with an error.",

@@ -12,8 +12,8 @@ import (
 const (
 	confirmed     = "confirmed"
 	notReproduced = "not reproduced"
-	// Inconclusive means that every episode on it was lost or cut short.
-	Inconclusive = "inconclusive"
+	// inconclusive means that every episode on it was lost or cut short.
+	inconclusive = "inconclusive"
 	notRun       = "not run"
 )
 
@@ -81,6 +81,6 @@ func (c *confirmer) judge(i int, episode *train.Episode) {
 	case result.Episodes > 0:
 		result.Verdict = notReproduced
 	default:
-		result.Verdict = Inconclusive
+		result.Verdict = inconclusive
 	}
 }

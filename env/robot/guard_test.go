@@ -135,7 +135,9 @@ func TestActionsOutOfBoundsAreHiddenAndRefused(t *testing.T) {
 }
 
 func TestUnsoundReadingsAreNoFindings(t *testing.T) {
-	r := begin(t, func(s *robot.Safety) { s.Zones = []robot.Zone{{Failure: "fall", Within: robot.Region{"x": {"1", "9"}}}} })
+	r := begin(t, func(s *robot.Safety) {
+		s.Zones = []robot.Zone{{Failure: "fall", Within: robot.Region{"x": {"1", "9"}}}}
+	})
 	r.age = time.Minute
 	r.loses(t, 1, "the reading is stale", "reset", "step", "stop")
 	r = begin(t, func(*robot.Safety) {})

@@ -51,11 +51,11 @@ func (p *Playback) decode(into any) error {
 
 func (p *Playback) damaged() error { return fmt.Errorf("line %d is damaged", p.line) }
 
-// advance returns the next entry, and reads the one after it.
-func (p *Playback) advance() *entry {
-	taken, e := p.next, &entry{}
+// advance reads the entry after next.
+func (p *Playback) advance() {
+	e := &entry{}
 	if p.next, p.err = nil, p.decode(e); p.err != nil {
-		return taken
+		return
 	}
 	p.note(e)
 	if p.Seconds = e.Seconds; e.Kind == entryStop {
@@ -63,7 +63,6 @@ func (p *Playback) advance() *entry {
 	} else {
 		p.next = e
 	}
-	return taken
 }
 
 // Over reports whether no entry is left.

@@ -14,6 +14,7 @@ import (
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/internal/config"
 	"github.com/gauntlet/gauntlet/internal/setting"
+	"github.com/gauntlet/gauntlet/nn/cpu"
 	"github.com/gauntlet/gauntlet/suite"
 	"github.com/gauntlet/gauntlet/suite/transfer"
 )
@@ -72,7 +73,7 @@ func Transfer(ctx context.Context, source string, t Transferring) (*transfer.Res
 	picked, dir := transfer.Pick(tests, t.Size), filepath.Dir(entries[0].Path)
 	entries = nil
 	for i, test := range picked {
-		// The number keeps the order of the pick, for a session that is cut short.
+		// The number keeps the order of the pick, for lab time that runs out.
 		name := fmt.Sprintf("%0*d-%s", len(strconv.Itoa(len(picked))), i+1, test.Original.Name)
 		name = strings.TrimSuffix(name, filepath.Ext(name)) + ".json"
 		entries = append(entries, suite.Entry{Path: filepath.Join(dir, name), Case: test.Case})
@@ -81,8 +82,8 @@ func Transfer(ctx context.Context, source string, t Transferring) (*transfer.Res
 	return result, writeSuite(t.Out, entries, "transfer", source, result)
 }
 
-func (t Transferring) options() (transfer.Options, error) {
-	options := transfer.Options{Method: transfer.Method(t.Method), Candidates: t.Candidates, Seed: t.Seed, Check: !t.NoCheck, Measure: exactMeasure}
+func (t Transferring) options() (options transfer.Options, err error) {
+	options = transfer.Options{Method: transfer.Method(t.Method), Candidates: t.Candidates, Seed: t.Seed, Check: !t.NoCheck, Measure: exactMeasure}
 	if t.Method == "" {
 		if options.Method = transfer.Exact; t.Distance != "" {
 			options.Method = transfer.Learned
@@ -97,9 +98,9 @@ func (t Transferring) options() (transfer.Options, error) {
 	case t.Candidates > mostCandidates:
 		return options, Inputf("--candidates is %d; the limit is %d", t.Candidates, mostCandidates)
 	case t.Distance != "":
-		options.Measure = t.learnedMeasure
+		options.Measure, err = learnedMeasure(t.Distance)
 	}
-	return options, nil
+	return options, err
 }
 
 func exactMeasure(game env.Game) (distance.Measure, error) {
@@ -110,8 +111,19 @@ func exactMeasure(game env.Game) (distance.Measure, error) {
 	return measure, nil
 }
 
-func (t Transferring) learnedMeasure(game env.Game) (distance.Measure, error) {
-	return nil, Inputf("%s: is no learned distance for %s", t.Distance, game.Spec().Name)
+func learnedMeasure(path string) (func(env.Game) (distance.Measure, error), error) {
+	backend, err := cpu.New(cpu.Options{Threads: 1})
+	if err != nil {
+		return nil, err
+	}
+	learned, err := ReadDistance(path, backend)
+	return func(game env.Game) (distance.Measure, error) {
+		measure, err := learned.On(game.Spec())
+		if err != nil {
+			return nil, Inputf("%s was learned on another system: %w", path, err)
+		}
+		return measure, nil
+	}, err
 }
 
 // bySystem groups the cases that were found on the same system, in the same state of learning.

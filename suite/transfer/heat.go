@@ -65,7 +65,7 @@ func (t *Test) HeatMaps() (maps []HeatMap) {
 	}
 	if len(actions) > 0 {
 		maps = append(maps, t.heatMap("By action, in the chosen state", actions, func(c candidate, axis int) (float64, bool) {
-			return coordinates(s.to.spec, c.move.Action)[axis], c.situation == t.choice.situation
+			return s.to.spec.Actions.Coordinates(c.move.Action)[axis], c.situation == t.choice.situation
 		}))
 	}
 	return maps

@@ -27,23 +27,7 @@ type scale struct {
 }
 
 func newScale(spec *env.Spec) scale {
-	s := scale{spec: spec, fields: slices.Concat(spec.Observation, spec.Measurements), axes: spec.Actions.Box}
-	for n, features := range spec.Actions.Features {
-		for i, value := range features {
-			if n == 0 {
-				s.axes = append(s.axes, env.Field{Min: value, Max: value})
-			}
-			s.axes[i].Min, s.axes[i].Max = min(s.axes[i].Min, value), max(s.axes[i].Max, value)
-		}
-	}
-	return s
-}
-
-func coordinates(spec *env.Spec, action env.Action) []float64 {
-	if len(spec.Actions.Features) > 0 {
-		return spec.Actions.Features[action.Index]
-	}
-	return action.Vector
+	return scale{spec, slices.Concat(spec.Observation, spec.Measurements), spec.Actions.Axes()}
 }
 
 func share(field env.Field, value float64) float64 {
@@ -69,7 +53,7 @@ func (s scale) action(action env.Action) place {
 	if len(s.axes) == 0 {
 		return place{name: s.spec.Actions.Names[action.Index]}
 	}
-	return place{shares: shares(s.axes, coordinates(s.spec, action))}
+	return place{shares: shares(s.axes, s.spec.Actions.Coordinates(action))}
 }
 
 // metric is a squared Euclidean distance with a weight for each number.

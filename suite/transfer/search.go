@@ -15,6 +15,10 @@ import (
 // longestHold is how often a test's last action is repeated, unless the episode ends first.
 const longestHold = 20
 
+// learnedTie is how far estimates may differ and still count as equal. Without it all cases
+// that end alike would get the same test.
+const learnedTie = 0.05
+
 // search holds what can be set up in a lab. It is gathered once, for all cases.
 type search struct {
 	Options
@@ -36,6 +40,7 @@ type search struct {
 
 	measure distance.Measure
 	groups  []group
+	rivals  map[string][]rival
 }
 
 // group has the candidates that behave alike.
@@ -47,7 +52,7 @@ type group struct {
 func newSearch(source *env.Spec, lab Lab, options Options) *search {
 	return &search{
 		Options: options, lab: lab, solo: env.NewSolo(lab.Game, 0), random: env.NewRandom(options.Seed, "transfer"),
-		from: newScale(source), to: newScale(lab.Game.Spec()), seen: map[string]bool{},
+		from: newScale(source), to: newScale(lab.Game.Spec()), seen: map[string]bool{}, rivals: map[string][]rival{},
 	}
 }
 
@@ -86,7 +91,13 @@ func (s *search) profileIntents(source env.Game) error {
 	}
 	profiles, err := measure.Profiles(states)
 	for i, profile := range profiles {
-		s.intents[i].profile = profile
+		in := s.intents[i]
+		in.profile = profile
+		if learned, ok := measure.(*distance.Elsewhere); ok {
+			if known := learned.Ended(&in.after); known != nil {
+				in.profile = known
+			}
+		}
 	}
 	return err
 }
@@ -107,6 +118,11 @@ func (s *search) profileCandidates(ctx context.Context) (err error) {
 			return fmt.Errorf("in the lab: %w", err)
 		}
 		for i, profile := range profiles {
+			if s.Method == Learned {
+				// No two estimates are equal.
+				s.groups = append(s.groups, group{profile, part[i : i+1]})
+				continue
+			}
 			id := key(profile)
 			if _, ok := known[id]; !ok {
 				known[id], s.groups = len(s.groups), append(s.groups, group{profile: profile})
@@ -132,24 +148,39 @@ func (s *search) choose(in *intent) (_ *Test, err error) {
 	return test, err
 }
 
-// chooseByBehaviour settles ties for the shorter test, then for the one that looks most like the case.
-func (s *search) chooseByBehaviour(test *Test) {
-	const tie = 1e-9
-	test.Distance = math.Inf(1)
-	var nearest []*group
+// rival is a group and its distance from some intent.
+type rival struct {
+	*group
+	distance float64
+}
+
+// nearest returns the groups that tie for the least distance. Many cases share a profile.
+func (s *search) nearest(profile distance.Profile) []rival {
+	id := key(profile)
+	if known, ok := s.rivals[id]; ok {
+		return known
+	}
+	tie, lowest := 1e-9, math.Inf(1)
+	if s.Method == Learned {
+		tie = learnedTie
+	}
+	var rivals []rival
 	for i := range s.groups {
-		switch d := s.measure.Between(test.intent.profile, s.groups[i].profile); {
-		case d < test.Distance-tie:
-			test.Distance, nearest = d, append(nearest[:0], &s.groups[i])
-		case d <= test.Distance+tie:
-			nearest = append(nearest, &s.groups[i])
+		if d := s.measure.Between(profile, s.groups[i].profile); d <= lowest+tie {
+			rivals, lowest = append(rivals, rival{&s.groups[i], d}), min(lowest, d)
 		}
 	}
+	s.rivals[id] = slices.DeleteFunc(rivals, func(r rival) bool { return r.distance > lowest+tie })
+	return s.rivals[id]
+}
+
+// chooseByBehaviour settles ties for the shorter test, then for the one that looks most like the case.
+func (s *search) chooseByBehaviour(test *Test) {
 	steps, gap := math.MaxInt, 0.0
-	for _, g := range nearest {
-		for _, c := range g.members {
+	for _, r := range s.nearest(test.intent.profile) {
+		for _, c := range r.members {
 			if d := s.metric.between(test.intent.point, c.point()); len(c.prefix) < steps || len(c.prefix) == steps && d < gap {
-				steps, gap, test.choice, test.profile = len(c.prefix), d, c, g.profile
+				steps, gap, test.choice, test.profile, test.Distance = len(c.prefix), d, c, r.profile, r.distance
 			}
 		}
 	}

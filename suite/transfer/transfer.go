@@ -91,6 +91,7 @@ type intent struct {
 	Original
 	first   []float64
 	state   distance.State
+	after   env.State
 	point   point
 	profile distance.Profile
 }
@@ -149,7 +150,7 @@ func fits(source, lab *env.Spec) error {
 			return fmt.Errorf("its %s are %.200s, and those of the cases' system %.200s", part.what, fmt.Sprint(part.lab), fmt.Sprint(part.source))
 		}
 	}
-	if len(coordinates(source, env.NewActions(source, 1)[0])) != len(coordinates(lab, env.NewActions(lab, 1)[0])) {
+	if len(source.Actions.Axes()) != len(lab.Actions.Axes()) {
 		return errors.New("its actions have other features than those of the cases' system")
 	}
 	return nil
@@ -174,6 +175,7 @@ func (s *search) recall(solo *env.Solo, original Original) (*intent, error) {
 		if failure := find(s.from.spec, state, original.Case.Failure); failure != nil {
 			in.state = distance.State{Start: start, Prefix: original.Actions[:step], Observation: before.Observation, Held: action}
 			in.point = point{s.from.state(before), s.from.action(action)}
+			in.after.CopyFrom(state)
 			return in, nil
 		}
 	}

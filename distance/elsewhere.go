@@ -80,7 +80,7 @@ func (l *Learned) Ended(after *env.State) Profile {
 	}
 	profile, symbol := make(Profile, f.outputs()), l.acted(after.SystemAction)
 	for step, weight := range f.weights {
-		profile[step*l.size()+symbol], symbol = weight/2, l.ending(after)
+		profile[step*l.size()+symbol], symbol = weight/2, l.ending(l.Spec, after)
 	}
 	return profile
 }

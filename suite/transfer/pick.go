@@ -65,11 +65,13 @@ func merge(tests []*Test) (merged []Picked) {
 func (t *Test) informed() bool { return t.search.Method == Exact && t.search.Check }
 
 func (t *Test) worth() float64 {
-	const slight = 1e-6
+	const slight = 1e-12
 	if t.informed() && !t.Reproduced {
 		return t.Case.Risk * slight
 	}
-	return t.Case.Risk * max(1-t.Distance, slight)
+	// A test that has lost its intent is also unlike all others, so faithfulness must fall steeply.
+	const steepness = 10
+	return t.Case.Risk * math.Exp(-steepness*t.Distance)
 }
 
 // apart goes by behaviour first. Tests that behave alike differ by how they look.

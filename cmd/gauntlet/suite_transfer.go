@@ -26,7 +26,7 @@ func transferCommand(out *output) *cli.Command {
 			&cli.StringFlag{Name: "distance", Usage: "use the learned distance in `FILE`, and choose without simulating the lab"},
 			&cli.StringFlag{Name: "method", Usage: "choose by `NAME`: exact, learned, or the baselines euclidean and copy (default: exact, or learned with --distance)"},
 			&cli.StringFlag{Name: "config", Usage: "take the cases' system from `CONFIG`; needed for your own systems"},
-			countFlag("candidates", 0, "weigh at most `N` pairs of a state and an action (default: 200000, or 10000 for your own system)"),
+			countFlag("candidates", 0, "weigh at most `N` pairs of a state and an action (default: 200000, or 4000 for your own system)"),
 			countFlag("seed", 1, "the seed `N` by which candidates are sampled, if there are more"),
 			&cli.BoolFlag{Name: "no-check", Usage: "do not play the chosen tests in the lab's simulation"},
 		},

@@ -22,7 +22,7 @@ import (
 // The default numbers of candidates, and the most. An outside system's steps cost more.
 const (
 	builtInCandidates = 200_000
-	outsideCandidates = 10_000
+	outsideCandidates = 4_000
 	mostCandidates    = 5_000_000
 )
 

@@ -89,10 +89,11 @@ func (s *search) reach(at *situation) (*env.State, error) {
 }
 
 // addCandidates pairs situations with their legal actions. The exact method goes on, breadth
-// first, to the states that those lead to. Once half the candidates are spent, each
-// situation gets a sample; those with the least margin come before that.
+// first, to the states that those lead to. If there are too many, half the candidates go
+// to the starts with the least margin, and the other situations share the rest.
 func (s *search) addCandidates(ctx context.Context) error {
 	slices.SortStableFunc(s.situations, func(a, b *situation) int { return cmp.Compare(a.margin, b.margin) })
+	const generous = 256
 	var legal []*move
 	for n := 0; n < len(s.situations); n++ {
 		at, left := s.situations[n], s.Candidates-len(s.candidates)
@@ -107,6 +108,8 @@ func (s *search) addCandidates(ctx context.Context) error {
 		legal = slices.DeleteFunc(append(legal[:0], s.actions...), func(m *move) bool { return state == nil || !state.Allows(m.Action) })
 		if left < s.Candidates/2 {
 			left = max(1, left/(len(s.situations)-n))
+		} else {
+			left = min(left, max(generous, s.Candidates/len(s.situations)))
 		}
 		if len(legal) > left {
 			s.random.Shuffle(len(legal), func(i, j int) { legal[i], legal[j] = legal[j], legal[i] })

@@ -30,7 +30,7 @@ func TestExactDistancesHaveTheKnownValues(t *testing.T) {
 			{"the same moves elsewhere", walk(0, 2), walk(2, 4), 0},
 			{"one ends three steps sooner", walk(0, 1), walk(0, 4), gamma - math.Pow(gamma, 4)},
 			{"opposite moves, the same ending", walk(2, 0), walk(2, 4), 1 - gamma*gamma},
-			{"the same moves, another ending", walk(0, 3), walk(2, 5), math.Pow(gamma, 3)},
+			{"the same moves, another ending", walk(0, 3), walk(2, 5), gamma * gamma * gamma},
 			{"nothing in common", walk(1, 0), walk(1, 5), 1},
 			{"an illegal action", walk(1, 1), walk(1, 2), 1},
 		} {

@@ -95,7 +95,7 @@ func (s *search) addCandidates(ctx context.Context) error {
 	slices.SortStableFunc(s.situations, func(a, b *situation) int { return cmp.Compare(a.margin, b.margin) })
 	const generous = 256
 	var legal []*move
-	for n := 0; n < len(s.situations); n++ {
+	for n := 0; n < len(s.situations); n++ { //nolint:intrange // The list grows meanwhile.
 		at, left := s.situations[n], s.Candidates-len(s.candidates)
 		if left <= 0 {
 			s.complete = false
@@ -173,7 +173,7 @@ func (s *search) nearestLegal(action env.Action, state *env.State) *move {
 		}
 		return s.moveOf(env.Action{Vector: vector})
 	}
-	best, _ := least(len(s.actions), func(i int) float64 {
+	best := least(len(s.actions), func(i int) float64 {
 		if !state.Mask[i] {
 			return math.Inf(1)
 		}

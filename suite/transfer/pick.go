@@ -25,7 +25,7 @@ func Pick(tests []*Test, n int) []Picked {
 	}
 	picked := make([]Picked, 0, n)
 	for range n {
-		best, _ := least(len(left), func(i int) float64 {
+		best := least(len(left), func(i int) float64 {
 			if novelty[i] < 0 {
 				return math.Inf(1)
 			}

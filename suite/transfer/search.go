@@ -140,7 +140,7 @@ func (s *search) choose(in *intent) (_ *Test, err error) {
 	case Copy:
 		test.choice, err = s.follow(in)
 	case Euclidean:
-		best, _ := least(len(s.candidates), func(i int) float64 { return s.metric.between(in.point, s.candidates[i].point()) })
+		best := least(len(s.candidates), func(i int) float64 { return s.metric.between(in.point, s.candidates[i].point()) })
 		test.choice = s.candidates[best]
 	default:
 		s.chooseByBehaviour(test)

@@ -98,7 +98,7 @@ func (s *search) nearestStart(in *intent) *situation {
 			fields, wanted = append(fields, field.Field), append(wanted, share(env.Field{Min: from.Min, Max: from.Max}, value))
 		}
 	}
-	best, _ := least(s.starts, func(n int) (total float64) {
+	best := least(s.starts, func(n int) (total float64) {
 		for i, field := range fields {
 			gap := share(field, s.situations[n].start.Values[field.Name]) - wanted[i]
 			total += gap * gap
@@ -109,12 +109,12 @@ func (s *search) nearestStart(in *intent) *situation {
 }
 
 // least returns the first of n things with the least cost.
-func least(n int, cost func(int) float64) (best int, lowest float64) {
-	lowest = math.Inf(1)
+func least(n int, cost func(int) float64) (best int) {
+	lowest := math.Inf(1)
 	for i := range n {
 		if c := cost(i); c < lowest {
 			best, lowest = i, c
 		}
 	}
-	return best, lowest
+	return best
 }

@@ -118,7 +118,7 @@ func TestBaselinesWorkInAScaledCopyAndMissAMovedPit(t *testing.T) {
 
 func TestPickMergesAndPrefersOtherBehaviour(t *testing.T) {
 	outcome, _, err := carry(t, transfer.Exact, map[string]float64{"pit": 5},
-		original(0, 2, 3), original(0, 2, 3), original(0, 2, 10), original(4, 2, 1), original(9, 2, 10))
+		original(0, 2, 3), original(0, 2, 3), original(0, 2, 10), original(4, 2, 1), original(9, 3, 10))
 	if err != nil || len(outcome.Stale) != 1 {
 		t.Fatalf("got %+v, %v", outcome, err)
 	}

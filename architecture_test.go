@@ -14,7 +14,8 @@ const module = "github.com/gauntlet/gauntlet/"
 var layers = [][]string{
 	{"internal/atomicfile", "internal/peertest", "internal/protobuf", "internal/setting", "internal/shell", "internal/textfile", "checkpoints", "configs"},
 	{"env", "nn", "internal/config", "internal/onnx", "internal/sheet", "internal/slurm", "internal/tensorboard"},
-	{"env/conformance", "env/corridor", "env/protocol", "env/robot", "drawing"},
+	{"env/conformance", "env/corridor", "env/protocol", "drawing"},
+	{"env/robot"},
 	{"env/*", "nn/*", "policy", "replay", "cases"},
 	{"agent", "distance", "internal/influence"},
 	{"train"},

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/protocol"
 	"github.com/gauntlet/gauntlet/env/robot"
 	"github.com/gauntlet/gauntlet/internal/setting"
@@ -19,10 +18,8 @@ const lastWords = 5 * time.Second
 // Link is a [robot.Link] to a program that drives a physical system.
 type Link struct {
 	*switchboard
-	timeout  time.Duration
-	spec     *env.Spec
-	observes bool
-	states   *protocol.StateDecoder
+	*robot.Speaker
+	timeout time.Duration
 }
 
 // OpenLink starts the program and reads its declaration.
@@ -43,9 +40,7 @@ func OpenLink(ctx context.Context, config Config) (*Link, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, missed.limit, missed)
 	defer cancel()
 	err = l.call(ctx, protocol.Request{Op: protocol.OpHello, Protocol: protocol.Version}, func(line []byte, id int64) (err error) {
-		if l.spec, err = protocol.DecodeHello(line, id); err == nil {
-			l.observes, l.states = protocol.Observes(line), protocol.NewStateDecoder(l.spec)
-		}
+		l.Speaker, err = robot.NewSpeaker(line, id, l.call)
 		return err
 	})
 	if errors.Is(err, missed) {
@@ -57,37 +52,12 @@ func OpenLink(ctx context.Context, config Config) (*Link, error) {
 	return l, nil
 }
 
-// Spec implements [robot.Link].
-func (l *Link) Spec() *env.Spec { return l.spec }
-
 // Traits implements [robot.Link].
 func (l *Link) Traits() robot.Traits { return robot.Traits{Resets: true, Timeout: l.timeout} }
-
-// Observe implements [robot.Link].
-func (l *Link) Observe(ctx context.Context, out *robot.Reading) error {
-	if !l.observes {
-		return robot.ErrCannotObserve
-	}
-	return l.read(ctx, protocol.Request{Op: protocol.OpObserve}, l.states.DecodeReset, out)
-}
-
-// Reset implements [robot.Link].
-func (l *Link) Reset(ctx context.Context, start env.Start, out *robot.Reading) error {
-	return l.read(ctx, protocol.Request{Op: protocol.OpReset, Seed: &start.Seed, Start: start.Values}, l.states.DecodeReset, out)
-}
-
-// Step implements [robot.Link]. The protocol has no readings within a step.
-func (l *Link) Step(ctx context.Context, action env.Action, out *robot.Reading, _ robot.Watch) error {
-	return l.read(ctx, protocol.StepRequest(l.spec, action), l.states.DecodeStep, out)
-}
 
 // Stop implements [robot.Link].
 func (l *Link) Stop(ctx context.Context) error {
 	return l.call(ctx, protocol.Request{Op: protocol.OpStop}, protocol.DecodeEmpty)
-}
-
-func (l *Link) read(ctx context.Context, r protocol.Request, decode func([]byte, int64, *env.State) error, out *robot.Reading) error {
-	return l.call(ctx, r, func(line []byte, id int64) error { return decode(line, id, &out.State) })
 }
 
 // call leaves the program running after any trouble, so that it can still be told to stop.

@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/protocol"
 	"github.com/gauntlet/gauntlet/env/robot"
 )
@@ -25,12 +24,9 @@ const (
 
 // Link is a [robot.Link].
 type Link struct {
+	*robot.Speaker
 	broker *broker
 	inbox  *inbox
-
-	spec     *env.Spec
-	observes bool
-	states   *protocol.StateDecoder
 
 	// turn is held while a request is published, so that a stop cannot overtake a step.
 	turn     chan struct{}
@@ -70,11 +66,8 @@ func (l *Link) greet(ctx context.Context) error {
 	for err == nil || errors.Is(err, errNobodyListens) {
 		select {
 		case reply := <-w.reply:
-			if l.spec, err = protocol.DecodeHello(reply, id); err != nil {
-				return explain(hello.Op, err)
-			}
-			l.observes, l.states = protocol.Observes(reply), protocol.NewStateDecoder(l.spec)
-			return nil
+			l.Speaker, err = robot.NewSpeaker(reply, id, l.exchange)
+			return explain(hello.Op, err)
 		case <-ctx.Done():
 			if err != nil {
 				return fmt.Errorf("%w: %w", err, context.Cause(ctx))
@@ -92,29 +85,8 @@ func (l *Link) greet(ctx context.Context) error {
 	return err
 }
 
-// Spec returns what the robot declared.
-func (l *Link) Spec() *env.Spec { return l.spec }
-
 // Traits leaves the deadlines to the guard.
 func (l *Link) Traits() robot.Traits { return robot.Traits{Resets: true} }
-
-// Observe asks for the present state, if the robot declared that it can tell.
-func (l *Link) Observe(ctx context.Context, out *robot.Reading) error {
-	if !l.observes {
-		return robot.ErrCannotObserve
-	}
-	return l.read(ctx, protocol.Request{Op: protocol.OpObserve}, l.states.DecodeReset, out)
-}
-
-// Reset begins an episode.
-func (l *Link) Reset(ctx context.Context, start env.Start, out *robot.Reading) error {
-	return l.read(ctx, protocol.Request{Op: protocol.OpReset, Seed: &start.Seed, Start: start.Values}, l.states.DecodeReset, out)
-}
-
-// Step takes an action. The protocol has no readings within a step.
-func (l *Link) Step(ctx context.Context, action env.Action, out *robot.Reading, _ robot.Watch) error {
-	return l.read(ctx, protocol.StepRequest(l.spec, action), l.states.DecodeStep, out)
-}
 
 // Stop returns nil once the robot has answered that it is safe.
 func (l *Link) Stop(ctx context.Context) error {
@@ -136,12 +108,12 @@ func (l *Link) Close() error {
 	return nil
 }
 
-func (l *Link) read(ctx context.Context, r protocol.Request, decode func([]byte, int64, *env.State) error, out *robot.Reading) error {
+func (l *Link) exchange(ctx context.Context, r protocol.Request, decode func([]byte, int64) error) error {
 	id, reply, err := l.ask(ctx, l.inbox.trouble, r)
 	if err != nil {
 		return err
 	}
-	return explain(r.Op, decode(reply, id, &out.State))
+	return explain(r.Op, decode(reply, id))
 }
 
 // ask sends a request once and waits for its reply, unless trouble has ended.

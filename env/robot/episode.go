@@ -22,6 +22,7 @@ func (g *Guard) Reset(start env.Start, out *env.State) error {
 	if g.arming == nil {
 		return errUnarmed
 	}
+	g.EndEpisode()
 	if g.trouble == nil {
 		g.trouble = g.limits.admitStart(start)
 	}
@@ -33,7 +34,6 @@ func (g *Guard) Reset(start env.Start, out *env.State) error {
 	if g.trouble != nil {
 		return g.trouble
 	}
-	g.steps = 0
 	g.limits.rest()
 	if err := g.begin(start); err != nil {
 		return g.lose(err, out)
@@ -145,9 +145,18 @@ func (g *Guard) conclude(state *env.State) {
 	if state.End == env.Running && (g.trouble != nil || g.steps >= g.arming.Horizon() || !g.limits.mask(state)) {
 		state.End = env.Truncated
 	}
-	if state.End == env.Running {
+	if state.End != env.Running {
+		g.EndEpisode()
+	}
+}
+
+// EndEpisode stops a system that has taken a step since its reset. The guard cannot see every
+// end for itself: a budget, for one, is kept outside it.
+func (g *Guard) EndEpisode() {
+	if g.steps == 0 {
 		return
 	}
+	g.steps = 0
 	if err := g.stop(); err != nil && g.trouble == nil {
 		g.trouble = fmt.Errorf("the stop at the end of an episode failed: %w", err)
 	}

@@ -175,3 +175,12 @@ func TestTheJournalPrecedesACommandAndAPanicStillStops(t *testing.T) {
 		t.Errorf("the link got %q", r.calls)
 	}
 }
+
+func TestAnEpisodeEndedFromOutsideIsStopped(t *testing.T) {
+	r := begin(t, func(*robot.Safety) {})
+	_, stepErr := r.solo.Step(env.Action{})
+	_, resetErr := r.solo.Reset(env.Start{})
+	if err := errors.Join(stepErr, resetErr); err != nil || !slices.Equal(r.calls, []string{"reset", "step", "stop", "reset"}) {
+		t.Errorf("the link got %q: %v", r.calls, err)
+	}
+}

@@ -189,6 +189,7 @@ func (e *executor) playSafely(confirmer *confirmer) (err error) {
 		if err = e.loop.Round(e.ctx); err != nil || recorded == confirmer.latest {
 			continue
 		}
+		e.guard.EndEpisode()
 		if recorded = confirmer.latest; time.Since(shown) >= tickEvery {
 			shown = time.Now()
 			e.watcher.Progress(e.loop.Tally(), e.share())

@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gauntlet/gauntlet/env"
@@ -37,7 +38,7 @@ type Site struct {
 
 // isSite reports whether a config has a guard, or a link that is no system as well.
 func isSite(document *config.Document) bool {
-	named := func(k config.Kind) bool { return k.Name == document.Kind("system") }
+	named := func(k config.Kind) bool { return strings.EqualFold(k.Name, document.Kind("system")) }
 	return document.Has(safetyKey) || slices.ContainsFunc(catalog.LinkKinds()["system"], named) && !slices.ContainsFunc(catalog.Kinds()["system"], named)
 }
 

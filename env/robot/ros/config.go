@@ -51,7 +51,8 @@ type Source struct {
 	Topic    string       `yaml:"topic"`
 	Type     string       `yaml:"type" help:"the topic's type"`
 	OnChange bool         `yaml:"on_change" help:"the topic speaks only when something changes, so its last message stands"`
-	Service  string       `yaml:"service" help:"a service that moves nothing: it is called without --arm too"`
+	Service  string       `yaml:"service"`
+	ReadOnly bool         `yaml:"read_only" help:"vouches that the service moves nothing, since it is called without --arm too"`
 	Message  config.Value `yaml:"message" help:"the service's request"`
 }
 

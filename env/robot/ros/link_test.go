@@ -107,7 +107,7 @@ func bothVersions(t *testing.T, test func(t *testing.T, version int)) {
 }
 
 func TestAnEpisodeOnROS2(t *testing.T) {
-	b, l, out := connect(t, 2, "sources.battery={service: /charge}", "measurements.1={name: charge, field: battery.level, scale: 100}")
+	b, l, out := connect(t, 2, "sources.battery={service: /charge, read_only: true}", "measurements.1={name: charge, field: battery.level, scale: 100}")
 	check(t, l.Observe(t.Context(), out))
 	equal(t, out.Observation, []float64{0.5, -0.25, math.Pi / 2, 1})
 	equal(t, out.Measurements, []float64{0.75, 75})

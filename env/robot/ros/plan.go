@@ -170,9 +170,13 @@ func (p *plan) planSource(s *source) (err error) {
 		return setting.Errorf("", "type and on_change are for topics")
 	case p.called[s.Service]:
 		return setting.Errorf("service", "%s is also a command, and a source must move nothing", s.Service)
+	case s.Topic == "" && !s.ReadOnly:
+		return setting.Errorf("service", "%s would be called without --arm too; if it moves nothing, add read_only: true", s.Service)
 	case s.Topic == "":
 		s.request, err = templates{}.message(s.Message)
 		return cmp.Or(checkName("service", s.Service), err)
+	case s.ReadOnly:
+		return setting.Errorf("read_only", "is for services")
 	case !s.Message.IsEmpty():
 		return setting.Errorf("message", "is for services")
 	case p.subscribed[s.Topic] != "":

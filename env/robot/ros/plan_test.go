@@ -29,6 +29,7 @@ func TestMistakesInAConfig(t *testing.T) {
 		"failures.0.above=1":                                    "write two failures",
 		"sources.spare={topic: /spare, type: std_msgs/Bool}":    "no field reads it",
 		"sources.spare={topic: /odom, type: nav_msgs/Odometry}": "read twice",
+		"sources.spare={service: /undock}":                      "add read_only: true",
 		"margin=gaps":                                           "not among the measurements",
 	} {
 		_, err := newPlan(example(t, 2, change))

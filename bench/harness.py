@@ -24,12 +24,16 @@ def binary() -> Path:
     return path
 
 
-def gauntlet(*arguments: object, cores: int | None = None) -> dict[str, Any]:
+def gauntlet(
+    *arguments: object, cores: int | None = None, exits: tuple[int, ...] = (0,)
+) -> dict[str, Any]:
     """Return a command's JSON, with the whole process's wall time as "wall"."""
     environment = os.environ | ({"GOMAXPROCS": str(cores)} if cores else {})
     command = [str(binary()), *map(str, arguments), "--json"]
     began = time.perf_counter()
-    done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True)
+    done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=False)
+    if done.returncode not in exits:
+        raise subprocess.CalledProcessError(done.returncode, command)
     return {**json.loads(done.stdout), "wall": time.perf_counter() - began}
 
 

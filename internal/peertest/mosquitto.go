@@ -32,7 +32,7 @@ func Mosquitto(t testing.TB, settings ...string) Broker {
 	if err != nil {
 		t.Fatal(err)
 	}
-	dir, port := t.TempDir(), freePorts(t, 1)[0]
+	dir, port := t.TempDir(), FreePorts(t, 1)[0]
 	conf := filepath.Join(dir, "mosquitto.conf")
 	text := fmt.Sprintf("user %s\npersistence false\nset_tcp_nodelay true\nlistener %d 127.0.0.1\n%s\n", self.Username, port, strings.Join(settings, "\n"))
 	if err := os.WriteFile(conf, []byte(text), 0o600); err != nil {

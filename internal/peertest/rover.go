@@ -16,7 +16,8 @@ type Client struct {
 	log     string
 }
 
-func startClient(t testing.TB, program string, args ...string) Client {
+// StartClient runs a program until the test ends.
+func StartClient(t testing.TB, program string, args ...string) Client {
 	dir := t.TempDir()
 	return Client{startDaemon(t, dir, program, args...), t, filepath.Join(dir, filepath.Base(program)+".log")}
 }
@@ -44,7 +45,7 @@ func Rover(t testing.TB, url, mishap string, keywords map[string]any) Client {
 		options = []byte("{}")
 	}
 	command := append(RoverCommand(t), mishap, url, string(options))
-	return startClient(t, command[0], command[1:]...)
+	return StartClient(t, command[0], command[1:]...)
 }
 
 // RoverCommand runs the same robot on standard input and output.
@@ -56,7 +57,7 @@ func RoverCommand(t testing.TB) []string {
 // Listen prints each message of a topic, once it returns. The flags are mosquitto_sub's.
 func (b Broker) Listen(t testing.TB, topic string, flags ...string) Client {
 	t.Helper()
-	listener := startClient(t, Program(t, "mosquitto_sub"), append(flags, "-V", "5", "-L", b.URL+"/"+topic, "-t", "probe", "-q", "1")...)
+	listener := StartClient(t, Program(t, "mosquitto_sub"), append(flags, "-V", "5", "-L", b.URL+"/"+topic, "-t", "probe", "-q", "1")...)
 	Await(t, "a subscription", func() bool {
 		b.Publish(t, "probe", "probe")
 		return listener.Count("probe") > 0

@@ -54,7 +54,7 @@ func Slurm(t testing.TB, settings ...string) {
 		t.Fatal(err)
 	}
 	host, _, _ = strings.Cut(host, ".")
-	ports := freePorts(t, 2)
+	ports := FreePorts(t, 2)
 	conf := strings.NewReplacer("HOST", host, "DIR", dir).Replace(slurmConf) +
 		fmt.Sprintf("SlurmctldPort=%d\nSlurmdPort=%d\n%s\n", ports[0], ports[1], strings.Join(settings, "\n"))
 	for name, text := range map[string]string{
@@ -95,7 +95,8 @@ func Await(t testing.TB, what string, happened func() bool) {
 	}
 }
 
-func freePorts(t testing.TB, count int) (ports []int) {
+// FreePorts returns ports of loopback on which nothing listens.
+func FreePorts(t testing.TB, count int) (ports []int) {
 	for range count {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {

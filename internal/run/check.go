@@ -26,7 +26,7 @@ func Check(ctx context.Context, job *Job, steps int) (*Checked, error) {
 	}
 	var spec *env.Spec
 	report, err := conformance.Check(func() (env.Game, error) {
-		game, err := job.open(ctx, 1)
+		game, err := job.open(ctx)
 		if err != nil || spec != nil {
 			return game, err
 		}

@@ -133,7 +133,7 @@ func openGroup(ctx context.Context, dir string, group *comparison.PlannedGroup) 
 	if err != nil {
 		return nil, err
 	}
-	game, err := job.open(ctx, 1)
+	game, err := job.open(ctx)
 	if err != nil {
 		return nil, err
 	}

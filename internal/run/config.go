@@ -181,9 +181,9 @@ func (j *Job) binned(system env.Game) (env.Game, error) {
 	return game, j.blame("system", err)
 }
 
-// open starts the system as cases know it: with its signatures, but on no terms.
-func (j *Job) open(ctx context.Context, lanes int) (env.Game, error) {
-	system, err := j.start(ctx, lanes)
+// open starts one lane of the system as cases know it: with its signatures, but on no terms.
+func (j *Job) open(ctx context.Context) (env.Game, error) {
+	system, err := j.start(ctx, 1)
 	if err != nil {
 		return nil, err
 	}

@@ -47,7 +47,7 @@ func MeasureDistance(ctx context.Context, job *Job, q DistanceQuestion) (*Distan
 			return nil, Inputf("--discount is %v, but the distance was learned with %v", q.Discount, q.Learned.Discount)
 		}
 	}
-	game, err := job.open(ctx, 1)
+	game, err := job.open(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ func ScoreDistance(ctx context.Context, job *Job, learned *distance.Learned, pai
 	if pairs > MaxDistancePairs {
 		return nil, Inputf("--pairs must be at most %d", MaxDistancePairs)
 	}
-	game, err := job.open(ctx, 1)
+	game, err := job.open(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -31,7 +31,7 @@ func (g *gathering) record(ctx context.Context, name string, overrides []Overrid
 	if err != nil {
 		return err
 	}
-	system, err := job.open(ctx, 1)
+	system, err := job.open(ctx)
 	if err != nil {
 		return err
 	}

@@ -37,12 +37,15 @@ func Report(dir string) (string, error) {
 }
 
 func (f *folder) writeReport() error {
-	write := f.reportOnRun
-	if f.has(comparison.PlanFile) {
+	var write func() error
+	switch {
+	case f.has(comparison.PlanFile):
 		write = f.reportOnComparison
-	} else if !f.has(configFile) && f.isSuite() {
+	case f.has(configFile):
+		write = f.reportOnRun
+	case f.isSuite():
 		write = f.reportOnSuite
-	} else if !f.has(configFile) {
+	default:
 		return Inputf("%s holds neither a run nor a comparison nor a suite", f.dir)
 	}
 	lock := flock.New(f.path(reportLock))

@@ -118,8 +118,12 @@ func distanceLearnCommand(out *output) *cli.Command {
 			}
 			result := map[string]any{"path": path, "method": learned.Method, "discount": learned.Discount, "transitions": learned.Transitions, "updates": learned.Updates}
 			return out.result(result, func(w io.Writer) {
-				fmt.Fprintf(w, "Learned from %s in %s.\nNext: gauntlet model distance score %s --on CONFIG\n",
-					count(learned.Transitions, "step"), count(learned.Updates, "update"), shell.Quote(path))
+				earlier := ""
+				if c.String("from") != "" {
+					earlier = ", its earlier training included"
+				}
+				fmt.Fprintf(w, "Learned from %s in %s%s.\nNext: gauntlet model distance score %s --on CONFIG\n",
+					count(learned.Transitions, "step"), count(learned.Updates, "update"), earlier, shell.Quote(path))
 			})
 		},
 	}

@@ -74,6 +74,8 @@ type Journal struct {
 	illegal []int
 	// broken keeps anything from following a line that may be torn.
 	broken error
+	// synced, if not nil, delivers the result of a sync that is under way.
+	synced chan error
 }
 
 // CreateJournal starts the journal of a guard, with a description of the run.
@@ -90,7 +92,8 @@ func CreateJournal(path string, guard *Guard, run any) (*Journal, error) {
 	return j, nil
 }
 
-// write appends the entry. That outlasts the process at once, and a power cut once synced.
+// write appends the entry, which outlasts the process at once and a power cut once synced.
+// It returns only when any sync under way has ended.
 func (j *Journal) write(sync bool) error {
 	if j.broken != nil {
 		return j.broken
@@ -98,6 +101,9 @@ func (j *Journal) write(sync bool) error {
 	j.entry.Seconds = time.Since(j.began).Seconds()
 	j.note(&j.entry)
 	err := j.encoder.Encode(&j.entry)
+	if j.synced != nil {
+		err, j.synced = cmp.Or(<-j.synced, err), nil
+	}
 	if err == nil && sync {
 		err = j.file.Sync()
 	}
@@ -119,10 +125,10 @@ func (j *Journal) step(action env.Action, wanted []float64) error {
 	if !slices.Equal(wanted, action.Vector) {
 		j.entry.Wanted = wanted
 	}
-	return j.write(true)
+	return j.write(false)
 }
 
-// reading leaves the syncing to the next command, if one is to follow: one sync serves both.
+// reading syncs while the tester decides, if a step is to follow.
 func (j *Journal) reading(state *env.State, delay Delay) error {
 	e := &j.entry
 	if *e = (entry{Kind: entryReading, End: state.End.String(), Cause: state.Cause, Delay: delay}); state.End == env.Lost {
@@ -141,7 +147,12 @@ func (j *Journal) reading(state *env.State, delay Delay) error {
 	if state.SystemAction >= 0 {
 		e.SystemAction = &state.SystemAction
 	}
-	return j.write(state.End != env.Running)
+	if err := j.write(state.End != env.Running); err != nil || state.End != env.Running {
+		return err
+	}
+	j.synced = make(chan error, 1)
+	go func(synced chan<- error) { synced <- j.file.Sync() }(j.synced)
+	return nil
 }
 
 // finish records how the last stop went.

@@ -11,7 +11,7 @@ import (
 type Delay struct {
 	// Decision covers the guard's checks, handing the reading to the journal, and the tester.
 	Decision time.Duration `json:"decision_ns,omitempty"`
-	// Disk covers writing the command down and syncing the journal.
+	// Disk covers writing the command down and waiting until the reading is synced.
 	Disk time.Duration `json:"disk_ns,omitempty"`
 }
 

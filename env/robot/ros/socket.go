@@ -103,19 +103,29 @@ func (s *socket) receive(handle func(*incoming), fail func(error)) error {
 		if err != nil {
 			return err
 		}
-		message, err := decode(data)
-		if err != nil {
+		if err := s.dispatch(data, handle); err != nil {
 			fail(err)
-			continue
 		}
-		if id, ok := message.ID.(string); ok && (message.Op == "service_response" || message.Op == "action_result") {
-			if reply, ok := s.replies.LoadAndDelete(id); ok {
-				reply.(func(*incoming))(message)
-			}
-			continue
-		}
-		handle(message)
 	}
+}
+
+// dispatch turns a panic into an error, since on this goroutine it would end the program with no stop.
+func (s *socket) dispatch(data []byte, handle func(*incoming)) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic on a message from rosbridge: %v", cause)
+		}
+	}()
+	message, err := decode(data)
+	if err != nil {
+		return err
+	}
+	if id, ok := message.ID.(string); !ok || message.Op != "service_response" && message.Op != "action_result" {
+		handle(message)
+	} else if reply, ok := s.replies.LoadAndDelete(id); ok {
+		reply.(func(*incoming))(message)
+	}
+	return nil
 }
 
 var stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?Inf(?:inity)?|NaN`)

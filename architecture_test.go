@@ -18,7 +18,7 @@ var layers = [][]string{
 	{"env/robot"},
 	{"env/*", "nn/*", "policy", "replay", "cases"},
 	{"agent", "distance", "internal/influence"},
-	{"train"},
+	{"train", "suite/labels"},
 	{"suite", "suite/transfer"},
 	{"internal/catalog", "internal/dataset", "internal/stats"},
 	{"internal/comparison"},

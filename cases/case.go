@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"reflect"
 	"slices"
@@ -24,7 +25,7 @@ const (
 	maxBytes = 1 << 30
 )
 
-// Case is one episode, up to a failure.
+// Case is one episode: up to a failure or, if Failure is empty, one in which none is expected.
 type Case struct {
 	Version   int     `json:"version"`
 	Failure   string  `json:"failure"`
@@ -50,22 +51,39 @@ type Case struct {
 	// ActionNames names the finite actions used, so that they can be found again
 	// in a system that has renumbered them.
 	ActionNames map[int]string `json:"action_names,omitempty"`
+	// Fields says what the numbers of the trace and of real-valued actions are. It may be left out.
+	Fields *Fields `json:"fields,omitempty"`
+	// Exact makes the trace the expected answer: a system that departs from it fails the case.
+	Exact bool `json:"exact,omitempty"`
 	// Trace holds the state after the reset and after each action. It may be left out.
 	Trace []Moment `json:"trace,omitempty"`
 }
 
-// Moment is what the system reported at one point.
+// Moment is what the system reported at one point. One without numbers says nothing about them.
 type Moment struct {
 	Observation  []float64 `json:"observation"`
 	Measurements []float64 `json:"measurements,omitempty"`
+	// SystemAction, if set, names the system's answer.
+	SystemAction string `json:"system_action,omitempty"`
 }
 
 // Difference says how a state departs from the moment, as [env.Difference] does.
 func (m Moment) Difference(spec *env.Spec, state *env.State, tolerance float64) string {
+	if m.SystemAction != "" && state.SystemAction < 0 {
+		return fmt.Sprintf("the system gives no answer instead of %q", m.SystemAction)
+	}
+	if m.SystemAction != "" && spec.SystemActions[state.SystemAction] != m.SystemAction {
+		return fmt.Sprintf("the system answers %q instead of %q", spec.SystemActions[state.SystemAction], m.SystemAction)
+	}
+	if !m.hasNumbers() {
+		return ""
+	}
 	recorded := *state
 	recorded.Observation, recorded.Measurements = m.Observation, m.Measurements
 	return env.Difference(spec, &recorded, state, tolerance)
 }
+
+func (m Moment) hasNumbers() bool { return len(m.Observation)+len(m.Measurements) > 0 }
 
 // Action is written as the process protocol sends it: an index or an array.
 type Action env.Action
@@ -158,8 +176,9 @@ func keys() (names []string) {
 
 func parse(data []byte) (*Case, error) {
 	var head struct {
-		Version int    `json:"version"`
-		Seed    *int64 `json:"seed"`
+		Version int     `json:"version"`
+		Seed    *int64  `json:"seed"`
+		Failure *string `json:"failure"`
 	}
 	switch err := json.Unmarshal(data, &head); {
 	case err != nil:
@@ -174,8 +193,8 @@ func parse(data []byte) (*Case, error) {
 	switch err := decoder.Decode(c); {
 	case err != nil:
 		return nil, err
-	case c.Failure == "" || len(c.Actions) == 0:
-		return nil, errors.New("a case needs a failure and at least one action")
+	case head.Failure == nil || len(c.Actions) == 0:
+		return nil, errors.New(`a case needs a failure and at least one action; write "failure": "" if none is expected`)
 	case c.Seed < 0 || c.Seed >= 1<<31:
 		return nil, errors.New("the seed must be from 0 to 2147483647")
 	}
@@ -186,10 +205,15 @@ func parse(data []byte) (*Case, error) {
 // case is not one of that system's.
 func (c *Case) ActionsFor(spec *env.Spec) ([]env.Action, error) {
 	// Without its oracle a case would pass, though nothing has been fixed.
-	if declared := spec.FailureNames(); !slices.Contains(declared, c.Failure) {
+	if declared := spec.FailureNames(); c.Failure != "" && !slices.Contains(declared, c.Failure) {
 		return nil, fmt.Errorf("the system declares no failure %q; %s", c.Failure, setting.Suggest(c.Failure, declared))
 	}
-	for name := range c.Start {
+	if c.Fields != nil {
+		if err := env.SameNames("real-valued actions", c.Fields.Box, env.FieldNames(spec.Actions.Box)); err != nil {
+			return nil, err
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Start)) {
 		if !slices.ContainsFunc(spec.Start, func(f env.StartField) bool { return f.Name == name }) {
 			return nil, fmt.Errorf("the system has no start field %q", name)
 		}

@@ -226,13 +226,14 @@ func (s *Spec) Fits(other *Spec) error {
 		return errors.New("the system's real-valued actions have other names or bounds")
 	}
 	return cmp.Or(
-		sameNames("observation fields", FieldNames(s.Observation), FieldNames(other.Observation)),
-		sameNames("measurements", FieldNames(s.Measurements), FieldNames(other.Measurements)),
-		sameNames("actions", s.Actions.Names, other.Actions.Names),
+		SameNames("observation fields", FieldNames(s.Observation), FieldNames(other.Observation)),
+		SameNames("measurements", FieldNames(s.Measurements), FieldNames(other.Measurements)),
+		SameNames("actions", s.Actions.Names, other.Actions.Names),
 	)
 }
 
-func sameNames(what string, want, got []string) error {
+// SameNames returns an error unless the system, which has got, has the names that are wanted.
+func SameNames(what string, want, got []string) error {
 	if len(want) != len(got) {
 		return fmt.Errorf("the system has %d %s, not %d", len(got), what, len(want))
 	}

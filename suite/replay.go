@@ -31,6 +31,8 @@ type ReplayOptions struct {
 	Runs int
 	// Tolerance is how far numbers may stray before they count as a difference.
 	Tolerance float64
+	// Exact makes a departure from the recording fail any case, as it does one with [cases.Case.Exact].
+	Exact bool
 	// Watch, if set, sees each state of the first run. The action is nil at step 0.
 	Watch func(step int, action *env.Action, state *env.State)
 }
@@ -46,6 +48,23 @@ type Replayed struct {
 	OtherFailures []string `json:"other_failures"`
 	// FirstDifference is the earliest departure from the recording in any run, or nil.
 	FirstDifference *Difference `json:"first_difference"`
+
+	// FailedRuns counts the runs that failed in any way, and Seen lists the distinct failures.
+	FailedRuns int       `json:"failed_runs"`
+	Seen       []Failure `json:"-"`
+}
+
+// Failure names a distinct failure.
+type Failure struct {
+	Name      string `json:"failure"`
+	Signature string `json:"signature"`
+}
+
+func (f Failure) String() string { return env.FailureTitle(f.Name, f.Signature) }
+
+// Of reports whether the failure is the case's own.
+func (f Failure) Of(c *cases.Case) bool {
+	return f.Name == c.Failure && (c.Signature == "" || f.Signature == c.Signature)
 }
 
 // Difference is a departure from a recording. Step 0 is the reset.
@@ -55,38 +74,37 @@ type Difference struct {
 }
 
 // Replay takes a case's actions, as given by [cases.Case.ActionsFor], in a game's first lane.
-func Replay(game env.Game, c *cases.Case, actions []env.Action, options ReplayOptions) (*Replayed, error) {
+// If the game breaks down, the error comes with what had been seen by then.
+func Replay(game env.Game, c *cases.Case, actions []env.Action, options ReplayOptions) (_ *Replayed, err error) {
 	r := &replayer{ReplayOptions: options, spec: game.Spec(), solo: env.NewSolo(game, 0), c: c, actions: actions}
 	r.result.OtherFailures = []string{}
-	result, failed, blocked := &r.result, 0, false
-	for wanted := max(options.Runs, 1); result.Runs < wanted; result.Runs++ {
-		run, err := r.once()
-		if err != nil {
-			return nil, err
-		}
-		r.Watch, blocked = nil, blocked || run.blocked
-		if run.reproduced {
+	result, blocked := &r.result, false
+	for wanted := max(options.Runs, 1); result.Runs < wanted && err == nil; result.Runs++ {
+		r.run = outcome{}
+		err = r.once()
+		r.Watch, blocked = nil, blocked || r.run.blocked || err != nil
+		if r.run.reproduced {
 			result.Reproduced++
 		}
-		if run.failed {
-			failed++
+		if r.run.failed {
+			result.FailedRuns++
 		}
-		if !run.reproduced || result.FirstDifference != nil {
+		if asRecorded := r.run.reproduced || c.Failure == "" && !r.run.failed; !asRecorded || result.FirstDifference != nil {
 			wanted = cmp.Or(options.Runs, 10)
 		}
 	}
 	result.ReproductionRate = float64(result.Reproduced) / float64(result.Runs)
 	switch {
-	case failed == result.Runs:
+	case result.FailedRuns == result.Runs:
 		result.Verdict = Failed
-	case failed > 0:
+	case result.FailedRuns > 0:
 		result.Verdict = Flaky
 	case blocked:
 		result.Verdict = Inconclusive
 	default:
 		result.Verdict = Passed
 	}
-	return result, nil
+	return result, err
 }
 
 type replayer struct {
@@ -95,17 +113,18 @@ type replayer struct {
 	solo    *env.Solo
 	c       *cases.Case
 	actions []env.Action
+	run     outcome
 	result  Replayed
 }
 
 type outcome struct{ reproduced, failed, blocked bool }
 
-func (r *replayer) once() (run outcome, err error) {
+func (r *replayer) once() error {
 	var action *env.Action
 	state, err := r.solo.Reset(env.Start{Seed: r.c.Seed, Values: r.c.Start})
 	for step := 0; ; step++ {
 		if err != nil {
-			return run, fmt.Errorf("step %d: %w", step, err)
+			return fmt.Errorf("step %d: %w", step, err)
 		}
 		if r.Watch != nil {
 			r.Watch(step, action, state)
@@ -113,39 +132,44 @@ func (r *replayer) once() (run outcome, err error) {
 		if step < len(r.c.Trace) {
 			r.note(step, r.c.Trace[step].Difference(r.spec, state, r.Tolerance))
 		}
-		r.judge(state, &run)
+		r.judge(state)
 		switch {
 		case step == len(r.actions):
-			return run, nil
+			return nil
 		case state.End != env.Running:
 			r.note(step, "the episode ends early")
 			// Cut short, the case never got its chance.
-			run.blocked = state.End == env.Truncated
-			return run, nil
+			r.run.blocked = state.End == env.Truncated
+			return nil
 		case !state.Allows(r.actions[step]):
 			r.note(step, fmt.Sprintf("the next action, %q, is not legal", r.spec.Actions.Describe(r.actions[step])))
-			run.blocked = true
-			return run, nil
+			r.run.blocked = true
+			return nil
 		}
 		action = &r.actions[step]
 		state, err = r.solo.Step(*action)
 	}
 }
 
-func (r *replayer) judge(state *env.State, run *outcome) {
+func (r *replayer) judge(state *env.State) {
 	for _, failure := range state.Failures {
-		name := r.spec.Failures[failure.Kind].Name
-		run.failed = true
-		if name == r.c.Failure && (r.c.Signature == "" || failure.Signature == r.c.Signature) {
-			run.reproduced = true
-		} else if title := env.FailureTitle(name, failure.Signature); !slices.Contains(r.result.OtherFailures, title) {
-			r.result.OtherFailures = append(r.result.OtherFailures, title)
+		seen := Failure{r.spec.Failures[failure.Kind].Name, failure.Signature}
+		r.run.failed, r.run.reproduced = true, r.run.reproduced || seen.Of(r.c)
+		if slices.Contains(r.result.Seen, seen) {
+			continue
+		}
+		if r.result.Seen = append(r.result.Seen, seen); !seen.Of(r.c) {
+			r.result.OtherFailures = append(r.result.OtherFailures, seen.String())
 		}
 	}
 }
 
 func (r *replayer) note(step int, what string) {
-	if first := r.result.FirstDifference; what != "" && (first == nil || step < first.Step) {
+	if what == "" {
+		return
+	}
+	r.run.failed = r.run.failed || r.Exact || r.c.Exact
+	if first := r.result.FirstDifference; first == nil || step < first.Step {
 		r.result.FirstDifference = &Difference{Step: step, What: what}
 	}
 }

@@ -114,6 +114,7 @@ func (e *Episode) asCase(spec *env.Spec, failure env.Failure, stderr string) *ca
 		SystemName: spec.Name, SystemVersion: spec.Version, Stderr: stderr,
 		Episode: e.Number, Step: e.Steps[len(e.Steps)-1].Number,
 		Seed: e.Start.Seed, Start: e.Start.Values, ActionNames: map[int]string{}, Trace: []cases.Moment{e.Moment(0)},
+		Fields: cases.FieldsOf(spec),
 	}
 	if c.Start == nil {
 		c.Start = map[string]float64{}

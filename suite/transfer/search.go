@@ -197,6 +197,7 @@ func (s *search) realise(test *Test) error {
 	test.Case = &cases.Case{
 		Version: cases.Version, Failure: original.Failure, Risk: spec.Failures[slices.Index(spec.FailureNames(), original.Failure)].Risk,
 		SystemName: spec.Name, SystemVersion: spec.Version, Seed: choice.start.Seed, Start: choice.start.Values, ActionNames: map[int]string{},
+		Fields: cases.FieldsOf(spec),
 	}
 	if s.Check {
 		played, err := s.check(test, actions)

@@ -19,6 +19,7 @@ var layers = [][]string{
 	{"env/*", "nn/*", "policy", "replay", "cases"},
 	{"agent", "distance", "internal/influence"},
 	{"train", "suite/labels"},
+	{"suite/mutation"},
 	{"suite", "suite/transfer"},
 	{"internal/catalog", "internal/dataset", "internal/stats"},
 	{"internal/comparison"},

@@ -31,6 +31,8 @@ type Case struct {
 	Failure   string  `json:"failure"`
 	Signature string  `json:"signature"`
 	Risk      float64 `json:"risk"`
+	// Passes marks a case that was recorded without a failure, such as a random walk.
+	Passes bool `json:"passes,omitempty"`
 
 	SystemName    string `json:"system_name"`
 	SystemVersion string `json:"system_version"`
@@ -55,6 +57,8 @@ type Case struct {
 	Fields *Fields `json:"fields,omitempty"`
 	// Exact makes the trace the expected answer: a system that departs from it fails the case.
 	Exact bool `json:"exact,omitempty"`
+	// Labels names what each step covered. It may be left out.
+	Labels [][]string `json:"labels,omitempty"`
 	// Trace holds the state after the reset and after each action. It may be left out.
 	Trace []Moment `json:"trace,omitempty"`
 }

@@ -91,7 +91,7 @@ func (b *batch) Restore(lane int, snapshot []byte) error {
 }
 
 func (b *batch) Configure(lane int, configuration Configuration) error {
-	if configurer, ok := b.lanes[lane].(Configurer); ok && b.spec.Learns {
+	if configurer, ok := b.lanes[lane].(Configurer); ok && (b.spec.Learns || len(b.spec.Mutants) > 0) {
 		return configurer.Configure(configuration)
 	}
 	return errors.ErrUnsupported

@@ -29,8 +29,8 @@ type Game interface {
 	Snapshot(lane int) ([]byte, error)
 	Restore(lane int, snapshot []byte) error
 
-	// Configure sets up a lane's system, between episodes. Unless Spec.Learns is set, it
-	// returns errors.ErrUnsupported.
+	// Configure sets up a lane's system, between episodes; mutants may be switched between steps
+	// too. Unless Spec.Learns or Spec.Mutants is set, it returns errors.ErrUnsupported.
 	Configure(lane int, configuration Configuration) error
 
 	// Log returns the end of what the lane's system has printed, if anything.
@@ -52,7 +52,7 @@ type Snapshotter interface {
 	Restore(snapshot []byte) error
 }
 
-// Configurer is a [Lane] whose system can learn. It starts with the zero configuration.
+// Configurer is a [Lane] whose system can learn or has mutants. It starts with the zero configuration.
 type Configurer interface {
 	Configure(configuration Configuration) error
 }
@@ -61,6 +61,8 @@ type Configurer interface {
 type Configuration struct {
 	// Learning lets the system change with experience. Without it, it is frozen.
 	Learning bool `json:"learning"`
+	// Mutants names those of Spec.Mutants that are switched on. All others are off.
+	Mutants []string `json:"mutants,omitempty"`
 }
 
 // Logger is a [Lane] that keeps the end of its system's diagnostic output.

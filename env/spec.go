@@ -46,6 +46,11 @@ type Spec struct {
 	Snapshots bool `json:"snapshots,omitempty"`
 	// Learns means that the system's learning can be turned on and off.
 	Learns bool `json:"learns,omitempty"`
+	// Mutants names the faults that can be switched on, to score tests by. One that is also a
+	// label acts only in steps that have this label when it is off.
+	Mutants []string `json:"mutants,omitempty"`
+	// Adaptation names the label of the steps in which the system adapted. It decides how severe a kill is.
+	Adaptation string `json:"adaptation,omitempty"`
 	// Budgeted means that the last observation field is not the system's: see [WithBudget].
 	Budgeted bool `json:"budgeted,omitempty"`
 }
@@ -168,6 +173,8 @@ func (s *Spec) Validate() error {
 		return errors.New("no failures are declared, so there is nothing to find")
 	case s.Margin != "" && s.MarginIndex() < 0:
 		return fmt.Errorf("the margin %q is not among the measurements", s.Margin)
+	case s.Adaptation != "" && !slices.Contains(s.Labels, s.Adaptation):
+		return fmt.Errorf("the adaptation %q is not among the labels", s.Adaptation)
 	case s.Horizon < 0 || s.Horizon > MaxHorizon:
 		return fmt.Errorf("the horizon is %d; it must be from 1 to %d", s.Horizon, MaxHorizon)
 	}
@@ -187,6 +194,7 @@ func (s *Spec) Validate() error {
 		validateNames("failures", s.FailureNames()),
 		validateNames("system actions", s.SystemActions),
 		validateNames("labels", s.Labels),
+		validateNames("mutants", s.Mutants),
 		validateNames("signals", s.Signals),
 		s.Actions.validate(),
 		s.validateFaults(),

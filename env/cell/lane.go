@@ -45,6 +45,19 @@ func newLane(r *rules) *lane {
 	return l
 }
 
+// Configure switches mutants on beside those of the config.
+func (l *lane) Configure(configuration env.Configuration) error {
+	l.mechanism.mutants = l.mutants
+	for _, name := range configuration.Mutants {
+		number, ok := l.mutantNumbers[name]
+		if !ok {
+			return fmt.Errorf("there is no mutant %q", name)
+		}
+		l.mechanism.mutants[number/len(l.agents)] |= only(agent(number % len(l.agents)))
+	}
+	return nil
+}
+
 func (l *lane) Reset(_ env.Start, out *env.State) error {
 	out.Labels = slices.Grow(out.Labels, mutantLabels+operators*len(l.agents))
 	l.world.copyFrom(l.initial)

@@ -25,6 +25,8 @@ type rules struct {
 	settings Settings
 	bugs     bugs
 	mutants  mutations
+	// mutantNumbers finds a mutant's place among mutantNames.
+	mutantNumbers map[string]int
 	// underWay limits the workpieces.
 	underWay int
 	// moves are the actions: to wait, then one to cause each fault, then the rest.
@@ -66,6 +68,10 @@ func newRules(p *plant, settings Settings, defects []string) (*rules, error) {
 	}
 	r := &rules{plant: p, settings: settings, bugs: bugsOf(defects), mutants: mutants}
 	r.listMoves()
+	r.mutantNumbers = map[string]int{}
+	for number, name := range p.mutantNames() {
+		r.mutantNumbers[name] = number
+	}
 	if !settings.idle {
 		r.underWay = settings.Workpieces
 	}
@@ -107,7 +113,8 @@ func (r *rules) spec() *env.Spec {
 		Name: r.name, Version: version, Snapshots: true,
 		Observation: r.observationFields(), Measurements: r.measurementFields(), Margin: "margin",
 		Actions: r.actions(), Failures: corridor.Failures(),
-		Labels: corridor.Labels(append([]string{"finished", "scrapped", "widened"}, r.mutantNames()...)...),
+		Labels:  corridor.Labels(append([]string{"finished", "scrapped", "widened"}, r.mutantNames()...)...),
+		Mutants: r.mutantNames(), Adaptation: corridor.Labels()[corridor.LabelReconfigured],
 		Faults: r.faultModel(r.isRepairable), Needs: r.needs(),
 	}
 }

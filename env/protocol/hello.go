@@ -100,7 +100,7 @@ func checkPrintable(spec *env.Spec) error {
 	names := slices.Concat(
 		[]string{spec.Name, spec.Version}, spec.FailureNames(), spec.Actions.Names,
 		env.FieldNames(slices.Concat(spec.Observation, spec.Measurements, spec.Actions.Box)),
-		spec.SystemActions, spec.Labels, spec.Signals,
+		spec.SystemActions, spec.Labels, spec.Signals, spec.Mutants,
 	)
 	for _, field := range spec.Start {
 		names = append(names, field.Name)

@@ -31,8 +31,6 @@ type Case struct {
 	Failure   string  `json:"failure"`
 	Signature string  `json:"signature"`
 	Risk      float64 `json:"risk"`
-	// Passes marks a case that was recorded without a failure, such as a random walk.
-	Passes bool `json:"passes,omitempty"`
 
 	SystemName    string `json:"system_name"`
 	SystemVersion string `json:"system_version"`
@@ -199,6 +197,8 @@ func parse(data []byte) (*Case, error) {
 		return nil, err
 	case head.Failure == nil || len(c.Actions) == 0:
 		return nil, errors.New(`a case needs a failure and at least one action; write "failure": "" if none is expected`)
+	case len(c.Labels) > 0 && len(c.Labels) != len(c.Actions):
+		return nil, fmt.Errorf("has labels for %d steps, but %d actions; mend or delete the labels", len(c.Labels), len(c.Actions))
 	case c.Seed < 0 || c.Seed >= 1<<31:
 		return nil, errors.New("the seed must be from 0 to 2147483647")
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,7 +28,7 @@ type lane struct {
 	child    *child
 	requests protocol.Encoder
 	states   *protocol.StateDecoder
-	// A system that learns is given these again when it is restarted.
+	// A system that learns or has mutants is given these again when it is restarted.
 	configuration env.Configuration
 	learned       json.RawMessage
 	// down says why the child cannot be asked anything. Only a loss is ever undone.
@@ -55,10 +56,10 @@ func (l *lane) start() error {
 		l.spec, l.states = spec, protocol.NewStateDecoder(spec)
 		return nil
 	})
-	if err != nil || !l.spec.Learns {
+	if err != nil || !l.spec.Learns && len(l.spec.Mutants) == 0 {
 		return err
 	}
-	if err := l.Configure(l.configuration); err != nil || l.learned == nil {
+	if err := l.Configure(l.configuration); err != nil || !l.spec.Learns || l.learned == nil {
 		return err
 	}
 	return l.Restore(l.learned)
@@ -121,6 +122,7 @@ func (l *lane) Restore(snapshot []byte) error {
 
 func (l *lane) Configure(configuration env.Configuration) error {
 	l.configuration = configuration
+	l.configuration.Mutants = slices.Clone(configuration.Mutants)
 	return l.tell(protocol.Request{Op: protocol.OpConfigure, Configuration: &configuration})
 }
 

@@ -57,13 +57,15 @@ func Open(ctx context.Context, config Config, lanes int) (env.Game, error) {
 // the one that ends the run does not depend on scheduling.
 type game struct {
 	env.Game
+	// mutex lets goroutines play a lane each.
+	mutex            sync.Mutex
 	restarts, losses int
 	exhausted        error
 }
 
 func (g *game) Reset(lanes []int, starts []env.Start, out []env.State) error {
-	if g.exhausted != nil {
-		return g.exhausted
+	if err := g.countLosses(nil, nil); err != nil {
+		return err
 	}
 	if err := g.Game.Reset(lanes, starts, out); err != nil {
 		return err
@@ -72,8 +74,8 @@ func (g *game) Reset(lanes []int, starts []env.Start, out []env.State) error {
 }
 
 func (g *game) Step(lanes []int, actions []env.Action, out []env.State) error {
-	if g.exhausted != nil {
-		return g.exhausted
+	if err := g.countLosses(nil, nil); err != nil {
+		return err
 	}
 	if err := g.Game.Step(lanes, actions, out); err != nil {
 		return err
@@ -82,6 +84,8 @@ func (g *game) Step(lanes []int, actions []env.Action, out []env.State) error {
 }
 
 func (g *game) countLosses(lanes []int, out []env.State) error {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
 	for _, lane := range lanes {
 		if out[lane].End != env.Lost {
 			continue

@@ -14,6 +14,8 @@ import (
 // suiteSections has a line for each command that leaves a record in a suite.
 var suiteSections = []suiteSection{
 	section("transfer", viewTransfer),
+	section("score", viewScore),
+	section("walks", viewWalks),
 }
 
 const mostListedCases = 500

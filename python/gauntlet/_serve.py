@@ -21,7 +21,7 @@ class System(Protocol):
     """What `serve` needs; no base class is required.
 
     A system may also have `snapshot()` with `restore(snapshot)`, `configure(learning)`,
-    `observe()`, `stop()` and `close()`.
+    `mutate(names)`, `observe()`, `stop()` and `close()`.
     """
 
     @property
@@ -64,7 +64,7 @@ def _make(system: Any) -> Any:
     return system
 
 
-def _check(system: object) -> None:
+def _check(system: Any) -> None:
     name = type(system).__name__
     if hasattr(system, "observation_space") and not isinstance(getattr(system, "spec", 0), Spec):
         raise TypeError(f"{name} is a Gymnasium environment; wrap it in gauntlet.GymSystem")
@@ -75,6 +75,8 @@ def _check(system: object) -> None:
             raise TypeError(f"{name} needs a method {method}")
     if hasattr(system, "snapshot") != hasattr(system, "restore"):
         raise TypeError(f"{name} needs both snapshot() and restore(snapshot), or neither")
+    if system.spec.mutants and not hasattr(system, "mutate"):
+        raise TypeError(f"{name} declares mutants, so it needs a method mutate(self, names)")
 
 
 def _answer(system: Any, line: bytes) -> str | None:
@@ -115,8 +117,11 @@ def _perform(system: Any, request: dict[str, Any]) -> dict[str, Any]:
         return {"snapshot": _to_json(system.snapshot())}
     if op == "restore":
         system.restore(json.loads(request["snapshot"]))
-    elif op == "configure" and hasattr(system, "configure"):
-        system.configure(learning=request["learning"])
+    elif op == "configure" and (hasattr(system, "configure") or system.spec.mutants):
+        if hasattr(system, "configure"):
+            system.configure(learning=request["learning"])
+        if system.spec.mutants:
+            system.mutate(frozenset(request.get("mutants") or ()))
     elif op != "stop":
         raise ValueError(f"the op {op!r} is not supported")
     elif hasattr(system, "stop"):

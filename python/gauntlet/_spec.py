@@ -73,9 +73,14 @@ class Spec:
     faults: Sequence[str | Fault] = ()
     needs: Mapping[str, Sequence[Sequence[str]]] = field(default_factory=dict)
     """For each need and each part that can meet it, the faults of which any one stops that part."""
+    mutants: Sequence[str] = ()
+    """The faults that `mutate(names)` switches on. Give each a label of the same name."""
+    adaptation: str | None = None
+    """The label of the steps in which the system adapted."""
 
     def __post_init__(self) -> None:
         lists = ["observation", "failures", "measurements", "system_actions", "labels", "signals"]
+        lists.append("mutants")
         for key in lists if isinstance(self.actions, Box) else [*lists, "actions"]:
             _check_names(key, getattr(self, key))
 
@@ -111,6 +116,8 @@ def encode_spec(spec: Spec) -> dict[str, Any]:
         "rewarded": spec.rewarded,
         "faults": _encode_faults(spec.faults),
         "needs": _encode_needs(spec.needs),
+        "mutants": list(spec.mutants),
+        "adaptation": spec.adaptation,
     }
 
 

@@ -92,12 +92,13 @@ type Score struct {
 }
 
 // Score scores a suite of picks.
-func (m *Matrix) Score(picks []Pick) Score {
-	var tally Tally
+func (m *Matrix) Score(picks []Pick) Score { return m.tally(picks).Score }
+
+func (m *Matrix) tally(picks []Pick) (tally Tally) {
 	for _, pick := range picks {
 		tally.Add(m.Row(pick.Sequence), pick.Steps)
 	}
-	return tally.Score
+	return tally
 }
 
 // Tally builds up a suite's score. The zero value is an empty suite.

@@ -1,6 +1,7 @@
 package mutation
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -79,7 +80,7 @@ func (s *Scorer) Case(sequence Sequence) (*cases.Case, error) {
 		return nil, err
 	}
 	c := &cases.Case{
-		Version: cases.Version, Passes: true, SystemName: s.spec.Name, SystemVersion: s.spec.Version,
+		Version: cases.Version, Fields: cases.FieldsOf(s.spec), SystemName: s.spec.Name, SystemVersion: s.spec.Version,
 		Seed: sequence.Start.Seed, Start: sequence.Start.Values, ActionNames: map[int]string{},
 	}
 	state, err := s.reset(sequence.Start, original)
@@ -107,14 +108,41 @@ func (s *Scorer) note(c *cases.Case, action env.Action, state *env.State) {
 		}
 		c.Labels = append(c.Labels, labels)
 	}
-	if len(state.Failures) > 0 && c.Passes {
+	if len(state.Failures) > 0 && c.Failure == "" {
 		kind := s.spec.Failures[state.Failures[0].Kind]
-		c.Passes, c.Failure, c.Risk, c.Signature = false, kind.Name, kind.Risk, state.Failures[0].Signature
+		c.Failure, c.Risk, c.Signature = kind.Name, kind.Risk, state.Failures[0].Signature
 	}
 }
 
 // SequenceOf returns a case's sequence, as a system numbers its actions.
 func SequenceOf(name string, c *cases.Case, spec *env.Spec) (Sequence, error) {
 	actions, err := c.ActionsFor(spec)
-	return Sequence{Name: name, Start: env.Start{Seed: c.Seed, Values: c.Start}, Actions: actions}, err
+	return Sequence{Name: name, Start: env.Start{Seed: c.Seed, Values: c.Start}, Actions: actions}, cmp.Or(err, c.TraceFits(spec))
+}
+
+// Walked describes recorded walks.
+type Walked struct {
+	Seed   int64 `json:"seed"`
+	Length int   `json:"length"`
+	Cases  int   `json:"cases"`
+	Steps  int   `json:"steps"`
+	// Failed counts the walks in which the system failed.
+	Failed int `json:"failed"`
+	// Labels counts those declared, and Covered has how many steps passed each one that was met.
+	Labels  int            `json:"labels"`
+	Covered map[string]int `json:"covered"`
+}
+
+// Add counts a walk.
+func (w *Walked) Add(c *cases.Case) {
+	if w.Covered == nil {
+		w.Covered = map[string]int{}
+	}
+	w.Cases++
+	if w.Steps += len(c.Actions); c.Failure != "" {
+		w.Failed++
+	}
+	for _, label := range slices.Concat(c.Labels...) {
+		w.Covered[label]++
+	}
 }

@@ -66,6 +66,12 @@ func (t *Trainer) Backward(outputGradient Matrix) {
 	backend.WeightGradient(gradients[0].weights, gradients[0].bias, t.input, dy)
 }
 
+// InputGradient sets dx to the gradient of the latest input, so that a network before this
+// one can learn too. It follows Backward, and needs a hidden layer.
+func (t *Trainer) InputGradient(dx Matrix) {
+	t.pass.backend.InputGradient(dx, t.deltas[0].Slice(0, t.input.Rows), t.pass.layers[0].weights, t.input, Linear)
+}
+
 // Step applies the gradient with Adam.
 func (t *Trainer) Step() {
 	t.updates++

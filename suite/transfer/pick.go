@@ -1,8 +1,11 @@
 package transfer
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+
+	"github.com/gauntlet/gauntlet/distance"
 )
 
 // Picked is a test and the number of cases that led to it.
@@ -16,27 +19,11 @@ type Picked struct {
 // its distance to those already picked.
 func Pick(tests []*Test, n int) []Picked {
 	left := merge(tests)
-	if n == 0 || n > len(left) {
-		n = len(left)
-	}
-	novelty := make([]float64, len(left))
-	for i := range novelty {
-		novelty[i] = math.MaxFloat32
-	}
-	picked := make([]Picked, 0, n)
-	for range n {
-		best := least(len(left), func(i int) float64 {
-			if novelty[i] < 0 {
-				return math.Inf(1)
-			}
-			return -left[i].worth() * novelty[i]
-		})
-		picked, novelty[best] = append(picked, left[best]), -1
-		for i := range left {
-			if novelty[i] > 0 {
-				novelty[i] = min(novelty[i], apart(left[i].Test, left[best].Test))
-			}
-		}
+	var picked []Picked
+	for _, i := range distance.FarthestFirst(len(left), cmp.Or(n, len(left)),
+		func(i int) float64 { return left[i].worth() },
+		func(best, i int) float64 { return apart(left[i].Test, left[best].Test) }) {
+		picked = append(picked, left[i])
 	}
 	return picked
 }

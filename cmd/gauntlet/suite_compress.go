@@ -1,0 +1,64 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/gauntlet/gauntlet/internal/report"
+	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/suite/compress"
+)
+
+func compressCommand(out *output) *cli.Command {
+	size := countFlag("size", 0, "keep or generate at most `N` cases (required)")
+	return &cli.Command{
+		Name: "compress", Usage: "keep a few cases in which the system behaves as it does in all of them", ArgsUsage: "SUITE|DIR",
+		Flags: []cli.Flag{
+			size,
+			&cli.StringFlag{Name: "out", Usage: "write them to a new `SUITE`", Required: true},
+			&cli.StringFlag{Name: "method", Value: compress.Cover, Usage: "choose by `NAME`: cover, farthest or random, or generate new inputs by vae or pivot"},
+			&cli.StringFlag{Name: "distance", Usage: "use the learned distance in `FILE` in place of the exact one"},
+			&cli.BoolFlag{Name: "compare", Usage: "also score every method, at this size and at smaller ones"},
+			&cli.StringFlag{Name: "config", Usage: "take the cases' system from `CONFIG`; needed for your own systems"},
+			countFlag("seed", 1, "the seed `N` of all that the methods draw"),
+		},
+		Action: func(ctx context.Context, c *cli.Command) error {
+			source, _, err := argument(c)
+			if err != nil {
+				return err
+			}
+			if !size.IsSet() {
+				return run.Inputf("say how many cases to keep, with --size N")
+			}
+			result, err := run.Compress(ctx, source, run.Compressing{
+				Config: c.String("config"), Distance: c.String("distance"), Method: c.String("method"),
+				Size: c.Int("size"), Seed: int64(c.Int("seed")), Compare: c.Bool("compare"), Out: c.String("out"),
+			})
+			if err != nil {
+				return err
+			}
+			result.Map = nil
+			return out.result(result, func(w io.Writer) { describeCompression(w, result, c.String("out")) })
+		},
+	}
+}
+
+func describeCompression(w io.Writer, r *compress.Result, dir string) {
+	fmt.Fprintf(w, "Compressed %s with %s to %d by the %s method.\n", count(r.Cases, "case"), count(r.Behaviours, "distinct behaviour"), len(r.Kept), r.Method)
+	fmt.Fprintf(w, "The covering radius is %.3f and the mean distance %.3f; random choice gives %.3f and %.3f.\n", r.Radius, r.Mean, r.Random.Radius, r.Random.Mean)
+	if len(r.Comparison) > 0 {
+		fmt.Fprintf(w, "  %6s  %-8s  %6s  %6s\n", "size", "method", "radius", "mean")
+	}
+	for _, m := range r.Comparison {
+		fmt.Fprintf(w, "  %6d  %-8s  %6.3f  %6.3f\n", m.Size, m.Method, m.Radius, m.Mean)
+	}
+	if len(r.Dropped) > 0 {
+		fmt.Fprintf(w, "No case is left for %s; a larger --size may keep one.\n", strings.Join(r.Dropped, ", "))
+	}
+	fmt.Fprintf(w, "The suite is in %s, and its report in %s.\n", dir, filepath.Join(dir, report.File))
+}

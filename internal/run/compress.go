@@ -1,0 +1,125 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"github.com/gauntlet/gauntlet/distance"
+	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/setting"
+	"github.com/gauntlet/gauntlet/nn/cpu"
+	"github.com/gauntlet/gauntlet/suite"
+	"github.com/gauntlet/gauntlet/suite/compress"
+)
+
+// Compressing says how to compress a suite.
+type Compressing struct {
+	// Config, if set, names the cases' system. Distance, if set, is a learned distance's file.
+	Config, Distance string
+	Method           string
+	Size             int
+	Seed             int64
+	// Compare also scores the other methods, and smaller sizes.
+	Compare bool
+	Out     string
+}
+
+// Compress makes a small suite that behaves like a suite or a run's failures.
+func Compress(ctx context.Context, source string, c Compressing) (*compress.Result, error) {
+	if !slices.Contains(compress.Methods, c.Method) {
+		return nil, Inputf("there is no --method %q; %s", c.Method, setting.Suggest(c.Method, compress.Methods))
+	}
+	if err := refuseUsed(c.Out); err != nil {
+		return nil, err
+	}
+	entries, err := loadSuite(source)
+	if err != nil {
+		return nil, err
+	}
+	if most := compress.MaxPairs / len(entries); min(c.Size, len(entries)) > most {
+		return nil, Inputf("--size is %d; for %d cases the limit is %d", c.Size, len(entries), most)
+	}
+	if groups := bySystem(entries, c.Config == ""); len(groups) > 1 {
+		return nil, Inputf("%s and %s differ in their system or in what it had learned, and a distance needs one system; compress them apart, or name a built-in one with --config", groups[0][0].Path, groups[1][0].Path)
+	}
+	first, replaying := entries[0], Replaying{Config: c.Config}
+	job, err := replaying.job(first.Path, first.Case)
+	if err != nil {
+		return nil, err
+	}
+	system, err := job.start(ctx, 1)
+	if err != nil {
+		return nil, err
+	}
+	defer system.Close()
+	game, err := replaying.game(job, system, first.Path, first.Case)
+	if err != nil {
+		return nil, err
+	}
+	result, err := c.on(ctx, game, entries)
+	if errors.Is(err, compress.ErrUnplayable) || errors.Is(err, env.ErrBadStart) {
+		return nil, InputError{err}
+	} else if err != nil {
+		return nil, err
+	}
+	entries = nil
+	for _, kept := range result.Kept {
+		if kept.Original == "" {
+			if kept.Case.Learned = first.Learned; !job.isOutside() {
+				if kept.Case.System, err = labSection(job, first); err != nil {
+					return nil, err
+				}
+			}
+		}
+		entries = append(entries, suite.Entry{Path: filepath.Join(filepath.Dir(first.Path), kept.File), Case: kept.Case})
+	}
+	return result, writeSuite(c.Out, entries, "compress", source, result)
+}
+
+func (c Compressing) on(ctx context.Context, game env.Game, entries []suite.Entry) (*compress.Result, error) {
+	measure, err := c.measure(game)
+	if err != nil {
+		return nil, err
+	}
+	originals := make([]compress.Original, len(entries))
+	for i, entry := range entries {
+		originals[i] = compress.Original{Name: entry.Name(), Case: entry.Case}
+		if originals[i].Actions, err = entry.ActionsFor(game.Spec()); err != nil {
+			return nil, Inputf("%s: %w", entry.Path, err)
+		}
+	}
+	backend, err := cpu.New(cpu.Options{Threads: 1})
+	if err != nil {
+		return nil, err
+	}
+	whole, err := compress.New(ctx, game, originals, measure, backend, c.Seed)
+	if err != nil {
+		return nil, err
+	}
+	result, err := whole.Compress(ctx, c.Method, c.Size)
+	if err != nil {
+		return nil, err
+	}
+	if result.Distance = cmp.Or(c.Distance, "exact"); c.Compare {
+		result.Comparison, err = whole.Compare(ctx, c.Size)
+	}
+	return result, err
+}
+
+func (c Compressing) measure(game env.Game) (distance.Measure, error) {
+	if c.Distance != "" {
+		on, err := learnedMeasure(c.Distance)
+		if err != nil {
+			return nil, err
+		}
+		return on(game)
+	}
+	measure, err := distance.NewRollouts(game, distance.DefaultDiscount, 1)
+	if err != nil {
+		return nil, Inputf("%w; 'gauntlet suite reduce' needs none", err)
+	}
+	return measure, nil
+}

@@ -13,7 +13,7 @@ const module = "github.com/gauntlet/gauntlet/"
 // and those in its own folder's tree.
 var layers = [][]string{
 	{"internal/atomicfile", "internal/peertest", "internal/protobuf", "internal/setting", "internal/shell", "internal/textfile", "checkpoints", "configs"},
-	{"env", "nn", "internal/config", "internal/onnx", "internal/sheet", "internal/slurm", "internal/tensorboard"},
+	{"env", "nn", "internal/config", "internal/jsonfile", "internal/onnx", "internal/sheet", "internal/slurm", "internal/tensorboard"},
 	{"env/conformance", "env/corridor", "env/protocol", "drawing"},
 	{"env/robot"},
 	{"env/*", "nn/*", "policy", "replay", "cases"},
@@ -21,6 +21,7 @@ var layers = [][]string{
 	{"train", "suite/labels"},
 	{"suite/mutation"},
 	{"suite", "suite/compress", "suite/transfer"},
+	{"suite/gate"},
 	{"internal/catalog", "internal/dataset", "internal/stats"},
 	{"internal/comparison"},
 	{"internal/report"},

@@ -9,14 +9,11 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
-	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/jsonfile"
 	"github.com/gauntlet/gauntlet/internal/setting"
-	"github.com/gauntlet/gauntlet/internal/textfile"
 )
 
 const (
@@ -134,46 +131,12 @@ func (c *Case) Write(w io.Writer) error {
 }
 
 // Read reads a case file. Its errors name the file.
-func Read(path string) (*Case, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > maxBytes {
-		return nil, fmt.Errorf("%s: is larger than the limit of %d GiB", path, maxBytes>>30)
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	if data, err = textfile.Decode(data); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	c, err := parse(data)
-	if err == nil {
-		return c, nil
-	}
-	line := func(offset int64) int { return 1 + bytes.Count(data[:offset], []byte("\n")) }
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, fmt.Errorf("%s:%d: is not JSON: %w", path, line(syntax.Offset), err)
-	}
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		if wrong.Field == "" {
-			return nil, fmt.Errorf("%s: is not a case, which is one JSON object", path)
-		}
-		return nil, fmt.Errorf("%s:%d: %s: cannot be a %s", path, line(wrong.Offset), wrong.Field, wrong.Value)
-	}
-	// The decoder has no type for this error.
-	if quoted, ok := strings.CutPrefix(err.Error(), "json: unknown field "); ok {
-		key, offset := strings.Trim(quoted, `"`), max(bytes.Index(data, []byte(quoted)), 0)
-		return nil, fmt.Errorf("%s:%d: %s: unknown key; %s", path, line(int64(offset)), key, setting.Suggest(key, keys()))
-	}
-	return nil, fmt.Errorf("%s: %w", path, err)
-}
-
-// keys lists those of a case and of a moment.
-func keys() (names []string) {
-	for _, field := range slices.Concat(reflect.VisibleFields(reflect.TypeFor[Case]()), reflect.VisibleFields(reflect.TypeFor[Moment]())) {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		names = append(names, name)
-	}
-	return names
+func Read(path string) (c *Case, err error) {
+	err = jsonfile.Read(path, "case", maxBytes, []any{Case{}, Moment{}, Fields{}}, func(data []byte) error {
+		c, err = parse(data)
+		return err
+	})
+	return c, err
 }
 
 func parse(data []byte) (*Case, error) {
@@ -190,9 +153,8 @@ func parse(data []byte) (*Case, error) {
 	case head.Version < 1 || head.Seed == nil:
 		return nil, errors.New("is not a case: it needs a version and a seed")
 	}
-	c, decoder := &Case{}, json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	switch err := decoder.Decode(c); {
+	c := &Case{}
+	switch err := jsonfile.Strict(data, c); {
 	case err != nil:
 		return nil, err
 	case head.Failure == nil || len(c.Actions) == 0:

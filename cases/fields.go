@@ -32,8 +32,8 @@ func (c *Case) TraceFits(spec *env.Spec) error {
 			return err
 		}
 	}
-	if len(c.Trace) > 0 && len(c.Trace) != len(c.Actions)+1 {
-		return fmt.Errorf("its trace has %d moments, and its actions need %d; mend or delete the trace", len(c.Trace), len(c.Actions)+1)
+	if len(c.Trace) > len(c.Actions)+1 || c.Exact && len(c.Trace) <= len(c.Actions) {
+		return fmt.Errorf("its trace has %d moments, and its actions need %d", len(c.Trace), len(c.Actions)+1)
 	}
 	for step, m := range c.Trace {
 		switch {

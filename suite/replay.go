@@ -48,6 +48,8 @@ type Replayed struct {
 	OtherFailures []string `json:"other_failures"`
 	// FirstDifference is the earliest departure from the recording in any run, or nil.
 	FirstDifference *Difference `json:"first_difference"`
+	// Blocked is where a run could not go on with the case's actions, or nil.
+	Blocked *Difference `json:"blocked,omitempty"`
 
 	// FailedRuns counts the runs that failed in any way, and Seen lists the distinct failures.
 	FailedRuns int       `json:"failed_runs"`
@@ -78,11 +80,11 @@ type Difference struct {
 func Replay(game env.Game, c *cases.Case, actions []env.Action, options ReplayOptions) (_ *Replayed, err error) {
 	r := &replayer{ReplayOptions: options, spec: game.Spec(), solo: env.NewSolo(game, 0), c: c, actions: actions}
 	r.result.OtherFailures = []string{}
-	result, blocked := &r.result, false
+	result := &r.result
 	for wanted := max(options.Runs, 1); result.Runs < wanted && err == nil; result.Runs++ {
 		r.run = outcome{}
 		err = r.once()
-		r.Watch, blocked = nil, blocked || r.run.blocked || err != nil
+		r.Watch = nil
 		if r.run.reproduced {
 			result.Reproduced++
 		}
@@ -99,7 +101,7 @@ func Replay(game env.Game, c *cases.Case, actions []env.Action, options ReplayOp
 		result.Verdict = Failed
 	case result.FailedRuns > 0:
 		result.Verdict = Flaky
-	case blocked:
+	case result.Blocked != nil || err != nil:
 		result.Verdict = Inconclusive
 	default:
 		result.Verdict = Passed
@@ -117,7 +119,7 @@ type replayer struct {
 	result  Replayed
 }
 
-type outcome struct{ reproduced, failed, blocked bool }
+type outcome struct{ reproduced, failed bool }
 
 func (r *replayer) once() error {
 	var action *env.Action
@@ -139,11 +141,13 @@ func (r *replayer) once() error {
 		case state.End != env.Running:
 			r.note(step, "the episode ends early")
 			// Cut short, the case never got its chance.
-			r.run.blocked = state.End == env.Truncated
+			if state.End == env.Truncated {
+				r.result.Blocked = &Difference{step, "the episode is cut short"}
+			}
 			return nil
 		case !state.Allows(r.actions[step]):
-			r.note(step, fmt.Sprintf("the next action, %q, is not legal", r.spec.Actions.Describe(r.actions[step])))
-			r.run.blocked = true
+			r.result.Blocked = &Difference{step, fmt.Sprintf("the next action, %q, is not legal", r.spec.Actions.Describe(r.actions[step]))}
+			r.note(step, r.result.Blocked.What)
 			return nil
 		}
 		action = &r.actions[step]

@@ -71,7 +71,7 @@ func TestVerdicts(t *testing.T) {
 		},
 	} {
 		got, err := suite.Replay(env.Batch(spec, &scripted{change: test.change}), c, make([]env.Action, 2), suite.ReplayOptions{Tolerance: 1e-3})
-		if diff := cmp.Diff(&test.want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(*got, "FailedRuns", "Seen")); err != nil || diff != "" {
+		if diff := cmp.Diff(&test.want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(*got, "FailedRuns", "Seen", "Blocked")); err != nil || diff != "" {
 			t.Errorf("%s: %v %s", name, err, diff)
 		}
 	}

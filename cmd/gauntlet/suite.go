@@ -5,6 +5,7 @@ import "github.com/urfave/cli/v3"
 func suiteCommand(out *output) *cli.Command {
 	return &cli.Command{Name: "suite", Usage: "make and use folders of cases", Commands: []*cli.Command{
 		compressCommand(out),
+		suiteRunCommand(out),
 		transferCommand(out),
 		walksCommand(out),
 		scoreCommand(out),

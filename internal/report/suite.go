@@ -17,6 +17,7 @@ var suiteSections = []suiteSection{
 	section("transfer", viewTransfer),
 	section("score", viewScore),
 	section("walks", viewWalks),
+	section("run", viewGate),
 }
 
 const mostListedCases = 500

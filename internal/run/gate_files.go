@@ -1,0 +1,79 @@
+package run
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gauntlet/gauntlet/internal/atomicfile"
+	"github.com/gauntlet/gauntlet/internal/catalog"
+	"github.com/gauntlet/gauntlet/suite/gate"
+)
+
+// check refuses flags that would be ignored or lose a file, and reads the baseline, if any.
+func (g Gating) check(source string) (*gate.Baseline, error) {
+	applicable := []string{"system", "tolerance"}
+	if g.probes() {
+		applicable = append(applicable, "seed", "objective.budget", "objective.costs", "objective.rest")
+	} else if g.Steps > 0 {
+		return nil, Inputf("--steps is the budget of --search and --policy; give one of them")
+	}
+	if err := cmp.Or(refuseInapplicable("suite run", g.Overrides, applicable), refuseUsed(g.Out)); err != nil {
+		return nil, err
+	}
+	for _, path := range []string{g.Baseline, g.WriteBaseline, g.JUnit} {
+		switch dir := filepath.Dir(path); {
+		case path == "":
+		case g.Out != "" && absolute(dir) == absolute(g.Out) && path != g.JUnit:
+			return nil, Inputf("%s: keep a baseline outside --out", path)
+		case strings.EqualFold(filepath.Ext(path), ".json") && absolute(dir) == absolute(source):
+			return nil, Inputf("%s: would be taken for a case; keep it outside the suite's folder", path)
+		}
+	}
+	if info, err := os.Stat(g.WriteBaseline); err == nil && info.Size() > 0 {
+		if _, err := gate.ReadBaseline(g.WriteBaseline); err != nil {
+			return nil, Inputf("--write-baseline replaces only a baseline: %w", err)
+		}
+	}
+	if g.Baseline == "" {
+		return nil, nil
+	}
+	baseline, err := gate.ReadBaseline(g.Baseline)
+	if err != nil {
+		return nil, InputError{err}
+	}
+	return baseline, nil
+}
+
+func (g Gating) checkJUnit() error {
+	if g.JUnit == "" {
+		return nil
+	}
+	text, err := catalog.ReadRegular(g.JUnit)
+	switch {
+	case g.WriteBaseline != "" && absolute(g.JUnit) == absolute(g.WriteBaseline):
+		return Inputf("--junit and --write-baseline name the same file")
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return InputError{err}
+	case len(text) > 0 && !bytes.Contains(text, []byte("<testsuite")):
+		return Inputf("%s: --junit replaces only a JUnit file", g.JUnit)
+	}
+	return nil
+}
+
+func (g Gating) writeJUnit(result *gate.Result, source string) error {
+	if err := os.MkdirAll(filepath.Dir(g.JUnit), 0o777); err != nil {
+		return err
+	}
+	return atomicfile.Write(g.JUnit, func(w io.Writer) error { return result.WriteJUnit(w, filepath.Base(absolute(source))) })
+}
+
+func absolute(path string) string {
+	whole, _ := filepath.Abs(path)
+	return whole
+}

@@ -24,7 +24,12 @@ def draw_pattern(chance: random.Random, clustered: bool) -> list[dict[str, objec
     width, height = chance.randint(1, 4), chance.randint(1, 4)
     west, south = chance.randint(1, SIDE - 1 - width), chance.randint(1, SIDE - 1 - height)
     east, north = west + width - 1, south + height - 1
-    stairs = {"stairs_west": west, "stairs_south": south, "stairs_east": east, "stairs_north": north}
+    stairs = {
+        "stairs_west": west,
+        "stairs_south": south,
+        "stairs_east": east,
+        "stairs_north": north,
+    }
 
     def anywhere() -> Tile:
         return chance.randrange(SIDE), chance.randrange(SIDE)
@@ -73,7 +78,9 @@ def interval(values: list[float], form: str) -> str:
 
 
 def show(score: str, seeds: list[Scores]) -> None:
-    print(f"\n{score}; then each method's gain on random\n| n | {' | '.join(METHODS + METHODS[:-1])} |")
+    print(
+        f"\n{score}; then each method's gain on random\n| n | {' | '.join(METHODS + METHODS[:-1])} |"
+    )
     wins = 0
     sizes = sorted({size for _, _, size in seeds[0]})
     for size in sizes:

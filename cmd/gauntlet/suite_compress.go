@@ -57,6 +57,9 @@ func describeCompression(w io.Writer, r *compress.Result, dir string) {
 	for _, m := range r.Comparison {
 		fmt.Fprintf(w, "  %6d  %-8s  %6.3f  %6.3f\n", m.Size, m.Method, m.Radius, m.Mean)
 	}
+	if r.Passing > 0 {
+		fmt.Fprintf(w, "%d of the generated cases met no failure.\n", r.Passing)
+	}
 	if len(r.Dropped) > 0 {
 		fmt.Fprintf(w, "No case is left for %s; a larger --size may keep one.\n", strings.Join(r.Dropped, ", "))
 	}

@@ -45,6 +45,9 @@ func viewCompress(p *suitePage, r *compress.Result) any {
 		figure{fmt.Sprintf("%.3f", r.Radius), "covering radius", fmt.Sprintf("%.3f by random choice", r.Random.Radius)},
 		figure{fmt.Sprintf("%.3f", r.Mean), "mean distance", fmt.Sprintf("%.3f by random choice", r.Random.Mean)},
 		figure{whole(r.Behaviours), "distinct behaviours", "among the originals"})
+	if r.Passing > 0 {
+		p.say("%s of them met no failure.", whole(r.Passing))
+	}
 	if len(r.Dropped) > 0 {
 		p.Warnings = append(p.Warnings, "No case is left for "+name(strings.Join(r.Dropped, ", "))+".")
 	}

@@ -10,12 +10,13 @@ import (
 	"slices"
 
 	"github.com/gauntlet/gauntlet/cases"
+	"github.com/gauntlet/gauntlet/distance"
 	"github.com/gauntlet/gauntlet/env"
 )
 
 const (
 	pivots = 10
-	// longestHold bounds a generated case's steps.
+	// longestHold bounds the steps for which a generated case holds its action.
 	longestHold = 100
 )
 
@@ -84,12 +85,17 @@ func (s *Suite) generate(ctx context.Context, m *model, size int) (kept []input,
 }
 
 // project makes a valid input of a decoded row. While the system refuses the start, the row
-// moves towards the nearest original, which also lends its seed.
+// moves towards the nearest original, which also lends its seed and, where no start
+// can stand for them, the steps before its last action.
 func (s *Suite) project(row []float64) (input, error) {
 	const stages = 8
 	nearest := s.coding.nearest(row)
 	model := s.inputs[nearest]
 	wanted, known := s.coding.restore(row), s.coding.restore(s.coding.rows[nearest])
+	prefix := model.state.Prefix
+	if distance.Startable(s.spec) {
+		prefix = nil
+	}
 	for stage := range stages + 1 {
 		start := env.Start{Seed: model.Case.Seed, Values: map[string]float64{}}
 		maps.Copy(start.Values, model.Case.Start)
@@ -100,46 +106,49 @@ func (s *Suite) project(row []float64) (input, error) {
 			}
 			start.Values[field.Name] = min(max(value, field.Min), field.Max)
 		}
-		if in, err := s.play(start, wanted, model.Case); !errors.Is(err, env.ErrBadStart) && !errors.Is(err, env.ErrLost) {
+		if in, err := s.play(start, prefix, wanted, model.Case); !errors.Is(err, env.ErrBadStart) && !errors.Is(err, env.ErrLost) {
 			return in, err
 		}
 	}
-	return s.play(model.state.Start, wanted, model.Case)
+	return s.play(model.state.Start, model.state.Prefix, wanted, model.Case)
 }
 
-// play holds the legal action nearest to the one wanted, and records the episode as a case.
-// One that meets no failure watches for that of its model.
-func (s *Suite) play(start env.Start, wanted []float64, model *cases.Case) (input, error) {
+// play takes the prefix, holds the legal action nearest to the one wanted, and records the
+// episode as a case. One that meets no failure watches for that of its model.
+func (s *Suite) play(start env.Start, prefix []env.Action, wanted []float64, model *cases.Case) (input, error) {
+	c := &cases.Case{
+		Version: cases.Version, Failure: model.Failure, Risk: model.Risk, ActionNames: map[int]string{},
+		SystemName: s.spec.Name, SystemVersion: s.spec.Version, Seed: start.Seed, Start: start.Values,
+	}
+	made, passes := Original{Name: "generated", Case: c}, true
+	var action env.Action
 	now, err := s.solo.Reset(start)
+	for step := 0; err == nil; step++ {
+		c.Trace = append(c.Trace, cases.Moment{Observation: slices.Clone(now.Observation), Measurements: slices.Clone(now.Measurements)})
+		switch {
+		case step < len(prefix):
+			action = prefix[step]
+		case step == len(prefix):
+			action = s.coding.legalAction(wanted, now)
+		case len(now.Failures) > 0:
+			kind := s.spec.Failures[now.Failures[0].Kind]
+			c.Failure, c.Risk, c.Signature, passes = kind.Name, kind.Risk, now.Failures[0].Signature, false
+		}
+		if !passes || now.End != env.Running || !now.Allows(action) || step == len(prefix)+longestHold {
+			break
+		}
+		if c.Actions, made.Actions = append(c.Actions, cases.Action(action)), append(made.Actions, action); s.spec.Actions.Finite() {
+			c.ActionNames[action.Index] = s.spec.Actions.Names[action.Index]
+		}
+		now, err = s.solo.Step(action)
+	}
 	if err != nil {
 		return input{}, err
 	}
-	held := s.coding.legalAction(wanted, now)
-	made := Original{Name: "generated", Case: &cases.Case{
-		Version: cases.Version, Failure: model.Failure, Risk: model.Risk,
-		SystemName: s.spec.Name, SystemVersion: s.spec.Version, Seed: start.Seed, Start: start.Values,
-	}}
-	c := made.Case
-	if s.spec.Actions.Finite() {
-		c.ActionNames = map[int]string{held.Index: s.spec.Actions.Names[held.Index]}
+	if len(c.Actions) <= len(prefix) {
+		return input{}, fmt.Errorf("%w: it does not allow step %d", env.ErrBadStart, len(c.Actions)+1)
 	}
-	for {
-		c.Trace = append(c.Trace, cases.Moment{Observation: slices.Clone(now.Observation), Measurements: slices.Clone(now.Measurements)})
-		if len(c.Actions) > 0 && len(now.Failures) > 0 {
-			kind := s.spec.Failures[now.Failures[0].Kind]
-			c.Failure, c.Risk, c.Signature = kind.Name, kind.Risk, now.Failures[0].Signature
-			break
-		}
-		if now.End != env.Running || !now.Allows(held) || len(c.Actions) == longestHold {
-			break
-		}
-		c.Actions, made.Actions = append(c.Actions, cases.Action(held)), append(made.Actions, held)
-		if now, err = s.solo.Step(held); err != nil {
-			return input{}, err
-		}
-	}
-	if len(c.Actions) == 0 {
-		return input{}, fmt.Errorf("%w: it allows no action", env.ErrBadStart)
-	}
-	return s.read(made)
+	in, err := s.read(made)
+	in.passes = passes
+	return in, err
 }

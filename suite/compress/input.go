@@ -22,6 +22,8 @@ type input struct {
 	values map[string]float64
 	// latent is where a generated input was decoded, and nil for an original.
 	latent *point
+	// passes says that a generated input met no failure.
+	passes bool
 }
 
 func (s *Suite) read(original Original) (input, error) {

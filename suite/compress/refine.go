@@ -45,6 +45,10 @@ type neighbour struct {
 // it finishes several stages of the search and takes the one with the least product of the two.
 func refine(ctx context.Context, t *table, kept []int, random *env.Random) (best []int) {
 	stages, lowest := newSwapper(t, kept, random).lowerRadius(ctx), math.Inf(1)
+	if !t.cachesAll() {
+		// The work allowed is then too little to share.
+		stages = stages[len(stages)-1:]
+	}
 	finished := min(len(stages), finishedStages)
 	for n := range finished {
 		s := newSwapper(t, stages[n*(len(stages)-1)/max(finished-1, 1)], random)

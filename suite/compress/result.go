@@ -28,6 +28,8 @@ type Result struct {
 	Score
 	// Random is the mean score of random choices of the size asked for.
 	Random Score `json:"random"`
+	// Passing counts the generated cases that met no failure.
+	Passing int `json:"passing"`
 	// Dropped names the kinds of failure that an original has and no kept case.
 	Dropped    []string  `json:"dropped_failures"`
 	Kept       []Kept    `json:"kept"`
@@ -67,6 +69,9 @@ func (s *Suite) Compress(ctx context.Context, method string, size int) (*Result,
 	r := &Result{Method: method, Cases: len(s.inputs), Behaviours: len(s.behaviours), Score: covered.Score, Random: s.baseline(size), Dropped: []string{}}
 	for _, in := range kept {
 		r.Kept = append(r.Kept, Kept{Case: in.Case, State: env.DescribeValues(s.spec.Observation, in.state.Observation), Action: s.spec.Actions.Describe(in.state.Held)})
+		if in.passes {
+			r.Passing++
+		}
 		if in.latent == nil {
 			r.Kept[len(r.Kept)-1].Original = in.Name
 		}
@@ -75,7 +80,7 @@ func (s *Suite) Compress(ctx context.Context, method string, size int) (*Result,
 		r.Kept[k].Cases, r.Kept[k].Radius = r.Kept[k].Cases+s.behaviours[b].cases, max(r.Kept[k].Radius, covered.gap[b])
 	}
 	for _, failure := range s.spec.FailureNames() {
-		if has := func(in input) bool { return in.Case.Failure == failure }; slices.ContainsFunc(s.inputs, has) && !slices.ContainsFunc(kept, has) {
+		if has := func(in input) bool { return in.Case.Failure == failure && !in.passes }; slices.ContainsFunc(s.inputs, has) && !slices.ContainsFunc(kept, has) {
 			r.Dropped = append(r.Dropped, failure)
 		}
 	}

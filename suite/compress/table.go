@@ -74,13 +74,14 @@ func (t *table) between(a, b int) float64 {
 	return float64(float32(t.measure.Between(t.behaviours[min(a, b)].profile, t.behaviours[max(a, b)].profile)))
 }
 
+func (t *table) cachesAll() bool { return len(t.rows) <= cachedDistances/len(t.rows) }
+
 // rowCost is the work of one row, in look-ups.
 func (t *table) rowCost() int {
-	n := len(t.behaviours)
-	if n > cachedDistances/n {
-		return measuringCost * n
+	if t.cachesAll() {
+		return len(t.rows)
 	}
-	return n
+	return measuringCost * len(t.rows)
 }
 
 // Score says how well some cases stand for a suite.

@@ -69,7 +69,7 @@ func (s *Store) Offer(kind int, id uint64, build func() *Case) (stored bool, err
 	c := build()
 	s.numbers += len(c.Trace) * (len(s.spec.Observation) + len(s.spec.Measurements) + len(s.spec.Actions.Box) + 1)
 	c.System, c.Learned = s.system, s.learned
-	name := fmt.Sprintf("%s-%016x.json", slug(c.Failure), id)
+	name := fmt.Sprintf("%s-%016x.json", Slug(c.Failure), id)
 	if err := atomicfile.Write(filepath.Join(s.dir, name), c.Write); err != nil {
 		return false, err
 	}
@@ -110,8 +110,8 @@ func (s *Store) Riskiest() string {
 
 var word = regexp.MustCompile(`[a-z0-9]+`)
 
-// slug makes a failure's name safe in a file name on every system.
-func slug(name string) string {
+// Slug makes a failure's name safe in a file name on every system.
+func Slug(name string) string {
 	const longest = 40
 	text := strings.Join(word.FindAllString(strings.ToLower(name), -1), "-")
 	return cmp.Or(text[:min(len(text), longest)], "failure")

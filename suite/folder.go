@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -154,14 +155,19 @@ func (e Entry) carry(file, dir string) (string, error) {
 	if !IsLearned(file) {
 		return file, nil
 	}
-	name := filepath.Base(file)
-	target := filepath.Join(dir, learnedDir, name)
-	if exists(target) {
-		return path.Join(learnedDir, name), nil
-	}
 	data, err := os.ReadFile(filepath.Join(filepath.Dir(e.Path), file))
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", e.Path, err)
+	}
+	name := filepath.Base(file)
+	target := filepath.Join(dir, learnedDir, name)
+	// Runs give the same names to what their systems learned.
+	for number := 2; exists(target); number++ {
+		if held, err := os.ReadFile(target); err != nil || bytes.Equal(held, data) {
+			return path.Join(learnedDir, name), err
+		}
+		name = fmt.Sprintf("%d-%s", number, filepath.Base(file))
+		target = filepath.Join(dir, learnedDir, name)
 	}
 	return path.Join(learnedDir, name), cmp.Or(os.MkdirAll(filepath.Dir(target), 0o777), atomicfile.WriteBytes(target, data))
 }

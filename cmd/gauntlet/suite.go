@@ -4,6 +4,7 @@ import "github.com/urfave/cli/v3"
 
 func suiteCommand(out *output) *cli.Command {
 	return &cli.Command{Name: "suite", Usage: "make and use folders of cases", Commands: []*cli.Command{
+		buildCommand(out),
 		compressCommand(out),
 		suiteRunCommand(out),
 		transferCommand(out),

@@ -13,6 +13,7 @@ import (
 
 // suiteSections has a line for each command that leaves a record in a suite.
 var suiteSections = []suiteSection{
+	section("build", viewBuild),
 	section("compress", viewCompress),
 	section("transfer", viewTransfer),
 	section("score", viewScore),

@@ -9,8 +9,9 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from harness import gauntlet
 from scipy import stats
+
+from harness import gauntlet
 
 SIDE, PATTERNS, EACH, SCATTER = 20, 5, 400, 2
 METHODS = ["cover", "farthest", "vae", "pivot", "random"]
@@ -78,9 +79,7 @@ def interval(values: list[float], form: str) -> str:
 
 
 def show(score: str, seeds: list[Scores]) -> None:
-    print(
-        f"\n{score}; then each method's gain on random\n| n | {' | '.join(METHODS + METHODS[:-1])} |"
-    )
+    print(f"\n{score}; then gains on random\n| n | {' | '.join(METHODS + METHODS[:-1])} |")
     wins = 0
     sizes = sorted({size for _, _, size in seeds[0]})
     for size in sizes:

@@ -83,6 +83,8 @@ func (id *identity) Load(decoder *gob.Decoder) error {
 	if was.Version != is.Version {
 		return setting.Errorf("system", "its version is now %q, but the run began with %q; start a new run", is.Version, was.Version)
 	}
+	// A run switches no mutant on, and those of earlier releases recorded none.
+	was.Mutants, was.Adaptation = is.Mutants, is.Adaptation
 	if !reflect.DeepEqual(was, is) {
 		return setting.Errorf("system", "it now describes itself otherwise than when the run began; start a new run")
 	}

@@ -166,6 +166,15 @@ def test_a_system_that_learns_is_told_when() -> None:
     assert "not supported" in reply["error"]
 
 
+def test_mutants_are_declared_and_switched() -> None:
+    spec = "    spec = Spec(['x'], ['go'], ['fell'], mutants=['a', 'b'])\n"
+    mutate = "    def mutate(self, names): print(sorted(names))"
+    off = {"op": "configure", "learning": False}
+    (hello, *_), log = talk(WALKER + spec + mutate + SERVE, HELLO, {**off, "mutants": ["b"]}, off)
+    assert (hello["mutants"], hello["learns"], log) == (["a", "b"], False, "['b']\n[]\n")
+    assert "needs a method mutate" in run(WALKER + spec + SERVE, HELLO).stderr
+
+
 def test_rest_is_filled_in_for_every_part_of_a_box() -> None:
     box = "gauntlet.Box({'heat': (-5, 30), 'wind': (2, 9)})"
     spec = f"    spec = Spec(['x'], {box}, ['fell'], rest={{'heat': 20}})"

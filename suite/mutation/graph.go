@@ -144,10 +144,13 @@ func (s *Scorer) take(from *Node, action env.Action, history, on mutant) (*Step,
 	if err != nil {
 		return nil, err
 	}
-	step := &Step{Action: action, from: from, Failed: len(state.Failures) > 0, passed: slices.Clone(s.unlabelled)}
+	step := &carve(&s.spareSteps, 1)[0]
+	step.Action, step.from, step.Failed, step.passed = action, from, len(state.Failures) > 0, carve(&s.spareWords, len(s.unlabelled))
+	copy(step.passed, s.unlabelled)
 	step.effect, step.adapted = s.effect(state)
 	if on == original {
-		step.Labels = slices.Clone(state.Labels)
+		step.Labels = carve(&s.spareLabels, len(state.Labels))
+		copy(step.Labels, state.Labels)
 	}
 	for _, label := range state.Labels {
 		if index := s.points[label]; index != none {
@@ -170,7 +173,7 @@ func (s *Scorer) arrive(state *env.State, start env.Start, via *Step) (node *Nod
 		node, via = s.nodes[string(snapshot)], nil
 	}
 	if node == nil {
-		node = &Node{snapshot: snapshot, legal: newSet(len(state.Mask)), start: start, via: via}
+		node = &Node{snapshot: snapshot, legal: carve(&s.spareWords, words(len(state.Mask))), start: start, via: via}
 		for action, legal := range state.Mask {
 			if legal {
 				node.legal.add(action)
@@ -213,6 +216,16 @@ func (s *Scorer) tidy() {
 	if s.kept > remembered {
 		clear(s.roots)
 		clear(s.nodes)
-		s.kept, s.at = 0, nil
+		s.kept, s.at, s.spareSteps = 0, nil, nil
 	}
+}
+
+// carve takes zeroed items from a block, since allocating each would cost as much as a step.
+func carve[T any](block *[]T, count int) []T {
+	if len(*block) < count {
+		*block = make([]T, max(count, 256))
+	}
+	items := (*block)[:count:count]
+	*block = (*block)[count:]
+	return items
 }

@@ -175,7 +175,8 @@ func (m *Matrix) Interactions(picks []Pick) (found Interactions) {
 // set holds small numbers.
 type set []uint64
 
-func newSet(size int) set    { return make(set, (size+63)/64) }
+func words(size int) int     { return (size + 63) / 64 }
+func newSet(size int) set    { return make(set, words(size)) }
 func (s set) has(i int) bool { return s[i>>6]>>(i&63)&1 != 0 }
 func (s set) add(i int)      { s[i>>6] |= 1 << (i & 63) }
 

@@ -41,6 +41,11 @@ type Scorer struct {
 	roots map[int64][]root
 	nodes map[string]*Node
 	kept  int
+
+	spareSteps  []Step
+	spareWords  []uint64
+	spareLabels []int
+
 	// at is where the system stands, if that is known, and on is what is switched on.
 	at    *Node
 	on    mutant
@@ -107,7 +112,7 @@ func (s *Scorer) Kills(sequence Sequence, row []Kill) ([]Kill, error) {
 	row = row[:0]
 	for index, name := range s.spec.Mutants {
 		begin, met := 0, s.met[index]
-		for clear(met); begin < len(s.path) && !s.path[begin].passed.has(index); begin++ {
+		for copy(met, s.unlabelled); begin < len(s.path) && !s.path[begin].passed.has(index); begin++ {
 			met.addAll(s.path[begin].passed)
 		}
 		s.begins[index] = begin

@@ -51,10 +51,13 @@ var signatures = maphash.MakeSeed()
 func (s *Scorer) effect(state *env.State) (digest uint64, adapted bool) {
 	digest = stir(stir(uint64(state.End), uint64(state.SystemAction)), math.Float64bits(state.Reward))
 	for _, values := range [...][]float64{state.Observation, state.Measurements, state.Signals} {
-		for _, value := range values {
-			// Adding zero makes -0 equal to 0.
-			digest = stir(digest, math.Float64bits(value+0))
+		for i, value := range values {
+			// Most values are zero, and skipping them also makes -0 equal to 0.
+			if value != 0 {
+				digest = stir(stir(digest, uint64(i)), math.Float64bits(value))
+			}
 		}
+		digest = stir(digest, uint64(len(values)))
 	}
 	for action, legal := range state.Mask {
 		if !legal {

@@ -43,11 +43,12 @@ func gatherWitnesses(ctx context.Context, sources []string, config string, resul
 		}
 		for _, file := range files {
 			c, err := cases.Read(file.Path)
-			if err != nil {
+			switch {
+			case err != nil:
 				return nil, InputError{err}
-			} else if ctx.Err() != nil {
+			case ctx.Err() != nil:
 				return nil, context.Cause(ctx)
-			} else if c.Failure == "" {
+			case c.Failure == "":
 				result.Passing++
 				continue
 			}
@@ -58,7 +59,7 @@ func gatherWitnesses(ctx context.Context, sources []string, config string, resul
 			if _, ok := known[key]; !ok {
 				known[key], failures = len(failures), append(failures, nil)
 			}
-			same := append(failures[known[key]], file)
+			same := slices.Concat(failures[known[key]], []witness{file})
 			slices.SortStableFunc(same, func(a, b witness) int { return cmp.Compare(len(a.Actions), len(b.Actions)) })
 			failures[known[key]] = same[:min(len(same), mostWitnesses)]
 		}

@@ -49,7 +49,7 @@ func (s *shrinker) removePairs() error {
 			repairs[positions[fault.Action]] = positions[fault.Repair]
 		}
 	}
-	for first := 0; first < len(s.best.actions); first++ {
+	for first := 0; first < len(s.best.actions); first++ { //nolint:intrange // The best case gets shorter on the way.
 		for second := first + 2; second < len(s.best.actions); second++ {
 			repair, transient := repairs[s.best.actions[first].Index]
 			if len(s.best.actions) > exhaustive && (!transient || s.best.actions[second].Index != repair) {

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gauntlet/gauntlet/cases"
 )
@@ -40,14 +42,22 @@ type Row struct {
 	Runs        int     `json:"runs"`
 }
 
+// longestName bounds the words in a file's name.
+const longestName = 80
+
+var signatureWord = regexp.MustCompile(`[a-z0-9]+`)
+
 // FileName depends on the failure alone, so that it stays from one build to the next. It
 // starts with the place of the case's risk among those that the system declares.
 func FileName(c *cases.Case, declared []float64) string {
 	risks := slices.Compact(slices.Sorted(slices.Values(declared)))
 	below, _ := slices.BinarySearch(risks, c.Risk)
 	words := cases.Slug(c.Failure)
-	if c.Signature != "" {
-		words += "-" + cases.Slug(c.Signature)
+	for _, word := range signatureWord.FindAllString(strings.ToLower(c.Signature), longestName) {
+		if len(words)+len(word) >= longestName {
+			break
+		}
+		words += "-" + word
 	}
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q%q%q", c.SystemName, c.Failure, c.Signature))
 	return fmt.Sprintf("%0*d-%s-%x.json", len(strconv.Itoa(len(risks))), max(len(risks)-below, 1), words, sum[:5])

@@ -13,7 +13,7 @@ func (s *shrinker) simplifyActions() error {
 	if !s.spec.Actions.Finite() {
 		return s.simplifyValues()
 	}
-	for step := 0; step < len(s.best.actions); step++ {
+	for step := 0; step < len(s.best.actions); step++ { //nolint:intrange // The best case gets shorter on the way.
 		cheaper, err := s.cheaperAt(step)
 		for done := false; len(cheaper) > 0 && !done && err == nil; cheaper = cheaper[1:] {
 			edited := plan{s.best.start, slices.Clone(s.best.actions)}

@@ -16,6 +16,7 @@ var suiteSections = []suiteSection{
 	section("build", viewBuild),
 	section("compress", viewCompress),
 	section("transfer", viewTransfer),
+	section("criticality", viewCriticality),
 	section("score", viewScore),
 	section("walks", viewWalks),
 	section("run", viewGate),

@@ -13,14 +13,14 @@ const module = "github.com/gauntlet/gauntlet/"
 // and those in its own folder's tree.
 var layers = [][]string{
 	{"internal/atomicfile", "internal/peertest", "internal/protobuf", "internal/setting", "internal/shell", "internal/textfile", "checkpoints", "configs"},
-	{"env", "nn", "internal/config", "internal/jsonfile", "internal/onnx", "internal/sheet", "internal/slurm", "internal/tensorboard"},
+	{"env", "nn", "internal/config", "internal/jsonfile", "internal/onnx", "internal/sheet", "internal/slurm", "internal/tensorboard", "model/automata"},
 	{"env/conformance", "env/corridor", "env/protocol", "drawing"},
 	{"env/robot"},
 	{"env/*", "nn/*", "policy", "replay", "cases"},
 	{"agent", "distance", "internal/influence"},
 	{"train", "suite/labels"},
 	{"suite/mutation"},
-	{"suite", "suite/compress", "suite/shrink", "suite/transfer"},
+	{"suite", "suite/compress", "suite/shrink", "suite/transfer", "suite/criticality"},
 	{"suite/gate"},
 	{"internal/catalog", "internal/dataset", "internal/stats"},
 	{"internal/comparison"},
@@ -31,7 +31,7 @@ var layers = [][]string{
 }
 
 // concrete packages are named by the catalog alone.
-var concrete = []string{"env/cartpole", "env/cell", "env/news", "env/grid", "env/process", "env/robot/mqtt", "env/robot/ros", "env/robot/valetudo", "env/vacuum"}
+var concrete = []string{"env/broadcast", "env/cartpole", "env/cell", "env/news", "env/grid", "env/process", "env/robot/mqtt", "env/robot/ros", "env/robot/valetudo", "env/vacuum"}
 
 func layerOf(pkg string) int {
 	top, _, _ := strings.Cut(pkg, "/")

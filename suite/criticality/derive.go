@@ -14,7 +14,7 @@ type Method string
 const (
 	// Relevance covers the most relevance, counting each joint decision once.
 	Relevance Method = "relevance"
-	// Spread counts a mutated action's criticality for less each time that a test passes it.
+	// Spread counts a mutated action's criticality only where it would show, and for less each time.
 	Spread Method = "spread"
 	// Random walks among the specified decisions.
 	Random Method = "random"
@@ -105,16 +105,23 @@ func (d *deriver) gain(m int32) float64 {
 	const trace = 1e-6
 	gain := trace * d.worth[m]
 	for i, variant := range d.variants(m) {
-		gain += float64(d.weight[variant.mutated] * d.criticality(m+1+int32(i)))
+		if d.shows(m, variant) {
+			gain += float64(d.weight[variant.mutated] * d.criticality(m+1+int32(i)))
+		}
 	}
 	return gain
+}
+
+// shows reports whether a fault changes a move's outcome. If not, no test could notice it there.
+func (d *deriver) shows(m int32, variant move) bool {
+	return variant.to != d.moves[m].to || variant.risk != d.moves[m].risk
 }
 
 func (d *deriver) cover(moves []int32) {
 	const fading = 0.25
 	for _, m := range moves {
-		for i, variant := range d.variants(m) {
-			if d.worth[m] > 0 && d.criticality(m+1+int32(i)) > 0 {
+		for _, variant := range d.variants(m) {
+			if d.worth[m] > 0 && d.shows(m, variant) {
 				d.weight[variant.mutated] *= fading
 			}
 		}

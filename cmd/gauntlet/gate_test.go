@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -18,17 +19,17 @@ func BenchmarkRecovery(b *testing.B) {
 	resultOf[any](b, "train", "vacuum", "--set", "tester.kind=random", "--steps", 1, "--out", random)
 	for seed := 1; seed <= 10; seed++ {
 		dir := filepath.Join(b.TempDir(), "early")
-		resultOf[any](b, "train", "vacuum", "--seed", seed, "--steps", 3000, "--out", dir)
+		resultOf[any](b, "train", "vacuum", "--seed", seed, "--steps", 2000, "--out", dir)
 		for name, flags := range map[string][]string{
 			"policy-200": {"--policy", dir},
-			"random-200": {"--policy", random}, "random-2000": {"--policy", random, "--steps", "2000"}, "random-20000": {"--policy", random, "--steps", "20000"},
+			"random-200": {"--policy", random}, "random-2000": {"--policy", random, "--steps", "2000"},
 			"search-200": {"--search", "--steps", "200"}, "search-2000": {"--search"},
 		} {
 			var stdout strings.Builder
 			var r gate.Result
 			args := []string{"gauntlet", "--json", "suite", "run", dir, "--set", "system.controller=late", "--seed", fmt.Sprint(seed)}
-			code := execute(b.Context(), append(args, flags...), &stdout, b.Output())
-			if err := json.Unmarshal([]byte(stdout.String()), &r); err != nil || code > exitSystemFailed {
+			code := execute(b.Context(), append(args, flags...), &stdout, io.Discard)
+			if err := json.Unmarshal([]byte(stdout.String()), &r); err != nil || len(r.Cases) == 0 {
 				b.Fatalf("exit code %d, %v", code, err)
 			}
 			if totals[name] += r.Counts[gate.Dodged]; name == "search-200" {

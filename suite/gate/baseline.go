@@ -31,6 +31,8 @@ type Excused struct {
 	// Signature, if left out, is any.
 	Signature *string `json:"signature,omitempty"`
 	DepartsAt *int    `json:"departs_at,omitempty"`
+	// FoundBy names the probe without which the failure does not show.
+	FoundBy string `json:"found_by,omitempty"`
 }
 
 // ReadBaseline reads a baseline's file. Its errors name the file.
@@ -75,7 +77,11 @@ func (r *Result) Baseline() *Baseline {
 	b := &Baseline{Version: BaselineVersion, Known: []Excused{}}
 	for _, o := range r.Cases {
 		for _, failure := range o.allFailures() {
-			b.Known = append(b.Known, Excused{Case: o.Case, Failure: failure.Name, Signature: &failure.Signature})
+			e := Excused{Case: o.Case, Failure: failure.Name, Signature: &failure.Signature}
+			if i := slices.IndexFunc(o.Findings, func(f Finding) bool { return f.Failure == failure }); i >= 0 {
+				e.FoundBy = o.Findings[i].By
+			}
+			b.Known = append(b.Known, e)
 		}
 		for _, finding := range o.Findings {
 			if finding.File != "" {
@@ -109,7 +115,8 @@ func (r *Result) Excuse(b *Baseline) {
 	for i := range r.Cases {
 		o := &r.Cases[i]
 		known := byCase[o.Case]
-		if len(known) > 0 && (o.Status == Fixed || o.Status == Passed) {
+		unchecked := slices.ContainsFunc(known, func(e Excused) bool { return e.FoundBy != "" && !slices.Contains(o.Probes, e.FoundBy) })
+		if len(known) > 0 && !unchecked && (o.Status == Fixed || o.Status == Passed) {
 			r.NewlyFixed = append(r.NewlyFixed, o.Case)
 		}
 		o.New = o.unknown(known)

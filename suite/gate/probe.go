@@ -90,7 +90,7 @@ func (t *trial) probe(ctx context.Context, rig Rig, options Options) error {
 			},
 			Lost: func(e *train.Episode) { lost = fmt.Errorf("%w: %s", env.ErrLost, e.Cause) },
 		})
-		err = loop.Run(ctx)
+		t.Probes, err = append(t.Probes, probe.Name), loop.Run(ctx)
 		if t.Steps += loop.Tally().Steps; cmp.Or(err, lost) != nil {
 			return fmt.Errorf("in the %s: %w", probe.Name, cmp.Or(err, lost))
 		}

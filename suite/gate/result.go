@@ -53,7 +53,9 @@ type Outcome struct {
 	FirstDifference *suite.Difference `json:"first_difference"`
 	Blocked         *suite.Difference `json:"blocked,omitempty"`
 	// Departed means that the difference counts as a failure.
-	Departed bool      `json:"departed,omitempty"`
+	Departed bool `json:"departed,omitempty"`
+	// Probes names those that were played from the case's start.
+	Probes   []string  `json:"probes,omitempty"`
 	Findings []Finding `json:"findings,omitempty"`
 	// Steps is the case's length times its runs, and all that probes took.
 	Steps int64 `json:"steps"`

@@ -139,7 +139,7 @@ func (t *trial) replay(game env.Game, options Options) error {
 	t.Reproduced, t.Failures, t.FirstDifference, t.Steps = r.Reproduced, r.Seen, r.FirstDifference, int64(r.Runs*len(t.actions))
 	t.Blocked = r.Blocked
 	if t.Departed = r.FirstDifference != nil && (options.Exact || t.Exact); t.Failed() {
-		t.Outcome.Stderr = game.Log(0)
+		t.Stderr = game.Log(0)
 	}
 	return err
 }

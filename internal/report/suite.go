@@ -17,8 +17,8 @@ var suiteSections = []suiteSection{
 	section("compress", viewCompress),
 	section("transfer", viewTransfer),
 	section("criticality", viewCriticality),
-	section("score", viewScore),
 	section("walks", viewWalks),
+	section("score", viewScore),
 	section("run", viewGate),
 }
 
@@ -86,7 +86,9 @@ func (p *suitePage) listCases() {
 	steps, risk, distinct := int64(0), 0.0, map[string]bool{}
 	for _, entry := range p.entries {
 		title := env.FailureTitle(entry.Failure, entry.Signature)
-		if steps += int64(len(entry.Actions)); !distinct[title] {
+		if steps += int64(len(entry.Actions)); entry.Failure == "" {
+			title = entry.Name()
+		} else if !distinct[title] {
 			distinct[title], risk = true, risk+entry.Risk
 		}
 		command := "gauntlet replay " + shell.Quote(entry.Path)

@@ -153,7 +153,8 @@ func deriveAndScore(ctx context.Context, game env.Game, start env.Start, values 
 	return sequences, err
 }
 
-// exactCases records sequences as cases that any departure from the recording fails.
+// exactCases records sequences as cases that any departure from the recording fails. A
+// recording with a failure in it is no standard, so that case only waits for the failure to go.
 func exactCases(job *Job, game env.Game, sequences []mutation.Sequence) (entries []suite.Entry, err error) {
 	var system map[string]any
 	if !job.isOutside() {
@@ -167,7 +168,7 @@ func exactCases(job *Job, game env.Game, sequences []mutation.Sequence) (entries
 		if err != nil {
 			return nil, err
 		}
-		c.System, c.Exact, c.Fields = system, true, cases.FieldsOf(game.Spec())
+		c.System, c.Exact, c.Fields = system, c.Failure == "", cases.FieldsOf(game.Spec())
 		entries = append(entries, suite.Entry{Path: sequence.Name + ".json", Case: c})
 	}
 	return entries, nil

@@ -3,6 +3,7 @@ package criticality
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
@@ -46,6 +47,8 @@ func (v *Values) Derive(ctx context.Context, method Method, budget Budget, seed 
 	}
 	random := env.NewRandom(seed, "criticality")
 	var tests []Test
+	// Gains only fall, so a new test does no better than it would have when last tried.
+	ceiling := math.Inf(1)
 	for left := cmp.Or(budget.Steps, MaxSteps); left > 0; {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -61,8 +64,9 @@ func (v *Values) Derive(ctx context.Context, method Method, budget Budget, seed 
 			onward = next(v.moves[tests[last][len(tests[last])-1]].to, min(left, v.Horizon-len(tests[last])))
 		}
 		// Where tests are counted, one is given up only when it has nothing more to gain.
-		if len(tests) < cmp.Or(budget.Size, MaxSteps) && (onward.moves == nil || budget.Size == 0 && method != Random) {
+		if len(tests) < cmp.Or(budget.Size, MaxSteps) && (onward.moves == nil || budget.Size == 0 && method != Random && onward.rate < ceiling) {
 			afresh = next(0, min(left, v.Horizon))
+			ceiling = afresh.rate
 		}
 		if afresh.rate > onward.rate {
 			onward, tests = afresh, append(tests, nil)
@@ -118,11 +122,12 @@ func (d *deriver) shows(m int32, variant move) bool {
 }
 
 func (d *deriver) cover(moves []int32) {
-	const fading = 0.25
+	// The floor keeps weights from becoming denormal, which is slow.
+	const fading, floor = 0.25, 1e-100
 	for _, m := range moves {
 		for _, variant := range d.variants(m) {
 			if d.worth[m] > 0 && d.shows(m, variant) {
-				d.weight[variant.mutated] *= fading
+				d.weight[variant.mutated] = max(d.weight[variant.mutated]*fading, floor)
 			}
 		}
 		d.worth[m] = 0

@@ -18,6 +18,7 @@ dependencies:
   - pandas
   - matplotlib-base
   - scipy
+  - scikit-learn
   - nbclient
   - ipykernel
   - pip

@@ -10,5 +10,6 @@ func suiteCommand(out *output) *cli.Command {
 		transferCommand(out),
 		walksCommand(out),
 		scoreCommand(out),
+		reduceCommand(out),
 	}}
 }

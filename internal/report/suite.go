@@ -17,6 +17,8 @@ var suiteSections = []suiteSection{
 	section("compress", viewCompress),
 	section("transfer", viewTransfer),
 	section("criticality", viewCriticality),
+	section("reduce", viewReduce),
+	section("score", viewScore),
 	section("walks", viewWalks),
 	section("score", viewScore),
 	section("run", viewGate),

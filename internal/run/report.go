@@ -16,6 +16,7 @@ import (
 	"github.com/gauntlet/gauntlet/internal/report"
 	"github.com/gauntlet/gauntlet/nn/cpu"
 	"github.com/gauntlet/gauntlet/policy"
+	"github.com/gauntlet/gauntlet/suite"
 )
 
 // reportLock makes a run that ends wait for a report on it that is under way.
@@ -43,6 +44,8 @@ func (f *folder) writeReport() error {
 		write = f.reportOnComparison
 	case f.has(configFile):
 		write = f.reportOnRun
+	case f.has(KeptFile) && f.has(suite.RecordDir):
+		write = f.reportOnKept
 	case f.isSuite():
 		write = f.reportOnSuite
 	default:

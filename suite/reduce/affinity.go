@@ -10,7 +10,7 @@ import (
 const (
 	mostRounds   = 3000
 	stableRounds = 15
-	damping      = 0.7
+	damping      = 0.9
 )
 
 // affinity clusters by the similarity -d, with a preference that is offset from the median.

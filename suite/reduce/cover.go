@@ -162,7 +162,7 @@ func (c *cover) picks() []Pick {
 // improve undoes greed's early mistakes: it drops a few cases, forces another in, fills up
 // again, and keeps the outcome unless it is worse.
 func (c *cover) improve(random *rand.Rand) {
-	const mostRounds, mostDropped, workPerStep, mostWork = 2000, 3, 16_000, 2_000_000_000
+	const mostRounds, mostDropped, workPerStep, mostWork = 2000, 3, 8000, 2_000_000_000
 	limit := c.work + min(workPerStep*len(c.gain), mostWork)
 	wanted := make([]int, len(c.kept))
 	for round := 0; round < mostRounds && c.work < limit && len(c.order) > 0; round++ {
@@ -211,6 +211,9 @@ func (c *cover) ranked() []Pick {
 func (g *goals) cover(budget Budget, random *rand.Rand) []Pick {
 	c := newCover(g, budget)
 	c.fill(-1)
-	c.improve(random)
+	// Goals that count several times only guess at kills, and are not worth a search.
+	if g.depth == 1 {
+		c.improve(random)
+	}
 	return c.ranked()
 }

@@ -1,9 +1,8 @@
 package reduce
 
 import (
-	"fmt"
-	"os"
 	"slices"
+	"strings"
 )
 
 // collector makes goals from the sequences of a pool, taken in order.
@@ -97,16 +96,21 @@ const (
 	vector
 	together
 	ordered
+	alone
 	kinds
 )
 
+// worths puts labels first. The rest decide among the many suites that pass them all.
+var worths = [kinds]int64{label: 1000, alone: 1000, vector: 10, together: 1, ordered: 1}
+
 // labelGoals has a goal for each label and each vector. With pairs, there is also one for each
-// two labels that are passed in one step, or in one sequence in either order. Passing a label
-// does not always kill its mutant, so a goal keeps some worth when it is reached again.
-func (p *Pool) labelGoals(pairs bool) *goals {
-	worths, depth := [kinds]int64{label: 1000, vector: 1}, 1
-	if pairs {
-		fmt.Sscan(os.Getenv("W"), &depth, &worths[0], &worths[1], &worths[2], &worths[3])
+// two labels that are passed in one step, or one after the other, and for each label that is
+// passed with no other of its family: a fault goes unseen while a peer makes up for it.
+func (p *Pool) labelGoals(pairs bool, budget Budget) *goals {
+	depth := 1
+	if pairs && budget != (Budget{}) {
+		// Passing a label does not always kill its mutant, so spare steps go on passing it again.
+		depth = 4
 	}
 	c, index, known := p.newCollector(depth), indexVectors(p.Vectors), map[uint64]int32{}
 	goalOf := func(kind, a, b int) int32 {
@@ -118,6 +122,7 @@ func (p *Pool) labelGoals(pairs bool) *goals {
 		}
 		return goal
 	}
+	families := familiesOf(p.Labels)
 	var earlier, passed []int
 	// paired holds how many of the earlier labels each label has followed.
 	paired, seen := make([]int, len(p.Labels)), make([]bool, len(p.Labels))
@@ -138,6 +143,9 @@ func (p *Pool) labelGoals(pairs bool) *goals {
 				for _, a := range earlier[paired[b]:] {
 					c.reach(sequence, step, goalOf(ordered, a, b))
 				}
+				if !slices.ContainsFunc(passed, func(a int) bool { return a != b && families[a] == families[b] }) {
+					c.reach(sequence, step, goalOf(alone, b, 0))
+				}
 				paired[b] = len(earlier)
 			}
 			for _, b := range passed {
@@ -148,4 +156,14 @@ func (p *Pool) labelGoals(pairs bool) *goals {
 		}
 	}
 	return c.finish()
+}
+
+// familiesOf numbers labels by their first word, as in "lost-request r0".
+func familiesOf(labels []string) []int {
+	families, words := make([]int, len(labels)), names{number: map[string]int{}}
+	for i, label := range labels {
+		word, _, _ := strings.Cut(label, " ")
+		families[i], _ = words.add(word)
+	}
+	return families
 }

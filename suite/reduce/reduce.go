@@ -139,7 +139,7 @@ func (p *Pool) Choose(ctx context.Context, o Options) (choice Choice, err error)
 	case Kills:
 		choice.Picks = p.killGoals().cover(o.Budget, random)
 	case Pairs, Labels:
-		choice.Picks = p.labelGoals(o.Method == Pairs).cover(o.Budget, random)
+		choice.Picks = p.labelGoals(o.Method == Pairs, o.Budget).cover(o.Budget, random)
 	case Uniform:
 		choice.Picks = p.sample(o.Budget, random)
 	default:

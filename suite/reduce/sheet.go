@@ -16,13 +16,12 @@ import (
 // The columns of a kill matrix's file. It has a row for each test and a column for each mutant,
 // or else a row for each test and mutant.
 const (
-		stepsColumn  = "steps"
+	caseColumn   = "case"
+	testColumn   = "test"
+	stepsColumn  = "steps"
 	mutantColumn = "mutant"
 	killedColumn = "killed"
 )
-
-// NameColumns are the headings under which the tests may be named.
-var NameColumns = []string{"case", "test"}
 
 // MaxSteps bounds the steps of a pool.
 const MaxSteps = 20_000_000
@@ -34,14 +33,14 @@ var verdicts = map[string]float64{
 // entry is a cell of the matrix that holds a kill.
 type entry struct {
 	test, mutant int32
-	kill mutation.Kill
+	kill         mutation.Kill
 }
 
 // matrixReader gathers a sheet's kills.
 type matrixReader struct {
 	*sheet.Sheet
-	nameAt int
-	byStep bool
+	nameAt         int
+	byStep         bool
 	tests, mutants names
 	steps          []int
 	kills          []entry
@@ -65,15 +64,24 @@ func (n *names) add(name string) (number int, fresh bool) {
 	return len(n.list) - 1, true
 }
 
-// ReadMatrix reads a kill matrix. Its numbers are the steps of the kills if byStep is set.
+// ParseMatrix reads a kill matrix. Its numbers are the steps of the kills if byStep is set.
 // Otherwise they are severities, and a test kills at its last step.
-func ReadMatrix(s *sheet.Sheet, nameColumn string, byStep bool) (*mutation.Matrix, error) {
-	if byStep {
-		if err := s.Need(stepsColumn); err != nil {
-			return nil, err
+func ParseMatrix(data []byte, parse func([]byte, ...string) (*sheet.Sheet, error), byStep bool) (*mutation.Matrix, error) {
+	s, err := parse(data, caseColumn)
+	heading := caseColumn
+	if err != nil {
+		// The message is about the heading that the file has.
+		if other, otherErr := parse(data, testColumn); otherErr == nil || strings.Contains(err.Error(), "no header") && !strings.Contains(otherErr.Error(), "no header") {
+			s, heading, err = other, testColumn, otherErr
 		}
 	}
-	r := &matrixReader{Sheet: s, nameAt: s.Column(nameColumn), byStep: byStep, tests: names{number: map[string]int{}}, mutants: names{number: map[string]int{}}}
+	if err == nil && byStep {
+		err = s.Need(stepsColumn)
+	}
+	if err != nil {
+		return nil, err
+	}
+	r := &matrixReader{Sheet: s, nameAt: s.Column(heading), byStep: byStep, tests: names{number: map[string]int{}}, mutants: names{number: map[string]int{}}}
 	read := r.readWide
 	if s.Column(mutantColumn) >= 0 {
 		read = r.readLong

@@ -30,6 +30,11 @@ var verdicts = map[string]float64{
 	"true": 1, "yes": 1, "x": 1, "killed": 1, "false": 0, "no": 0, "": 0, "-": 0, "survived": 0,
 }
 
+// isAside tells the columns that hold remarks, or a data frame's nameless index.
+func isAside(heading string) bool {
+	return slices.Contains([]string{"", "remark", "remarks", "note", "notes", "comment", "comments", "description"}, strings.ToLower(heading))
+}
+
 // entry is a cell of the matrix that holds a kill.
 type entry struct {
 	test, mutant int32
@@ -67,13 +72,14 @@ func (n *names) add(name string) (number int, fresh bool) {
 // ParseMatrix reads a kill matrix. Its numbers are the steps of the kills if byStep is set.
 // Otherwise they are severities, and a test kills at its last step.
 func ParseMatrix(data []byte, parse func([]byte, ...string) (*sheet.Sheet, error), byStep bool) (*mutation.Matrix, error) {
-	s, err := parse(data, caseColumn)
 	heading := caseColumn
+	s, err := parse(data, heading)
 	if err != nil {
-		// The message is about the heading that the file has.
-		if other, otherErr := parse(data, testColumn); otherErr == nil || strings.Contains(err.Error(), "no header") && !strings.Contains(otherErr.Error(), "no header") {
-			s, heading, err = other, testColumn, otherErr
+		other, otherErr := parse(data, testColumn)
+		if otherErr != nil && otherErr.Error() != err.Error() {
+			otherErr = fmt.Errorf("with the names under %q, %w; under %q, %w", caseColumn, err, testColumn, otherErr)
 		}
+		s, heading, err = other, testColumn, otherErr
 	}
 	if err == nil && byStep {
 		err = s.Need(stepsColumn)
@@ -135,8 +141,7 @@ func (r *matrixReader) readWide(lengths []int) error {
 	var columns []int
 	test, steps := r.nameAt, r.Column(stepsColumn)
 	for column, name := range r.Header {
-		// A data frame's index has no name.
-		if column == test || column == steps || name == "" && column < test {
+		if column == test || column == steps || isAside(name) && (name != "" || column < test) {
 			continue
 		}
 		if _, fresh := r.mutants.add(name); name == "" {
@@ -149,6 +154,8 @@ func (r *matrixReader) readWide(lengths []int) error {
 	for row, cells := range r.Rows {
 		if _, fresh := r.tests.add(cells[test]); cells[test] == "" {
 			return r.Errorf(row, "the test has no name")
+		} else if strings.EqualFold(cells[test], "total") {
+			return r.Errorf(row, "a row of totals would pass for a test; delete it")
 		} else if !fresh {
 			return r.Errorf(row, "the test %q has a row already", cells[test])
 		}
@@ -165,7 +172,7 @@ func (r *matrixReader) readLong(lengths []int) error {
 	testAt, mutantAt, killedAt := r.nameAt, r.Column(mutantColumn), r.Column(killedColumn)
 	for column, name := range r.Header {
 		// A verdict under another name would make every row a kill.
-		if name != "" && killedAt < 0 && !slices.Contains([]int{testAt, mutantAt, r.Column(stepsColumn)}, column) {
+		if !isAside(name) && killedAt < 0 && !slices.Contains([]int{testAt, mutantAt, r.Column(stepsColumn)}, column) {
 			return fmt.Errorf("it has a column %q and none named %q; rename it if it says whether the mutant was killed, or else delete it", name, killedColumn)
 		}
 	}

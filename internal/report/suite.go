@@ -18,7 +18,6 @@ var suiteSections = []suiteSection{
 	section("transfer", viewTransfer),
 	section("criticality", viewCriticality),
 	section("reduce", viewReduce),
-	section("score", viewScore),
 	section("walks", viewWalks),
 	section("score", viewScore),
 	section("run", viewGate),

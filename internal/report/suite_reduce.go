@@ -23,9 +23,9 @@ type graph struct {
 }
 
 type graphNode struct {
-	X, Y, Radius int
-	Start        bool
-	Title        string
+	X, Y, Radius   int
+	Start          bool
+	Title, Caption string
 }
 
 type graphEdge struct {
@@ -84,7 +84,7 @@ func viewReduce(p *suitePage, r *reduce.Result) any {
 }
 
 func layOut(m *reduce.Outline) *graph {
-	const across, down, margin = 190, 34, 40
+	const across, down, margin = 330, 34, 40
 	edges := slices.DeleteFunc(m.Between, func(t reduce.Transition) bool { return min(t.From, t.To) < 0 || max(t.From, t.To) >= len(m.Busiest) })
 	depths, heights := make([]int, len(m.Busiest)), make([]int, len(m.Busiest)+1)
 	for i, state := range m.Busiest {
@@ -96,13 +96,13 @@ func layOut(m *reduce.Outline) *graph {
 		}
 		heights[depths[i]]++
 	}
-	g := &graph{Width: 2*margin + across*max(slices.Max(depths), 1), Height: margin + down*slices.Max(heights)}
+	g := &graph{Width: margin + across*(slices.Max(depths)+1), Height: margin + down*slices.Max(heights)}
 	placed := make([]int, len(heights))
 	for i, state := range m.Busiest {
 		depth := depths[i]
 		placed[depth]++
 		g.Nodes = append(g.Nodes, graphNode{
-			X: margin + across*depth, Y: margin/2 + (g.Height-margin)*(2*placed[depth]-1)/(2*heights[depth]), Start: state.Start,
+			X: margin + across*depth, Y: margin/2 + (g.Height-margin)*(2*placed[depth]-1)/(2*heights[depth]), Start: state.Start, Caption: clip(state.Title, 44),
 			Radius: 5 + min(int(math.Log2(float64(max(state.Visits, 1)))), 9), Title: name(state.Title) + "; visited " + times(int64(state.Visits)),
 		})
 	}

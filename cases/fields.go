@@ -20,6 +20,14 @@ func FieldsOf(spec *env.Spec) *Fields {
 	return &Fields{env.FieldNames(spec.WithoutBudget().Observation), env.FieldNames(spec.Measurements), env.FieldNames(spec.Actions.Box)}
 }
 
+// New begins a case of a system. Whatever records one starts here, so that each names its [Fields].
+func New(spec *env.Spec, start env.Start) *Case {
+	return &Case{
+		Version: Version, SystemName: spec.Name, SystemVersion: spec.Version, Fields: FieldsOf(spec),
+		Seed: start.Seed, Start: start.Values, ActionNames: map[int]string{},
+	}
+}
+
 // TraceFits returns an error unless the recording can be compared with what the system
 // reports. Of a case without [Fields] it can check only how many numbers there are.
 func (c *Case) TraceFits(spec *env.Spec) error {

@@ -109,13 +109,9 @@ func row(values []float64, rows, index int) []float64 {
 // asCase views the episode so far as a case of a failure in its latest step.
 func (e *Episode) asCase(spec *env.Spec, failure env.Failure, stderr string) *cases.Case {
 	kind := spec.Failures[failure.Kind]
-	c := &cases.Case{
-		Version: cases.Version, Failure: kind.Name, Signature: failure.Signature, Risk: kind.Risk,
-		SystemName: spec.Name, SystemVersion: spec.Version, Stderr: stderr,
-		Episode: e.Number, Step: e.Steps[len(e.Steps)-1].Number,
-		Seed: e.Start.Seed, Start: e.Start.Values, ActionNames: map[int]string{}, Trace: []cases.Moment{e.Moment(0)},
-		Fields: cases.FieldsOf(spec),
-	}
+	c := cases.New(spec, e.Start)
+	c.Failure, c.Signature, c.Risk, c.Stderr = kind.Name, failure.Signature, kind.Risk, stderr
+	c.Episode, c.Step, c.Trace = e.Number, e.Steps[len(e.Steps)-1].Number, []cases.Moment{e.Moment(0)}
 	if c.Start == nil {
 		c.Start = map[string]float64{}
 	}

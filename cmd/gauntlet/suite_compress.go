@@ -15,11 +15,12 @@ import (
 )
 
 func compressCommand(out *output) *cli.Command {
-	size := countFlag("size", 0, "keep or generate at most `N` cases (required)")
+	size := countFlag("size", 0, "keep or generate at most `N` cases")
+	steps := countFlag("steps", 0, "keep or generate at most `N` steps in all")
 	return &cli.Command{
 		Name: "compress", Usage: "keep a few cases in which the system behaves as it does in all of them", ArgsUsage: "SUITE|DIR",
 		Flags: []cli.Flag{
-			size,
+			size, steps,
 			&cli.StringFlag{Name: "out", Usage: "write them to a new `SUITE`", Required: true},
 			&cli.StringFlag{Name: "method", Value: compress.Cover, Usage: "choose by `NAME`: cover, farthest or random, or generate new inputs by vae or pivot"},
 			&cli.StringFlag{Name: "distance", Usage: "use the learned distance in `FILE` in place of the exact one"},
@@ -32,12 +33,12 @@ func compressCommand(out *output) *cli.Command {
 			if err != nil {
 				return err
 			}
-			if !size.IsSet() {
-				return run.Inputf("say how many cases to keep, with --size N")
+			if !size.IsSet() && !steps.IsSet() {
+				return run.Inputf("say how much to keep, with --size N or --steps N")
 			}
 			result, err := run.Compress(ctx, source, run.Compressing{
 				Config: c.String("config"), Distance: c.String("distance"), Method: c.String("method"),
-				Size: c.Int("size"), Seed: int64(c.Int("seed")), Compare: c.Bool("compare"), Out: c.String("out"),
+				Size: c.Int("size"), Steps: c.Int("steps"), Seed: int64(c.Int("seed")), Compare: c.Bool("compare"), Out: c.String("out"),
 			})
 			if err != nil {
 				return err
@@ -49,7 +50,7 @@ func compressCommand(out *output) *cli.Command {
 }
 
 func describeCompression(w io.Writer, r *compress.Result, dir string) {
-	fmt.Fprintf(w, "Compressed %s with %s to %d by the %s method.\n", count(r.Cases, "case"), count(r.Behaviours, "distinct behaviour"), len(r.Kept), r.Method)
+	fmt.Fprintf(w, "Compressed %s with %s to %d by the %s method, with %s in all.\n", count(r.Cases, "case"), count(r.Behaviours, "distinct behaviour"), len(r.Kept), r.Method, count(r.Steps, "step"))
 	fmt.Fprintf(w, "The covering radius is %.3f and the mean distance %.3f; random choice gives %.3f and %.3f.\n", r.Radius, r.Mean, r.Random.Radius, r.Random.Mean)
 	if len(r.Comparison) > 0 {
 		fmt.Fprintf(w, "  %6s  %-8s  %6s  %6s\n", "size", "method", "radius", "mean")
@@ -61,7 +62,7 @@ func describeCompression(w io.Writer, r *compress.Result, dir string) {
 		fmt.Fprintf(w, "%d of the generated cases met no failure.\n", r.Passing)
 	}
 	if len(r.Dropped) > 0 {
-		fmt.Fprintf(w, "No case is left for %s; a larger --size may keep one.\n", strings.Join(r.Dropped, ", "))
+		fmt.Fprintf(w, "No case is left for %s; a larger suite may keep one.\n", strings.Join(r.Dropped, ", "))
 	}
 	fmt.Fprintf(w, "The suite is in %s, and its report in %s.\n", dir, filepath.Join(dir, report.File))
 }

@@ -20,8 +20,9 @@ type Compressing struct {
 	// Config, if set, names the cases' system. Distance, if set, is a learned distance's file.
 	Config, Distance string
 	Method           string
-	Size             int
-	Seed             int64
+	// Size bounds the cases and Steps their steps in all. One of them may be zero.
+	Size, Steps int
+	Seed        int64
 	// Compare also scores the other methods, and smaller sizes.
 	Compare bool
 	Out     string
@@ -39,7 +40,9 @@ func Compress(ctx context.Context, source string, c Compressing) (*compress.Resu
 	if err != nil {
 		return nil, err
 	}
-	if most := compress.MaxPairs / len(entries); min(c.Size, len(entries)) > most {
+	if most := compress.MaxPairs / len(entries); c.Size == 0 {
+		c.Size = most
+	} else if min(c.Size, len(entries)) > most {
 		return nil, Inputf("--size is %d; for %d cases the limit is %d", c.Size, len(entries), most)
 	}
 	if groups := bySystem(entries, c.Config == ""); len(groups) > 1 {
@@ -60,7 +63,7 @@ func Compress(ctx context.Context, source string, c Compressing) (*compress.Resu
 		return nil, err
 	}
 	result, err := c.on(ctx, game, entries)
-	if errors.Is(err, compress.ErrUnplayable) || errors.Is(err, env.ErrBadStart) {
+	if errors.Is(err, compress.ErrUnplayable) || errors.Is(err, compress.ErrTooFewSteps) || errors.Is(err, env.ErrBadStart) {
 		return nil, InputError{err}
 	} else if err != nil {
 		return nil, err
@@ -87,7 +90,8 @@ func (c Compressing) on(ctx context.Context, game env.Game, entries []suite.Entr
 	originals := make([]compress.Original, len(entries))
 	for i, entry := range entries {
 		originals[i] = compress.Original{Name: entry.Name(), Case: entry.Case}
-		if originals[i].Actions, err = entry.ActionsFor(game.Spec()); err != nil {
+		originals[i].Actions, err = entry.ActionsFor(game.Spec())
+		if err = cmp.Or(err, entry.TraceFits(game.Spec())); err != nil {
 			return nil, Inputf("%s: %w", entry.Path, err)
 		}
 	}
@@ -99,7 +103,12 @@ func (c Compressing) on(ctx context.Context, game env.Game, entries []suite.Entr
 	if err != nil {
 		return nil, err
 	}
-	result, err := whole.Compress(ctx, c.Method, c.Size)
+	var result *compress.Result
+	if c.Steps == 0 {
+		result, err = whole.Compress(ctx, c.Method, c.Size)
+	} else if result, err = whole.Within(ctx, c.Method, c.Size, c.Steps); err == nil {
+		c.Size = len(result.Kept)
+	}
 	if err != nil {
 		return nil, err
 	}

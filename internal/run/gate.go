@@ -77,6 +77,9 @@ func (g Gating) run(ctx context.Context, source string, watcher Watcher) (*gate.
 		return nil, context.Cause(ctx)
 	}
 	slices.SortFunc(result.Cases, func(a, b gate.Outcome) int { return cmp.Compare(a.Case, b.Case) })
+	if !g.Search && slices.ContainsFunc(result.Cases, tookAnotherPath) {
+		result.Note("Some fixed cases took another path than recorded, and may only just miss their failure; --search looks for it nearby.")
+	}
 	if g.Out != "" {
 		entries = append(entries, result.NewCases(filepath.Dir(paths[0]))...)
 	}
@@ -93,6 +96,9 @@ func (g Gating) run(ctx context.Context, source string, watcher Watcher) (*gate.
 	}
 	return result, writeSuite(g.Out, entries, "run", source, result)
 }
+
+// tookAnotherPath matters because a shrunk case lies at the edge of its failure.
+func tookAnotherPath(o gate.Outcome) bool { return o.Status == gate.Fixed && o.FirstDifference != nil }
 
 // judge gives the verdict, by the baseline that was read or else the one that it writes.
 func (g Gating) judge(result *gate.Result, baseline *gate.Baseline) error {

@@ -116,10 +116,8 @@ func (s *Suite) project(row []float64) (input, error) {
 // play takes the prefix, holds the legal action nearest to the one wanted, and records the
 // episode as a case. One that meets no failure watches for that of its model.
 func (s *Suite) play(start env.Start, prefix []env.Action, wanted []float64, model *cases.Case) (input, error) {
-	c := &cases.Case{
-		Version: cases.Version, Failure: model.Failure, Risk: model.Risk, ActionNames: map[int]string{},
-		SystemName: s.spec.Name, SystemVersion: s.spec.Version, Seed: start.Seed, Start: start.Values,
-	}
+	c := cases.New(s.spec, start)
+	c.Failure, c.Risk = model.Failure, model.Risk
 	made, passes := Original{Name: "generated", Case: c}, true
 	var action env.Action
 	now, err := s.solo.Reset(start)

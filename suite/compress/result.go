@@ -25,8 +25,10 @@ type Result struct {
 	// Cases counts the originals, and Behaviours those that the distance tells apart.
 	Cases      int `json:"cases"`
 	Behaviours int `json:"behaviours"`
+	// Steps is the length of the cases kept, in all.
+	Steps int `json:"steps"`
 	Score
-	// Random is the mean score of random choices of the size asked for.
+	// Random is the mean score of random choices of the size or the steps asked for.
 	Random Score `json:"random"`
 	// Passing counts the generated cases that met no failure.
 	Passing int `json:"passing"`
@@ -65,8 +67,12 @@ func (s *Suite) Compress(ctx context.Context, method string, size int) (*Result,
 	if err != nil {
 		return nil, err
 	}
+	return s.describe(method, kept, s.baseline(size)), nil
+}
+
+func (s *Suite) describe(method string, kept []input, random Score) *Result {
 	covered := s.cover(kept)
-	r := &Result{Method: method, Cases: len(s.inputs), Behaviours: len(s.behaviours), Score: covered.Score, Random: s.baseline(size), Dropped: []string{}}
+	r := &Result{Method: method, Cases: len(s.inputs), Behaviours: len(s.behaviours), Score: covered.Score, Random: random, Steps: stepsOf(kept), Dropped: []string{}}
 	for _, in := range kept {
 		r.Kept = append(r.Kept, Kept{Case: in.Case, State: env.DescribeValues(s.spec.Observation, in.state.Observation), Action: s.spec.Actions.Describe(in.state.Held)})
 		if in.passes {
@@ -90,7 +96,7 @@ func (s *Suite) Compress(ctx context.Context, method string, size int) (*Result,
 		name := cmp.Or(r.Kept[i].Original, "generated")
 		r.Kept[i].File = fmt.Sprintf("%0*d-%s.json", len(strconv.Itoa(len(kept))), i+1, strings.TrimSuffix(name, filepath.Ext(name)))
 	}
-	return r, nil
+	return r
 }
 
 // chart draws the latent map. Methods that have no autoencoder borrow the one that knows behaviour.
@@ -115,12 +121,16 @@ func (s *Suite) chart(r *Result, kept []input, covered coverage) {
 	}
 }
 
-// baseline draws fewer times for a suite so large that one draw is slow, and then varies little.
-func (s *Suite) baseline(size int) (mean Score) {
+func (s *Suite) baseline(size int) Score {
 	size = min(size, len(s.inputs))
+	return s.meanScore(size, func(random *env.Random) []input { return s.sample(size, random) })
+}
+
+// meanScore draws fewer times for a suite so large that one draw is slow, and then varies little.
+func (s *Suite) meanScore(size int, draw func(*env.Random) []input) (mean Score) {
 	random, draws := env.NewRandom(s.seed, "baseline"), min(max(mostWork/measuringCost/(size*len(s.behaviours)), 1), RandomDraws)
 	for range draws {
-		score := s.cover(s.sample(size, random)).Score
+		score := s.cover(draw(random)).Score
 		mean.Radius, mean.Mean = mean.Radius+score.Radius/float64(draws), mean.Mean+score.Mean/float64(draws)
 	}
 	return mean

@@ -120,6 +120,10 @@ func (r *Result) Excuse(b *Baseline) {
 			r.NewlyFixed = append(r.NewlyFixed, o.Case)
 		}
 		o.New = o.unknown(known)
+		// What a case would have shown after the system broke down is not known.
+		if o.Failed() && len(o.New) == 0 && o.Cause != "" {
+			o.Status = Inconclusive
+		}
 		o.Known = o.Failed() && len(o.New) == 0
 		delete(byCase, o.Case)
 		for _, finding := range o.Findings {

@@ -79,10 +79,7 @@ func (s *Scorer) Case(sequence Sequence) (*cases.Case, error) {
 	if _, err := s.Path(sequence); err != nil {
 		return nil, err
 	}
-	c := &cases.Case{
-		Version: cases.Version, Fields: cases.FieldsOf(s.spec), SystemName: s.spec.Name, SystemVersion: s.spec.Version,
-		Seed: sequence.Start.Seed, Start: sequence.Start.Values, ActionNames: map[int]string{},
-	}
+	c := cases.New(s.spec, sequence.Start)
 	state, err := s.reset(sequence.Start, original)
 	for i := 0; err == nil; i++ {
 		c.Trace = append(c.Trace, cases.Moment{Observation: slices.Clone(state.Observation), Measurements: slices.Clone(state.Measurements)})

@@ -194,11 +194,8 @@ func (s *search) realise(test *Test) error {
 		hold = max(1, min(hold, spec.Horizon-len(choice.prefix)))
 	}
 	actions := slices.Concat(choice.prefix, slices.Repeat([]env.Action{choice.move.Action}, hold))
-	test.Case = &cases.Case{
-		Version: cases.Version, Failure: original.Failure, Risk: spec.Failures[slices.Index(spec.FailureNames(), original.Failure)].Risk,
-		SystemName: spec.Name, SystemVersion: spec.Version, Seed: choice.start.Seed, Start: choice.start.Values, ActionNames: map[int]string{},
-		Fields: cases.FieldsOf(spec),
-	}
+	test.Case = cases.New(spec, choice.start)
+	test.Case.Failure, test.Case.Risk = original.Failure, spec.Failures[slices.Index(spec.FailureNames(), original.Failure)].Risk
 	if s.Check {
 		played, err := s.check(test, actions)
 		if err != nil {

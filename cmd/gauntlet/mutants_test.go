@@ -9,6 +9,7 @@ import (
 
 	"github.com/gauntlet/gauntlet/internal/peertest"
 	"github.com/gauntlet/gauntlet/suite/mutation"
+	"github.com/gauntlet/gauntlet/suite/reduce"
 )
 
 func TestTheDocumentedPythonSystemIsScored(t *testing.T) {
@@ -25,5 +26,10 @@ func TestTheDocumentedPythonSystemIsScored(t *testing.T) {
 	s := resultOf[mutation.Summary](t, "suite", "score", walks, "--config", config)
 	if s.Killed != 3 || s.Singles[0].Severity != mutation.Missed || s.Singles[1].Severity != mutation.Needless {
 		t.Errorf("got %+v", s)
+	}
+	byKills := resultOf[reduce.Result](t, "suite", "reduce", walks, "--config", config, "--out", t.TempDir())
+	byLabels := resultOf[reduce.Result](t, "suite", "reduce", walks, "--size", 1, "--out", t.TempDir())
+	if byKills.Mutants.Killed.Kept != 3 || byKills.Steps.Kept > 4 || byLabels.Mutants != nil || byLabels.Labels.Kept != 3 {
+		t.Errorf("reduced to %+v and %+v", byKills, byLabels)
 	}
 }

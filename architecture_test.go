@@ -20,7 +20,7 @@ var layers = [][]string{
 	{"agent", "distance", "internal/influence"},
 	{"train", "suite/labels"},
 	{"suite/mutation"},
-	{"suite", "suite/compress", "suite/shrink", "suite/reduce", "suite/transfer", "suite/criticality"},
+	{"suite", "suite/compress", "suite/evolve", "suite/shrink", "suite/reduce", "suite/transfer", "suite/criticality"},
 	{"suite/gate"},
 	{"internal/catalog", "internal/dataset", "internal/stats"},
 	{"internal/comparison"},

@@ -48,6 +48,13 @@ func (p *progress) Progress(tally train.Tally, done float64) {
 		left := time.Duration(min(elapsed*(1-done)/(done-p.firstDone), 1e9)) * time.Second
 		line += fmt.Sprintf("  %.0f steps/s  %v left", float64(tally.Steps-p.firstSteps)/elapsed, left)
 	}
+	p.show(line, done)
+}
+
+// share reports work that is not counted in steps.
+func (p *progress) share(done float64) { p.show(fmt.Sprintf("%3.0f%%", 100*done), done) }
+
+func (p *progress) show(line string, done float64) {
 	switch {
 	case p.columns > 0:
 		// The bar gives way to the figures on a narrow terminal.

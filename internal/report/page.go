@@ -108,6 +108,9 @@ type chart struct {
 	Percent bool   `json:"percent,omitempty"`
 	Stairs  bool   `json:"stairs,omitempty"`
 	Lines   []line `json:"lines"`
+	// Unit is what x counts, if not steps. A Floating chart need not reach down to zero.
+	Unit     string `json:"unit,omitempty"`
+	Floating bool   `json:"floating,omitempty"`
 	// Spans name stretches of the run, and every other one is shaded.
 	Spans []span `json:"spans,omitempty"`
 }

@@ -15,6 +15,7 @@ import (
 var suiteSections = []suiteSection{
 	section("build", viewBuild),
 	section("compress", viewCompress),
+	section("evolve", viewEvolve),
 	section("transfer", viewTransfer),
 	section("criticality", viewCriticality),
 	section("reduce", viewReduce),

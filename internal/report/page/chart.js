@@ -79,7 +79,7 @@ class Plot {
         svg("line", { class: chart.margin && level === 0 ? "zero" : "rule-line", x1: left, x2: right, y1: this.y(level), y2: this.y(level) }),
         svg("text", { x: left - 6, y: this.y(level) + 4, "text-anchor": "end" }, labels[i]),
       ]),
-      ...steps.map((step) => svg("text", { x: this.x(step), y: height - 6, "text-anchor": this.x(step) > right - 12 ? "end" : "middle" }, step ? short(step) : "step 0")),
+      ...steps.map((step) => svg("text", { x: this.x(step), y: height - 6, "text-anchor": this.x(step) > right - 12 ? "end" : "middle" }, step ? short(step) : chart.unit ? "0" : "step 0")),
       ...this.lines.filter((line) => line.low).map((line) => this.band(line)),
       ...this.lines.toReversed().map((line) => this.curve(line)),
       this.cursor,
@@ -135,7 +135,7 @@ function addChart(holder, chart) {
       return key(line, " ", html("b", {}, plot.format(line.y[i], 3)), range);
     });
     const span = spanAt(chart, step);
-    readout.replaceChildren(`step ${number(step)}`, span ? `, ${span.name}` : "", html("ul", { class: "legend" }, ...values));
+    readout.replaceChildren(`${chart.unit ?? "step"} ${number(step)}`, span ? `, ${span.name}` : "", html("ul", { class: "legend" }, ...values));
     Object.assign(readout.style, step > plot.last / 2 ? { left: 0, right: "auto" } : { left: "auto", right: 0 });
   };
   plot.root.tabIndex = 0;

@@ -1,6 +1,7 @@
 package evolve
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 )
@@ -11,6 +12,7 @@ const crossChance, mutateChance, newcomerChance = 0.3, 0.1, 0.1
 type individual struct {
 	suite []*sequence
 	score int
+	steps int
 }
 
 // breed is Reichstaller's evolution. In phases, suites begin with one sequence and grow at even intervals.
@@ -20,10 +22,10 @@ func (r *search) breed(inPhases, penguin bool) {
 	if inPhases {
 		size = 1
 	}
-	add := func(suite []*sequence) { population = append(population, individual{suite, r.evaluate(suite)}) }
-	// The older of two equals survives.
+	add := func(suite []*sequence) { population = append(population, r.rate(suite)) }
+	// Of two with equal scores the shorter survives, and then the older.
 	rank := func() {
-		slices.SortStableFunc(population, func(a, b individual) int { return b.score - a.score })
+		slices.SortStableFunc(population, func(a, b individual) int { return cmp.Or(b.score-a.score, a.steps-b.steps) })
 		population = population[:r.Population]
 	}
 	for range r.Population {
@@ -34,8 +36,7 @@ func (r *search) breed(inPhases, penguin bool) {
 		if due := (r.Size*(generation+1) + r.Generations - 1) / r.Generations; size < due {
 			size = due
 			for i := range population {
-				population[i].suite = r.fill(population[i].suite, size)
-				population[i].score = r.evaluate(population[i].suite)
+				population[i] = r.rate(r.fill(population[i].suite, size))
 			}
 			rank()
 		}
@@ -55,6 +56,11 @@ func (r *search) breed(inPhases, penguin bool) {
 		}
 		rank()
 	}
+}
+
+func (r *search) rate(suite []*sequence) individual {
+	score := r.evaluate(suite)
+	return individual{suite, score, r.tally.Steps}
 }
 
 func (r *search) child(a, b []*sequence, penguin bool) []*sequence {

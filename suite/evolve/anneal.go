@@ -1,6 +1,7 @@
 package evolve
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -10,14 +11,43 @@ const hot, cold = 0.8, 0.15
 
 // anneal improves a greedy suite by small edits, and takes a worse one now and then.
 func (r *search) anneal() {
-	suite := r.greedy(max(r.pool/10, 1))
-	switch {
-	case !r.running():
-	case r.aggregation == Sum || r.Size == 1:
-		r.annealOne(suite)
-	default:
-		r.annealAll(suite)
+	if r.aggregation == Sum || r.Size == 1 {
+		if suite := r.greedy(r.firstWalks(max(r.pool/10, 1))); r.running() {
+			r.annealOne(suite)
+		}
+		return
 	}
+	// Rare kills decide the maximum, so none that turns up is forgotten.
+	best := make(champions, len(r.spec.Mutants))
+	for _, walk := range r.firstWalks(r.pool) {
+		r.evaluate([]*sequence{walk})
+		best.offer(walk)
+	}
+	if suite := r.greedy(best.beside(r.walks[:1])); r.running() {
+		r.annealAll(suite, best)
+		r.greedy(best.beside(r.best))
+	}
+}
+
+// champions holds the sequence that kills each mutant most severely, and of those the deadliest.
+type champions []*sequence
+
+func (c champions) offer(q *sequence) {
+	for mutant, kill := range q.kills {
+		if old := c[mutant]; kill != 0 && (old == nil || cmp.Or(kill.Severity()-old.kills[mutant].Severity(), q.weight-old.weight) > 0) {
+			c[mutant] = q
+		}
+	}
+}
+
+func (c champions) beside(others []*sequence) []*sequence {
+	all := slices.Clone(others)
+	for _, q := range c {
+		if q != nil && !slices.ContainsFunc(all, q.same) {
+			all = append(all, q)
+		}
+	}
+	return all
 }
 
 // edits is how many annealing tries. Each is a new sequence, and so dearer than most evaluations.
@@ -56,14 +86,15 @@ func weakest(suite []*sequence) (slot int) {
 	return slot
 }
 
-func (r *search) annealAll(suite []*sequence) {
+func (r *search) annealAll(suite []*sequence, best champions) {
 	// A mutant that is killed twice frees one of its killers, so the sum counts a little.
 	const spare = 0.05
-	score := r.bestScore
+	score := r.measure(suite).Max
 	for edit := 0; edit < r.edits() && r.running(); edit++ {
 		slot := r.random.IntN(len(suite))
 		old := suite[slot]
 		suite[slot] = r.edit(old, r.random)
+		best.offer(suite[slot])
 		next := r.evaluate(suite)
 		// Most edits are neutral here, so the same wandering takes a lower temperature.
 		if r.accepts(3*(float64(next-score)+spare*float64(suite[slot].weight-old.weight)), edit) {

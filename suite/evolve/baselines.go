@@ -9,14 +9,14 @@ func (r *search) sample() {
 	}
 }
 
-// greedy fills each slot in turn with the one of so many walks that adds most.
-func (r *search) greedy(walks int) []*sequence {
+// greedy fills each slot in turn with the candidate that adds most.
+func (r *search) greedy(candidates []*sequence) []*sequence {
 	var suite []*sequence
 	for slot := 0; slot < r.Size && r.running(); slot++ {
 		suite = append(suite, nil)
-		best, highest := r.walk(0), -1
-		for i := 0; i < walks && r.running(); i++ {
-			suite[slot] = r.walk(i)
+		best, highest := candidates[0], -1
+		for i := 0; i < len(candidates) && r.running(); i++ {
+			suite[slot] = candidates[i]
 			if score := r.evaluate(suite); score > highest {
 				best, highest = suite[slot], score
 			}

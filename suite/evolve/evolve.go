@@ -120,7 +120,7 @@ func (s *Space) Search(ctx context.Context, method Method, aggregation Aggregati
 	case Anneal:
 		r.anneal()
 	case Greedy:
-		r.greedy(s.pool)
+		r.greedy(r.firstWalks(s.pool))
 	case Random:
 		r.sample()
 	default:

@@ -81,6 +81,14 @@ func (s *Space) walk(number int) *sequence {
 	return s.walks[number]
 }
 
+func (r *search) firstWalks(count int) []*sequence {
+	for number := range count {
+		r.check(r.ctx.Err())
+		r.walk(number)
+	}
+	return r.walks[:count]
+}
+
 // begin makes the draft a sequence's first steps, and returns the node after them, or nil if the episode is over.
 func (s *Space) begin(q *sequence, steps int) *mutation.Node {
 	s.draft.Start, s.draft.Actions = q.Start, append(s.draft.Actions[:0], q.Actions[:steps]...)

@@ -184,7 +184,7 @@ func (r *search) note(suite []*sequence, score, cost int) {
 func (r *search) pruned() []*sequence {
 	kept := slices.Clone(r.best)
 	slices.SortStableFunc(kept, func(a, b *sequence) int { return b.weight - a.weight })
-	for i := len(kept) - 1; i >= 0; i-- {
+	for i := range slices.Backward(kept) {
 		if rest := slices.Concat(kept[:i], kept[i+1:]); r.aggregation.Of(r.measure(rest)) == r.bestScore {
 			kept = rest
 		}

@@ -18,7 +18,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"gauntlet": main, "ladder": ladder, "rover": rover})
+	testscript.Main(m, map[string]func(){"gauntlet": main, "kettle": kettle, "ladder": ladder, "rover": rover})
 }
 
 func TestScripts(t *testing.T) {

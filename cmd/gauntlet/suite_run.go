@@ -26,7 +26,7 @@ func suiteRunCommand(out *output) *cli.Command {
 			&cli.StringFlag{Name: "baseline", Usage: "let the known failures in `FILE` pass"},
 			&cli.StringFlag{Name: "write-baseline", Usage: "accept all that fails now as known, and list it in `FILE`"},
 			&cli.BoolFlag{Name: "exact", Usage: "also fail a case when the system departs from its recording"},
-			&cli.BoolFlag{Name: "search", Usage: "search near each case that no longer fails, starting from its actions"},
+			&cli.BoolFlag{Name: "search", Usage: "search near each case that no longer fails, starting from its actions; --search=false turns it off", DefaultText: "on for real-valued actions"},
 			&cli.StringFlag{Name: "policy", Usage: "play the policy of the run or the file at `PATH` from the start of each case that no longer fails"},
 			countFlag("steps", 0, "give the search and the policy `N` steps each for a case (default: 20 times its length, at least 200; ten times that to search a built-in system)"),
 			newKeyFlag("seed", "the seed `N` of the search and the policy"),
@@ -42,10 +42,14 @@ func suiteRunCommand(out *output) *cli.Command {
 			if err != nil {
 				return err
 			}
+			var search *bool
+			if given := c.Bool("search"); c.IsSet("search") {
+				search = &given
+			}
 			bar := newProgress(out.stderr)
 			result, err := run.Gate(ctx, source, run.Gating{
 				Replaying: run.Replaying{Config: c.String("config"), Overrides: changes, Learned: c.String("learned"), Runs: c.Int("runs")},
-				Exact:     c.Bool("exact"), Jobs: c.Int("jobs"), Policy: c.String("policy"), Search: c.Bool("search"), Steps: int64(c.Int("steps")),
+				Exact:     c.Bool("exact"), Jobs: c.Int("jobs"), Policy: c.String("policy"), Search: search, Steps: int64(c.Int("steps")),
 				JUnit: c.String("junit"), Baseline: c.String("baseline"), WriteBaseline: c.String("write-baseline"), Out: c.String("out"),
 			}, bar)
 			if bar.clear(); err != nil {

@@ -24,8 +24,9 @@ type Gating struct {
 	Jobs int
 	// Policy, if set, is a run folder or a policy's file. Steps is its budget for each case, and the search's.
 	Policy string
-	Search bool
 	Steps  int64
+	// Search is nil where the system's kind of actions is to decide.
+	Search *bool
 
 	JUnit, Baseline, WriteBaseline, Out string
 }
@@ -77,9 +78,6 @@ func (g Gating) run(ctx context.Context, source string, watcher Watcher) (*gate.
 		return nil, context.Cause(ctx)
 	}
 	slices.SortFunc(result.Cases, func(a, b gate.Outcome) int { return cmp.Compare(a.Case, b.Case) })
-	if !g.Search && slices.ContainsFunc(result.Cases, tookAnotherPath) {
-		result.Note("Some fixed cases took another path than recorded, and may only just miss their failure; --search looks for it nearby.")
-	}
 	if g.Out != "" {
 		entries = append(entries, result.NewCases(filepath.Dir(paths[0]))...)
 	}
@@ -96,9 +94,6 @@ func (g Gating) run(ctx context.Context, source string, watcher Watcher) (*gate.
 	}
 	return result, writeSuite(g.Out, entries, "run", source, result)
 }
-
-// tookAnotherPath matters because a shrunk case lies at the edge of its failure.
-func tookAnotherPath(o gate.Outcome) bool { return o.Status == gate.Fixed && o.FirstDifference != nil }
 
 // judge gives the verdict, by the baseline that was read or else the one that it writes.
 func (g Gating) judge(result *gate.Result, baseline *gate.Baseline) error {

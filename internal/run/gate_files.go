@@ -15,15 +15,20 @@ import (
 	"github.com/gauntlet/gauntlet/suite/gate"
 )
 
-// check refuses flags that would be ignored or lose a file, and reads the baseline, if any.
-func (g Gating) check(source string) (*gate.Baseline, error) {
+// refuseIgnored refuses flags that would have no effect on a run with probes, or on one without.
+func (g Gating) refuseIgnored(probes bool) error {
 	applicable := []string{"system", "tolerance"}
-	if g.probes() {
+	if probes {
 		applicable = append(applicable, "seed", "objective.budget", "objective.costs", "objective.rest")
 	} else if g.Steps > 0 {
-		return nil, Inputf("--steps is the budget of --search and --policy; give one of them")
+		return Inputf("--steps is the budget of --search and --policy; give one of them")
 	}
-	if err := cmp.Or(refuseInapplicable("suite run", g.Overrides, applicable), refuseUsed(g.Out)); err != nil {
+	return refuseInapplicable("suite run", g.Overrides, applicable)
+}
+
+// check refuses flags that no system would heed or that lose a file, and reads the baseline, if any.
+func (g Gating) check(source string) (*gate.Baseline, error) {
+	if err := cmp.Or(g.refuseIgnored(true), refuseUsed(g.Out)); err != nil {
 		return nil, err
 	}
 	for _, path := range []string{g.Baseline, g.WriteBaseline, g.JUnit} {

@@ -19,7 +19,14 @@ const (
 	builtInEffort = 10
 )
 
-func (g Gating) probes() bool { return g.Search || g.Policy != "" }
+// searches is true by default for real-valued actions: a shrunk case lies at the edge of its
+// failure, so a change that mends nothing could pass for a fix.
+func (g Gating) searches(spec *env.Spec) bool {
+	if g.Search != nil {
+		return *g.Search
+	}
+	return !spec.Actions.Finite()
+}
 
 // play runs cases that share a system, and adds their outcomes to the result.
 func (g Gating) play(ctx context.Context, entries []suite.Entry, result *gate.Result, done func(*gate.Outcome)) error {
@@ -78,13 +85,17 @@ func (g Gating) play(ctx context.Context, entries []suite.Entry, result *gate.Re
 }
 
 func (g Gating) rig(job *Job, system env.Game, first suite.Entry) (rig gate.Rig, err error) {
-	if rig.Game, err = g.game(job, system, first.Path, first.Case); err != nil || !g.probes() {
+	if rig.Game, err = g.game(job, system, first.Path, first.Case); err != nil {
 		return rig, err
+	}
+	searches := g.searches(rig.Game.Spec())
+	if !searches && g.Policy == "" {
+		return rig, g.refuseIgnored(false)
 	}
 	if rig.Terms, err = job.onTerms(rig.Game); err != nil {
 		return rig, err
 	}
-	if g.Search {
+	if searches {
 		effort := builtInEffort
 		if job.isOutside() {
 			effort = 1

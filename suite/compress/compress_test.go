@@ -120,6 +120,10 @@ func TestGeneratedCasesAreValidAndReplayAsRecorded(t *testing.T) {
 			if err != nil || replayed.FirstDifference != nil || kept.Original != "" {
 				t.Errorf("%s: %+v replayed as %+v, %v", method, kept, replayed, err)
 			}
+			c := kept.Case
+			if fell := math.Abs(c.Trace[len(c.Trace)-1].Observation[0]-50) <= 5; fell != (c.Failure != "") || fell != (c.Risk > 0) {
+				t.Errorf("%s: fell is %v, with the failure %q and the risk %v", method, fell, c.Failure, c.Risk)
+			}
 		}
 	}
 	in := must(s.project([]float64{(49 - s.coding.mean[0]) / s.coding.spread[0], 99}))

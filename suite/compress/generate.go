@@ -106,18 +106,17 @@ func (s *Suite) project(row []float64) (input, error) {
 			}
 			start.Values[field.Name] = min(max(value, field.Min), field.Max)
 		}
-		if in, err := s.play(start, prefix, wanted, model.Case); !errors.Is(err, env.ErrBadStart) && !errors.Is(err, env.ErrLost) {
+		if in, err := s.play(start, prefix, wanted); !errors.Is(err, env.ErrBadStart) && !errors.Is(err, env.ErrLost) {
 			return in, err
 		}
 	}
-	return s.play(model.state.Start, model.state.Prefix, wanted, model.Case)
+	return s.play(model.state.Start, model.state.Prefix, wanted)
 }
 
 // play takes the prefix, holds the legal action nearest to the one wanted, and records the
-// episode as a case. One that meets no failure watches for that of its model.
-func (s *Suite) play(start env.Start, prefix []env.Action, wanted []float64, model *cases.Case) (input, error) {
+// episode as a case.
+func (s *Suite) play(start env.Start, prefix []env.Action, wanted []float64) (input, error) {
 	c := cases.New(s.spec, start)
-	c.Failure, c.Risk = model.Failure, model.Risk
 	made, passes := Original{Name: "generated", Case: c}, true
 	var action env.Action
 	now, err := s.solo.Reset(start)

@@ -17,7 +17,7 @@ var layers = [][]string{
 	{"env/conformance", "env/corridor", "env/protocol", "drawing"},
 	{"env/robot"},
 	{"env/*", "nn/*", "policy", "replay", "cases"},
-	{"agent", "distance", "internal/influence"},
+	{"agent", "distance", "internal/controller", "internal/influence"},
 	{"train", "suite/labels"},
 	{"suite/mutation"},
 	{"suite", "suite/compress", "suite/evolve", "suite/shrink", "suite/reduce", "suite/transfer", "suite/criticality"},

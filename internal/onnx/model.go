@@ -15,12 +15,13 @@ type Type int
 // The types that are supported.
 const (
 	Float  Type = 1
+	Int32  Type = 6
 	Int64  Type = 7
 	Bool   Type = 9
 	Double Type = 11
 )
 
-var typeNames = map[Type]string{Float: "float32", Int64: "int64", Bool: "bool", Double: "float64"}
+var typeNames = map[Type]string{Float: "float32", Int32: "int32", Int64: "int64", Bool: "bool", Double: "float64"}
 
 func (t Type) String() string { return typeNames[t] }
 
@@ -31,7 +32,7 @@ func (t Type) round(values []float64) []float64 {
 		for i, v := range values {
 			values[i] = float64(float32(v))
 		}
-	case Int64:
+	case Int32, Int64:
 		for i, v := range values {
 			values[i] = math.Trunc(v)
 		}
@@ -84,7 +85,8 @@ type Node struct {
 	Attributes      Attributes
 }
 
-// Attributes hold an int, a []int, a float32, a Tensor or a Graph each.
+// Attributes hold an int, a []int, a float32, a Tensor or a Graph each. Those that were read may
+// also hold a string or a []float32.
 type Attributes map[string]any
 
 // Tensor holds its elements in row order. Whatever the type, they are kept as float64, which

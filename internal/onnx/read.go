@@ -2,10 +2,8 @@ package onnx
 
 import (
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/gauntlet/gauntlet/internal/protobuf"
 )
@@ -27,6 +25,17 @@ const (
 type reader struct {
 	err          error
 	nodes, depth int
+	parts        int
+	beside       Beside
+}
+
+// maxParts bounds the names, ports and attributes, each of which takes far more memory than file.
+const maxParts = 10 * MaxNodes
+
+func (r *reader) countPart() {
+	if r.parts++; r.parts > maxParts {
+		r.fail(fmt.Errorf("it has more than %d names, attributes and dimensions", maxParts))
+	}
 }
 
 func (r *reader) fail(err error) { r.err = cmp.Or(r.err, err) }
@@ -66,11 +75,17 @@ func (r *reader) ints(m message, number int) (values []int) {
 }
 
 // Unmarshal reads a model's file. Weights kept in other files are refused.
-func Unmarshal(file []byte) (*Model, error) {
+func Unmarshal(file []byte) (*Model, error) { return UnmarshalWith(file, nil) }
+
+// Beside reads weights that a model keeps in another file, whose name the model chooses.
+type Beside func(name string, offset, length int64) ([]byte, error)
+
+// UnmarshalWith reads a model's file and the weights that it keeps in others.
+func UnmarshalWith(file []byte, beside Beside) (*Model, error) {
 	if len(file) > MaxFileSize {
 		return nil, fmt.Errorf("it is larger than %d MiB", MaxFileSize>>20)
 	}
-	r := &reader{}
+	r := &reader{beside: beside}
 	m := &Model{Producer: r.text(file, modelProducer), ProducerVersion: r.text(file, modelProducerVersion), Metadata: map[string]string{}}
 	r.each(file, func(f protobuf.Field) {
 		switch f.Number {
@@ -98,7 +113,7 @@ func (r *reader) graph(m message) Graph {
 	}
 	g := Graph{Name: r.text(m, graphName)}
 	r.each(m, func(f protobuf.Field) {
-		switch f.Number {
+		switch r.countPart(); f.Number {
 		case graphNode:
 			g.Nodes = append(g.Nodes, r.node(f.Bytes))
 		case graphConstant:
@@ -119,7 +134,7 @@ func (r *reader) node(m message) Node {
 	}
 	n := Node{Op: r.text(m, nodeOp), Domain: r.text(m, nodeDomain), Attributes: Attributes{}}
 	r.each(m, func(f protobuf.Field) {
-		switch f.Number {
+		switch r.countPart(); f.Number {
 		case nodeInput:
 			n.Inputs = append(n.Inputs, string(f.Bytes))
 		case nodeOutput:
@@ -142,6 +157,10 @@ func (r *reader) attribute(m message) any {
 		return r.tensor(r.find(m, attributeTensor).Bytes)
 	case kindGraph:
 		return r.graph(r.find(m, attributeGraph).Bytes)
+	case kindText:
+		return r.text(m, attributeText)
+	case kindFloats:
+		return r.floats(m, attributeFloats)
 	case kindInts:
 		return r.ints(m, attributeInts)
 	}
@@ -154,6 +173,7 @@ func (r *reader) port(m message) Port {
 	if shape := r.find(kind, typeShape); shape.Number != 0 {
 		p.Shape = []int{}
 		r.each(shape.Bytes, func(f protobuf.Field) {
+			r.countPart()
 			length := Batch
 			if fixed := r.find(f.Bytes, dimensionSize); fixed.Number != 0 {
 				length = int(fixed.Int())
@@ -162,37 +182,4 @@ func (r *reader) port(m message) Port {
 		})
 	}
 	return p
-}
-
-func (r *reader) tensor(m message) Tensor {
-	t := Tensor{Name: r.text(m, tensorName), Type: Type(r.find(m, tensorType).Int()), Shape: r.ints(m, tensorShape)}
-	width, raw := map[Type]int{Float: 4, Double: 8, Int64: 8, Bool: 1}[t.Type], r.find(m, tensorRaw).Bytes
-	if width == 0 || size(t.Shape) > MaxElements || len(raw) > MaxElements*width {
-		r.fail(fmt.Errorf("tensor %q must have at most %d elements of float32, float64, int64 or bool", t.Name, MaxElements))
-		return t
-	}
-	t.Data = NewTensor(Double, r.ints(m, tensorInts)).Data
-	r.each(m, func(f protobuf.Field) {
-		if f.Number == tensorFloats {
-			values, err := f.AppendFloats(nil)
-			r.fail(err)
-			t.Data = append(t.Data, NewTensor(Double, values).Data...)
-		}
-	})
-	for ; len(raw) >= width; raw = raw[width:] {
-		value := truth(raw[0] != 0)
-		switch t.Type {
-		case Float:
-			value = float64(math.Float32frombits(binary.LittleEndian.Uint32(raw)))
-		case Double:
-			value = math.Float64frombits(binary.LittleEndian.Uint64(raw))
-		case Int64:
-			value = float64(int64(binary.LittleEndian.Uint64(raw)))
-		}
-		t.Data = append(t.Data, value)
-	}
-	if len(t.Data) != size(t.Shape) {
-		r.fail(fmt.Errorf("tensor %q does not hold the elements of its shape %v; they may be in another file", t.Name, t.Shape))
-	}
-	return t
 }

@@ -59,6 +59,11 @@ func run(g Graph, outer *scope, inputs []Tensor) ([]Tensor, error) {
 	return outputs, nil
 }
 
+// Apply computes one of the operators that [Model.Run] knows. It panics on operands that do not suit it.
+func Apply(op string, attributes Attributes, operands ...Tensor) Tensor {
+	return operators[op](operands, attributes)
+}
+
 func (s *scope) apply(node Node) (err error) {
 	// Operands that do not suit an operator make it index out of range. Catching that here
 	// spares each one checks of its own.

@@ -23,11 +23,13 @@ const (
 
 	tensorShape, tensorType, tensorFloats, tensorInts, tensorName, tensorRaw = 1, 2, 4, 7, 8, 9
 
+	attributeText, attributeFloats, tensorSmallInts, tensorDoubles, tensorExternal = 4, 7, 5, 10, 13
+
 	portName, portType, typeTensor, typeElement, typeShape, shapeDimension, dimensionSize, dimensionName = 1, 2, 1, 1, 2, 1, 1, 2
 )
 
 // Kinds of attribute.
-const kindFloat, kindInt, kindTensor, kindGraph, kindInts = 1, 2, 4, 5, 7
+const kindFloat, kindInt, kindTensor, kindGraph, kindInts, kindText, kindFloats = 1, 2, 4, 5, 7, 3, 6
 
 type message = protobuf.Message
 

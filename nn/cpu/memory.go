@@ -51,6 +51,9 @@ func (s *scratch) take(size int) []float32 {
 // Alloc implements [nn.Backend].
 func (b *Backend) Alloc(size int) nn.Buffer { return &buffer{allocate(size)} }
 
+// Elements returns the memory of m, for callers that also compute in it.
+func Elements(m nn.Matrix) []float32 { return floats(&m) }
+
 // Upload implements [nn.Backend].
 func (b *Backend) Upload(dst nn.Matrix, src []float32) { copyAll(floats(&dst), src) }
 

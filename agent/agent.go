@@ -53,6 +53,8 @@ type Setup struct {
 	Seed  int64
 	// Objective is by default that of [NewObjective].
 	Objective *Objective
+	// Starts, if set, is what the tester may vary a repeated start within.
+	Starts *policy.Starts
 	// Backend computes for agents that have networks.
 	Backend nn.Backend
 }

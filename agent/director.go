@@ -14,7 +14,7 @@ type Director interface {
 
 // Opening says how an episode begins.
 type Opening struct {
-	// Start may be given an earlier seed, and values for controllable start fields.
+	// Start may be replaced by an earlier one. Keep its seed and values together, and clone the values to change them.
 	Start env.Start
 	// Restore, unless 0, names a bookmark to go on from instead. That costs one step.
 	Restore int

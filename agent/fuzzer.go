@@ -23,6 +23,7 @@ type Fuzzer struct {
 	objective *Objective
 	mutator   *policy.Mutator
 	best      *policy.Sequence
+	starts    *policy.Starts
 	// rarity is that of the latest state seen.
 	rarity float64
 	fuzzerState
@@ -63,7 +64,7 @@ type fuzzing struct {
 // NewFuzzer returns a fuzzer with an empty corpus.
 func NewFuzzer(config FuzzerConfig, setup Setup) (*Fuzzer, error) {
 	return &Fuzzer{
-		config: config, spec: setup.Spec, objective: setup.objective(),
+		config: config, spec: setup.Spec, objective: setup.objective(), starts: setup.Starts,
 		mutator: policy.NewMutator(&setup.Spec.Actions), best: policy.NewSequence(setup.Spec),
 		fuzzerState: fuzzerState{
 			Random: env.NewRandom(setup.Seed, "fuzzer"), Corpus: newCorpus(), Sources: newSources(), Lanes: make([]fuzzing, setup.Lanes),
@@ -86,6 +87,9 @@ func (f *Fuzzer) Open(lane int, opening *Opening) {
 	l.Parent, l.Plan = parent.ID, append(l.Plan, parent.Attempt.Trace...)
 	if l.Source != fromTransplant && !f.config.FreshStarts {
 		opening.Start, l.Attempt.Start = parent.Attempt.Start, parent.Attempt.Start
+		if f.varyStart(l, opening) {
+			return
+		}
 	}
 	if l.Source != fromTransplant || random.IntN(2) == 0 {
 		l.Plan = f.mutator.Mutate(l.Plan, nil, random)

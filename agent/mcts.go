@@ -118,11 +118,11 @@ func (m *MCTS) Open(lane int, opening *Opening) {
 	*w = walk{At: m.descend(), Ahead: w.Ahead[:0]}
 	if w.At == root {
 		w.At = m.Tree.add(root)
-		m.Tree.Nodes[w.At].Seed = opening.Start.Seed
+		m.Tree.plant(w.At, opening.Start)
 	}
 	for ; ; w.At = m.Tree.Nodes[w.At].Parent {
 		if at := &m.Tree.Nodes[w.At]; at.Bookmark != 0 || at.Parent == root {
-			opening.Start.Seed, opening.Restore = at.Seed, int(at.Bookmark)
+			opening.Start, opening.Restore = env.Start{Seed: at.Seed, Values: m.Tree.Values[at.Seed]}, int(at.Bookmark)
 			return
 		}
 		w.Ahead = append(w.Ahead, w.At)

@@ -15,6 +15,8 @@ type tree struct {
 	// Actions has a row of Width numbers for each node, as in a trace.
 	Actions []float32
 	Width   int
+	// Values has the start values that go with each seed, if any do.
+	Values map[int64]map[string]float64
 }
 
 // node is a moment: a seed's start, or where an action held for Steps steps leads from Parent.
@@ -34,7 +36,19 @@ type node struct {
 	Full, Closed bool
 }
 
+// plant gives a child of the root its start.
+func (t *tree) plant(index int32, start env.Start) {
+	if t.Nodes[index].Seed = start.Seed; start.Values == nil {
+		return
+	}
+	if t.Values == nil {
+		t.Values = map[int64]map[string]float64{}
+	}
+	t.Values[start.Seed] = start.Values
+}
+
 func (t *tree) clear() {
+	t.Values = nil
 	t.Nodes, t.Actions = append(t.Nodes[:0], node{}), slices.Grow(t.Actions[:0], t.Width)[:t.Width]
 }
 

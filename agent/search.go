@@ -107,8 +107,9 @@ type searchState struct {
 	Counts Searched
 	Round  int
 	Order  []int
-	// Seed starts every episode of the round, once Seeded.
+	// Seed and Values start every episode of the round, once Seeded.
 	Seed   int64
+	Values map[string]float64
 	Seeded bool
 	// Gain is the most that a step has earned; the policy leads to that step.
 	Gain float64

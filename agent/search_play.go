@@ -25,11 +25,11 @@ type playing struct {
 // Open implements [Director]. It goes back to the last bookmark on the test's path.
 func (s *Search) Open(_ int, opening *Opening) {
 	if !s.Seeded {
-		s.Seed, s.Seeded = opening.Start.Seed, true
+		s.Seed, s.Values, s.Seeded = opening.Start.Seed, opening.Start.Values, true
 	}
 	p := &s.Playing
 	number, mark := s.Trail.nearest(s.Test.Path)
-	opening.Start.Seed, opening.Restore = s.Seed, number
+	opening.Start, opening.Restore = env.Start{Seed: s.Seed, Values: s.Values}, number
 	p.Made, p.Trace = append(p.Made[:0], s.Test.Path[:mark.Depth]...), append(p.Trace[:0], mark.Trace...)
 	p.Waited, p.Dwelt, p.Steps = 0, 0, p.Steps+1
 }

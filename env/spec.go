@@ -102,6 +102,8 @@ type StartField struct {
 	// Controllable fields are the tester's to choose. The others are facts of the
 	// site, such as where its stairs are.
 	Controllable bool `json:"controllable,omitempty"`
+	// Whole fields take whole numbers only.
+	Whole bool `json:"whole,omitempty"`
 }
 
 // FailureKind is a way to fail and how much it matters.

@@ -16,6 +16,8 @@ const exportFormat, exportVersion = "gauntlet-onnx-policy", 1
 type Export struct {
 	Kind   string
 	Policy Policy
+	// Starts, if set, goes into the metadata.
+	Starts *Starts
 
 	backend nn.Backend
 }
@@ -28,10 +30,10 @@ func NewExport(p Policy, backend nn.Backend) *Export {
 // ONNX returns the policy as an ONNX file that names a version of Gauntlet as its producer.
 func (e *Export) ONNX(version string) ([]byte, error) {
 	spec := e.Policy.Spec()
-	metadata, err := jsonValues(map[string]any{
+	metadata, err := jsonValues(e.withStarts(map[string]any{
 		"spec": spec, "observation": env.FieldNames(spec.Observation),
 		"actions": append(env.FieldNames(spec.Actions.Box), spec.Actions.Names...),
-	})
+	}))
 	maps.Copy(metadata, map[string]string{
 		"format": exportFormat, "version": strconv.Itoa(exportVersion), "kind": e.Kind, "weights_sha256": Digest(e.Policy),
 	})
@@ -65,11 +67,23 @@ func (e *Export) Safetensors() ([]byte, error) {
 		}
 		derived["action_features"] = rows
 	}
-	added, err := jsonValues(derived)
+	file, err := Marshal(e.Policy)
 	if err != nil {
 		return nil, err
 	}
-	file, err := Marshal(e.Policy)
+	return annotate(file, e.withStarts(derived))
+}
+
+func (e *Export) withStarts(metadata map[string]any) map[string]any {
+	if e.Starts != nil {
+		metadata[startsKey] = e.Starts
+	}
+	return metadata
+}
+
+// annotate adds values, as JSON, to the metadata of a policy file.
+func annotate(file []byte, values map[string]any) ([]byte, error) {
+	added, err := jsonValues(values)
 	if err != nil {
 		return nil, err
 	}

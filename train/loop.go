@@ -24,6 +24,9 @@ type Options struct {
 	// Objective, if set, says which failures count as sought. By default all do.
 	Objective *agent.Objective
 
+	// Starter, if set, gives each episode its start values.
+	Starter *agent.Starter
+
 	// Cases, if set, is offered each distinct failure.
 	Cases *cases.Store
 	// Recorder, if set, is given every episode, and metrics every MetricsEvery steps.
@@ -75,6 +78,9 @@ type loopState struct {
 	Lanes     []lane
 	States    []env.State
 	Actions   []env.Action
+	// ChoosesStarts and StartMemory are set only within a checkpoint.
+	ChoosesStarts bool
+	StartMemory   *agent.StartMemory
 }
 
 type lane struct {
@@ -168,6 +174,9 @@ func (l *Loop) start(ctx context.Context) (err error) {
 		if l.moving = append(l.moving, i); !lane.Opened {
 			number := l.Counts.Episodes + int64(len(l.moving))
 			lane.Opened, lane.Opening = true, agent.Opening{Start: env.Start{Seed: env.EpisodeSeed(l.options.Seed, l.options.Purpose, number)}}
+			if starter := l.options.Starter; starter != nil {
+				lane.Opening.Start.Values = starter.Draw(i, lane.Opening.Start.Seed)
+			}
 			if l.director != nil {
 				l.director.Open(i, &lane.Opening)
 			}
@@ -182,7 +191,7 @@ func (l *Loop) start(ctx context.Context) (err error) {
 		return nil
 	}
 	if err == nil {
-		err = l.game.Reset(l.resetting, l.starts, l.next)
+		err = l.reset()
 	}
 	if err := l.accept(ctx, err, (*env.State).CheckStart); err != nil {
 		return err
@@ -196,6 +205,9 @@ func (l *Loop) begin(i int) error {
 	l.States[i], l.next[i] = l.next[i], l.States[i]
 	lane, state := &l.Lanes[i], &l.States[i]
 	lane.Playing, lane.Opened, lane.Episode.Lane = true, false, i
+	if starter := l.options.Starter; starter != nil {
+		defer func() { starter.Begin(i, lane.Episode.Start) }()
+	}
 	if kept := l.Bookmarks[lane.Opening.Restore]; kept != nil {
 		lane.Episode.continueFrom(&kept.Episode)
 		lane.Episode.Number = l.Counts.Episodes

@@ -27,6 +27,9 @@ func (l *Loop) observe(i int) error {
 			}
 		}
 	}
+	if starter := l.options.Starter; starter != nil {
+		starter.Observe(&l.taken)
+	}
 	if err := l.agent.Observe(&l.taken); err != nil {
 		return fmt.Errorf("at step %d, %w", tally.Steps, err)
 	}

@@ -43,6 +43,9 @@ func (l *Loop) BeginPhase(steps int64, change Change) error {
 		return nil
 	}
 	l.Phase.Since = l.Phase.Number
+	if starter := l.options.Starter; starter != nil {
+		starter.Adapt(change.Fresh)
+	}
 	// Restoring an earlier snapshot would undo what the system has learned.
 	if change.Relearned || change.Fresh {
 		clear(l.Bookmarks)
@@ -80,6 +83,7 @@ func (l *Loop) PhaseTally() (tally Tally, unprecedented int64) {
 	tally, now, before := l.Phase.Found, &l.Counts, &l.Phase.Before
 	tally.Steps, tally.Episodes, tally.Reward = now.Steps-before.Steps, now.Episodes-before.Episodes, now.Reward-before.Reward
 	tally.LostEpisodes, tally.Abandoned, tally.Restored = now.LostEpisodes-before.LostEpisodes, now.Abandoned-before.Abandoned, now.Restored-before.Restored
+	tally.RefusedStarts = now.RefusedStarts - before.RefusedStarts
 	return tally, now.DistinctFailures - before.DistinctFailures
 }
 

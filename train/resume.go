@@ -31,6 +31,9 @@ func (l *Loop) Save(encoder *gob.Encoder) (err error) {
 			}
 		}
 	}
+	if starter := l.options.Starter; starter != nil {
+		l.ChoosesStarts, l.StartMemory = true, starter.Memory
+	}
 	return cmp.Or(encoder.Encode(l.loopState), l.agent.Save(encoder))
 }
 
@@ -44,6 +47,7 @@ func (l *Loop) Load(decoder *gob.Decoder) error {
 		return fmt.Errorf("it has %d lanes, not %d", len(saved.Lanes), len(l.Lanes))
 	}
 	l.loopState = saved
+	l.loadStarter()
 	return l.agent.Load(decoder)
 }
 

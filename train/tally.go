@@ -24,6 +24,8 @@ type Tally struct {
 	// Abandoned episodes and Restored snapshots each cost one of the Steps.
 	Abandoned int64 `json:"abandoned_episodes"`
 	Restored  int64 `json:"restored_episodes"`
+	// RefusedStarts were impossible, and others took their place.
+	RefusedStarts int64 `json:"refused_starts,omitempty"`
 	// Risk sums over all failures, and DistinctRisk over distinct ones.
 	Risk         float64 `json:"risk"`
 	DistinctRisk float64 `json:"distinct_risk"`

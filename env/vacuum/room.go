@@ -118,7 +118,7 @@ func (r Room) sceneFields() []env.Field {
 
 func startFields(fields []env.Field) (start []env.StartField) {
 	for _, field := range fields {
-		start = append(start, env.StartField{Name: field.Name, Min: field.Min, Max: field.Max})
+		start = append(start, env.StartField{Name: field.Name, Min: field.Min, Max: field.Max, Whole: true})
 	}
 	return start
 }

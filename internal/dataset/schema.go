@@ -31,8 +31,11 @@ type episodeTable struct {
 	episode, seed, lane, firstStep, steps, inherited, failures *numbers[int64]
 	reward, risk, minMargin                                    *numbers[float64]
 	end, cause                                                 *texts
-	stepsKept                                                  *flags
-	verdict                                                    verdict
+	start                                                      *vectors
+	// values is the row of start that is being made.
+	values    []float64
+	stepsKept *flags
+	verdict   verdict
 }
 
 func newEpisodeTable(t *table) *episodeTable {
@@ -41,7 +44,7 @@ func newEpisodeTable(t *table) *episodeTable {
 		firstStep: t.whole("first_step"), steps: t.whole("steps"), inherited: t.whole("inherited_steps"),
 		reward: t.real("reward"), minMargin: t.real("min_margin"),
 		failures: t.whole("failures"), risk: t.real("risk"), verdict: newVerdict(t),
-		end: t.text("end"), cause: t.text("cause"), stepsKept: t.flag("steps_kept"),
+		end: t.text("end"), cause: t.text("cause"), stepsKept: t.flag("steps_kept"), start: t.vector("start"),
 	}
 }
 
@@ -72,7 +75,24 @@ func (t *episodeTable) add(spec *env.Spec, e *train.Episode, stepsKept bool) err
 	t.end.add(e.End.String())
 	t.cause.addIf(e.End == env.Lost, e.Cause)
 	t.stepsKept.add(stepsKept)
-	return t.endRow(t.verdict.add(spec, e.Findings) + len(e.Cause))
+	t.values = appendStart(t.values[:0], spec, e.Start)
+	t.start.add(t.values)
+	return t.endRow(t.verdict.add(spec, e.Findings) + len(e.Cause) + 8*len(t.values))
+}
+
+// appendStart adds nothing if the seed decided all fields, and else NaN for those that it did.
+func appendStart(row []float64, spec *env.Spec, start env.Start) []float64 {
+	if len(start.Values) == 0 {
+		return row
+	}
+	for _, field := range spec.Start {
+		value, set := start.Values[field.Name]
+		if !set {
+			value = math.NaN()
+		}
+		row = append(row, value)
+	}
+	return row
 }
 
 type stepTable struct {

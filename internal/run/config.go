@@ -29,6 +29,8 @@ type Config struct {
 	Objective Objective `yaml:"objective" help:"what the tester seeks, and what it may spend"`
 	Phases    []Phase   `yaml:"phases" help:"test phases, between which the system may learn and the objective change"`
 
+	Start agent.StartConfig `yaml:"start" help:"how episodes begin: start fields to fix, to narrow or to hand to the tester"`
+
 	Randomize env.Randomization `yaml:"randomize" help:"noise, slip and delay between the tester and the system, drawn for each episode from [lowest, highest]"`
 
 	Steps         int64         `yaml:"steps" min:"1" help:"the budget, in system steps"`
@@ -62,7 +64,7 @@ type System struct {
 
 func defaultConfig() Config {
 	c := Config{
-		System: System{Lanes: 1}, Tester: config.Choice{Kind: "auto"},
+		System: System{Lanes: 1}, Tester: config.Choice{Kind: "auto"}, Start: agent.DefaultStartConfig(),
 		Steps: 10_000, Seed: 1, Tolerance: env.DefaultTolerance,
 		Computing: onCPU, MetricsEvery: 100, TensorBoard: true,
 		Compare: defaultComparing(),
@@ -195,7 +197,11 @@ func (j *Job) open(ctx context.Context) (env.Game, error) {
 }
 
 func (j *Job) newTester(spec *env.Spec, objective *agent.Objective, seed int64, backend nn.Backend) (agent.Agent, error) {
-	tester, err := catalog.NewTester(j.Tester, agent.Setup{Spec: spec, Lanes: j.System.Lanes, Seed: seed, Objective: objective, Backend: backend})
+	starts, err := j.searchedStarts(spec)
+	if err != nil {
+		return nil, err
+	}
+	tester, err := catalog.NewTester(j.Tester, agent.Setup{Spec: spec, Lanes: j.System.Lanes, Seed: seed, Objective: objective, Starts: starts, Backend: backend})
 	if _, exhaustive := tester.(agent.Exhaustive); err == nil && exhaustive && j.Randomize.Active() {
 		return nil, j.document.Locate(setting.Errorf("randomize", "cannot be used with the tester %s, whose search needs every action carried out and reported exactly", j.Tester.Kind))
 	}

@@ -28,7 +28,7 @@ type Evaluation struct {
 func Evaluate(ctx context.Context, dir string, evaluation Evaluation, watcher Watcher) (*Summary, error) {
 	applicable := []string{
 		"system", "tester.goal", "objective.risk", "objective.budget", "objective.costs", "objective.rest", "objective.seek",
-		"randomize", "seed", "kernel", "threads", "backend", "device",
+		"randomize", startKey, "seed", "kernel", "threads", "backend", "device",
 	}
 	if evaluation.Out != "" {
 		applicable = append(applicable, "keep", "metrics_every", "tensorboard")
@@ -51,7 +51,7 @@ func Evaluate(ctx context.Context, dir string, evaluation Evaluation, watcher Wa
 		return nil, err
 	}
 	frozen, err := s.adopt(path, file)
-	if err != nil {
+	if err = cmp.Or(err, s.adoptStarts(path, file, false)); err != nil {
 		return nil, err
 	}
 	if out := evaluation.Out; out != "" {

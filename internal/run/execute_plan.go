@@ -75,6 +75,9 @@ func (e *executor) readSuite() (err error) {
 	if e.site.Objective.Budget != nil {
 		return e.site.document.Locate(setting.Errorf("objective.budget", "would change a suite's actions"))
 	}
+	if !e.site.Start.IsDefault() {
+		return e.site.document.Locate(setting.Errorf(startKey, "does not apply to a suite, whose cases have their own starts"))
+	}
 	e.plan.Tester = "suite"
 	for _, c := range e.plan.cases {
 		e.plan.Expected = append(e.plan.Expected, expectation{c.Name(), c.Failure, []string{c.Signature}, len(c.Actions)})
@@ -124,13 +127,20 @@ func (e *executor) newPlayer() (agent.Agent, error) {
 	if e.Steps == 0 {
 		e.options.Episodes = cmp.Or(e.Episodes, defaultEpisodes)
 	}
-	frozen, err := e.adopt(filepath.Join(e.Source, policyFile), e.plan.policy)
-	if err != nil {
+	path := filepath.Join(e.Source, policyFile)
+	frozen, err := e.adopt(path, e.plan.policy)
+	if err = cmp.Or(err, e.adoptStarts(path, e.plan.policy, !e.guard.SendsReset())); err != nil {
 		return nil, err
 	}
 	e.plan.mostSteps = cmp.Or(e.guard.Spec().Horizon, frozen.Spec().Horizon, catalog.FallbackHorizon)
 	if e.site.Tester == randomTester {
 		frozen = policy.NewRandom(e.game.Spec())
+		if starter := e.options.Starter; starter != nil {
+			starter.Starts.Favourites = nil
+		}
+	}
+	if e.firstStart, err = e.guardStarts(); err != nil {
+		return nil, err
 	}
 	e.plan.Weights = policy.Digest(frozen)
 	return agent.NewFrozen(frozen, e.Seed), nil

@@ -85,6 +85,9 @@ func Export(ctx context.Context, dir string, x Exporting, watcher Watcher) (*Exp
 		watcher.Warn("the run kept no steps, so the export is verified on observations drawn at random")
 	}
 	export := policy.NewExport(frozen, backend)
+	if export.Starts, err = policy.StartsOf(original); err != nil {
+		return nil, Inputf("%s: %w", path, err)
+	}
 	result.Policy = export.Kind
 	file, err := result.verify(ctx, export, states)
 	if err != nil {

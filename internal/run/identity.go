@@ -24,7 +24,7 @@ var changeable = []string{
 }
 
 // userKeyed sections have keys of the user's, so a missing one is no default.
-var userKeyed = []string{"system.signature", "objective.risk", "objective.costs", "objective.rest", "randomize.noise_scale"}
+var userKeyed = []string{"system.signature", "objective.risk", "objective.costs", "objective.rest", "randomize.noise_scale", "start.fix", "start.ranges"}
 
 func within(key string, sections []string) bool {
 	return slices.ContainsFunc(sections, func(section string) bool { return strings.HasPrefix(key+".", section+".") })
@@ -85,6 +85,10 @@ func (id *identity) Load(decoder *gob.Decoder) error {
 	}
 	// A run switches no mutant on, and those of earlier releases recorded none.
 	was.Mutants, was.Adaptation = is.Mutants, is.Adaptation
+	// Nor did they say which start fields are whole.
+	for i := range min(len(was.Start), len(is.Start)) {
+		was.Start[i].Whole = was.Start[i].Whole || is.Start[i].Whole
+	}
 	if !reflect.DeepEqual(was, is) {
 		return setting.Errorf("system", "it now describes itself otherwise than when the run began; start a new run")
 	}

@@ -139,7 +139,7 @@ func (s *session) play(between func(ticked bool) error) error {
 	}
 	for !player.Done() {
 		if err := player.Round(s.ctx); err != nil {
-			return err
+			return s.blameStarts(err)
 		}
 		ticked := tick.Load()
 		if ticked {

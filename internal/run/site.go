@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gauntlet/gauntlet/agent"
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/robot"
 	"github.com/gauntlet/gauntlet/internal/catalog"
@@ -27,11 +28,12 @@ type Site struct {
 	} `yaml:"system" help:"the link to the system; 'gauntlet list' shows the kinds"`
 	Safety robot.Safety `yaml:"safety" help:"what the guard allows"`
 
-	Tester    string        `yaml:"tester" oneof:"frozen random" help:"frozen for the run's policy or the suite's actions; random as a baseline for a policy"`
-	Objective Objective     `yaml:"objective" help:"by default that of the run whose policy plays"`
-	Steps     int64         `yaml:"steps" min:"0" help:"the most steps to take; 0 for no limit"`
-	Seed      int64         `yaml:"seed" min:"0" help:"decides the seeds that a policy's episodes are reset with"`
-	TimeLimit time.Duration `yaml:"time_limit" min:"0" help:"stop after this long, such as 90s or 2h; 0 for no limit"`
+	Tester    string            `yaml:"tester" oneof:"frozen random" help:"frozen for the run's policy or the suite's actions; random as a baseline for a policy"`
+	Objective Objective         `yaml:"objective" help:"by default that of the run whose policy plays"`
+	Start     agent.StartConfig `yaml:"start" help:"how a policy's episodes begin; by default as it has learned"`
+	Steps     int64             `yaml:"steps" min:"0" help:"the most steps to take; 0 for no limit"`
+	Seed      int64             `yaml:"seed" min:"0" help:"decides the seeds that a policy's episodes are reset with"`
+	TimeLimit time.Duration     `yaml:"time_limit" min:"0" help:"stop after this long, such as 90s or 2h; 0 for no limit"`
 
 	document *config.Document
 }
@@ -69,7 +71,7 @@ func LoadSite(name string, overrides ...Override) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	site := &Site{Safety: robot.DefaultSafety(), Tester: "frozen", Seed: 1, document: document}
+	site := &Site{Safety: robot.DefaultSafety(), Tester: "frozen", Start: agent.DefaultStartConfig(), Seed: 1, document: document}
 	return site, document.Decode(site, catalog.LinkKinds())
 }
 
@@ -78,6 +80,7 @@ func (s *Site) job() *Job {
 	job := &Job{Config: defaultConfig(), document: s.document, physical: true}
 	job.System.Kind, job.System.Signature, job.Tester.Kind = s.System.Kind, s.System.Signature, s.Tester
 	job.Objective, job.Steps, job.Seed, job.TimeLimit = s.Objective, s.Steps, s.Seed, s.TimeLimit
+	job.Start = s.Start
 	// Real steps are too dear to drop, and a network of a policy's size is quickest on one thread.
 	job.Keep.StepsMegabytes, job.MetricsEvery, job.Threads = 1e9, 10, 1
 	return job
@@ -130,6 +133,9 @@ func CheckSite(ctx context.Context, site *Site) (*Looked, error) {
 	s, err := newLaneSession(ctx, site.job(), guard.Spec(), guard, nil)
 	defer s.close()
 	if err != nil {
+		return nil, err
+	}
+	if _, err := s.starts(guard.Spec()); err != nil {
 		return nil, err
 	}
 	state, err := guard.Look()

@@ -101,6 +101,9 @@ func newTraining(ctx context.Context, job *Job, dir string, watcher Watcher) (t 
 	if t.identity, err = newIdentity(&job.Config, t.game.Spec()); err != nil {
 		return t, err
 	}
+	if t.options.Starter, err = t.newStarter(); err != nil {
+		return t, err
+	}
 	t.options.Steps, t.options.StopAtFailure = job.Steps, job.StopAtFailure
 	if len(job.stages) > 0 {
 		if t.phases, err = newPhases(t); err != nil {
@@ -138,6 +141,9 @@ func (t *training) load() error {
 		return t.document.Locate(blamed)
 	case err != nil:
 		return InputError{err}
+	}
+	if t.options.Starter != t.loop.Starter() && !t.Start.IsDefault() {
+		return t.document.Locate(setting.Errorf(startKey, "cannot change when a run is resumed"))
 	}
 	steps := t.loop.Tally().Steps
 	if steps > t.Steps {
@@ -204,6 +210,9 @@ func (t *training) checkpoint() error {
 	if errors.Is(err, policy.ErrNotFinite) {
 		return fmt.Errorf("%w: %w; try a lower learning_rate", agent.ErrDiverged, err)
 	} else if err != nil {
+		return err
+	}
+	if file, err = policy.WithStarts(file, t.loop.Starter().Frozen()); err != nil {
 		return err
 	}
 	t.identity.Seconds = t.earlier + time.Since(t.began).Seconds()

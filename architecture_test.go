@@ -19,7 +19,7 @@ var layers = [][]string{
 	{"env/*", "nn/*", "policy", "replay", "cases"},
 	{"agent", "distance", "internal/controller", "internal/influence"},
 	{"train", "suite/labels"},
-	{"suite/mutation"},
+	{"suite/mutation", "internal/serve"},
 	{"suite", "suite/compress", "suite/evolve", "suite/shrink", "suite/reduce", "suite/transfer", "suite/criticality"},
 	{"suite/gate"},
 	{"internal/catalog", "internal/dataset", "internal/stats"},

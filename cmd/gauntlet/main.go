@@ -46,7 +46,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 			trainCommand(out), fineTuneCommand(out), evalCommand(out), replayCommand(out), reportCommand(out), compareCommand(out),
 			exportCommand(out), checkCommand(out), selftestCommand(out), listCommand(out), initCommand(out), modelCommand(out),
 			suiteCommand(out),
-			executeCommand(out), compareTaskCommand(out),
+			executeCommand(out), serveCommand(out), compareTaskCommand(out),
 		},
 	}
 	started := false

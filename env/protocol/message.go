@@ -204,3 +204,15 @@ func asText(value json.RawMessage) string {
 	canonical, _ := json.Marshal(decoded) // It has just been decoded.
 	return string(canonical)
 }
+
+// DecodeRequest reads a request into the struct of whoever answers it.
+func DecodeRequest(line []byte, into any) error {
+	err := json.Unmarshal(line, into)
+	if isSyntaxError(err) || !bytes.HasPrefix(line, []byte("{")) {
+		return fmt.Errorf("%s is not a JSON object; send one a line", Quote(string(line)))
+	}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		mismatch.Field = strings.ToLower(strings.TrimPrefix(mismatch.Field, "Configuration."))
+	}
+	return wordTypeError("", err)
+}

@@ -13,6 +13,9 @@ import (
 	"github.com/gauntlet/gauntlet/train"
 )
 
+// OutsideTester is the name of whoever plays a served game.
+const OutsideTester = "outside"
+
 // Run is what a report needs besides the datasets and cases in a run's folder.
 type Run struct {
 	// Dir is the folder, as the page's commands should name it.
@@ -24,7 +27,7 @@ type Run struct {
 	// Exhausted means that the tester had nothing left to try.
 	Exhausted bool
 	Seconds   float64
-	// Evaluation means that a frozen policy played. Otherwise Budget steps were planned.
+	// Evaluation means that a frozen policy or [OutsideTester] played. Otherwise Budget steps were planned.
 	Evaluation bool
 	Budget     int64
 	Phases     []Phase
@@ -155,7 +158,7 @@ func (p *runPage) rewarded() bool { return p.spec != nil && p.spec.Rewarded }
 func (p *runPage) describe() {
 	run, t := p.run, p.tally
 	p.Subject = fmt.Sprintf("%s · tested by %s · seed %d", p.systemName(), run.Tester, run.Seed)
-	if run.Evaluation {
+	if run.Evaluation && run.Tester != OutsideTester {
 		p.Subject = fmt.Sprintf("%s · evaluation of a frozen policy · seed %d", p.systemName(), run.Seed)
 	}
 	p.Config = clip(run.Config, textBytes)

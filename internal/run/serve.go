@@ -6,11 +6,9 @@ import (
 	"errors"
 	"io"
 
+	"github.com/gauntlet/gauntlet/internal/report"
 	"github.com/gauntlet/gauntlet/internal/serve"
 )
-
-// outsideTester is the tester's name in the summary of a served game.
-const outsideTester = "outside"
 
 // Serving says how to offer a game.
 type Serving struct {
@@ -56,7 +54,7 @@ func Serve(ctx context.Context, serving Serving, watcher Watcher) (*Summary, err
 		err = cmp.Or(err, s.recordRest())
 	}
 	summary := s.summary(s.conclude(err))
-	if summary.Tester = outsideTester; s.folder != nil {
+	if summary.Tester = report.OutsideTester; s.folder != nil {
 		err = cmp.Or(err, s.folder.finish(summary))
 	}
 	return summary, err

@@ -34,7 +34,9 @@ class Lanes:
             raise ValueError("there is no render mode; pass out=, and open its report.html")
         if "system.lanes" in (settings or {}):
             raise ValueError("system.lanes is set by the num_envs of a GameVectorEnv")
-        self.client = Client(config, settings={**(settings or {}), "system.lanes": count}, **serving)
+        self.client = Client(
+            config, settings={**(settings or {}), "system.lanes": count}, **serving
+        )
         hello, self._strict = self.client.hello, strict
         names, measurements = hello["actions"].get("names", ()), hello.get("measurements", ())
         self.observation_space = _box(hello["observation"])

@@ -19,6 +19,7 @@ var Systems = []System{
 	pillsSystem,
 	newsSystem,
 	automataSystem,
+	acasSystem,
 	system("grid", "power plants that regroup into virtual power plants as the weather changes", defaultGrid, openGrid),
 	system("process", "your own system: any program that speaks the process protocol", defaultProcess, openProcess),
 	system("vacuum-driving", "the task on which the vacuum's controller learns", vacuum.DefaultRoom,

@@ -113,6 +113,9 @@ func describeRehearsal(w io.Writer, r *run.Rehearsal) {
 	if r.Action != "" {
 		fmt.Fprintf(w, "The tester would answer with %q, which the guard allows.\n", r.Action)
 	}
+	if len(r.Start) > 0 {
+		fmt.Fprintf(w, "The first episode would start from %s, which the guard allows.\n", describeStart(r.Start))
+	}
 	if r.Unfenced {
 		fmt.Fprintln(w, "No safety.geofence is set, so the guard does not limit where the system goes.")
 	}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/term"
@@ -39,11 +40,8 @@ func (p *prompter) ask(ctx context.Context, episode int64, start env.Start) erro
 		}
 	}
 	arrangement := ""
-	for _, name := range slices.Sorted(maps.Keys(start.Values)) {
-		arrangement += fmt.Sprintf(" %s=%.6g", name, start.Values[name])
-	}
-	if arrangement != "" {
-		arrangement = " to" + arrangement
+	if len(start.Values) > 0 {
+		arrangement = " to " + describeStart(start.Values)
 	}
 	p.progress.clear()
 	if _, err := fmt.Fprintf(plain{p.progress.w}, "Episode %d: reset the system%s, stand clear, and press Enter.\n", episode, arrangement); err != nil {
@@ -58,6 +56,14 @@ func (p *prompter) ask(ctx context.Context, episode int64, start env.Start) erro
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
+}
+
+func describeStart(values map[string]float64) string {
+	var words []string
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		words = append(words, fmt.Sprintf("%s=%.6g", name, values[name]))
+	}
+	return strings.Join(words, " ")
 }
 
 func (p *prompter) listen() {

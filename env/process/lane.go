@@ -150,8 +150,8 @@ func (l *lane) ask(r protocol.Request, timeout time.Duration, decode func(line [
 	if err == nil {
 		err = decode(line)
 	}
-	if err == nil {
-		return nil
+	if err == nil || r.Op == protocol.OpReset && errors.Is(err, env.ErrBadStart) {
+		return err
 	}
 	if l.ctx.Err() == nil {
 		l.down = explain(r.Op, err, l.Log())

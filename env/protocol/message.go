@@ -77,11 +77,16 @@ func (e ErrorReply) Error() string { return "the error " + Quote(string(e)) }
 type envelope struct {
 	ID    json.RawMessage `json:"id"`
 	Error json.RawMessage `json:"error"`
+	// BadStart marks an error as the refusal of a start, after which the system goes on.
+	BadStart json.RawMessage `json:"bad_start"`
 }
 
 func (e *envelope) check(id int64) error {
 	if !absent(e.ID) && !isNumber(e.ID, float64(id)) {
 		return fmt.Errorf("it has id %s, but the request had id %d; send exactly one reply for each request", Quote(asText(e.ID)), id)
+	}
+	if !unset(e.Error) && !unset(e.BadStart) {
+		return fmt.Errorf("%w: the system answered with %w", env.ErrBadStart, ErrorReply(asText(e.Error)))
 	}
 	if !unset(e.Error) {
 		return ErrorReply(asText(e.Error))

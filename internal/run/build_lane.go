@@ -85,6 +85,7 @@ func (l *buildLane) shrinkCase(ctx context.Context, w witness, options shrink.Op
 	if options.Runs = l.Runs; l.job.isOutside() {
 		options.Runs = cmp.Or(l.Runs, confirmingRuns)
 	}
+	options.KeepStart = options.KeepStart || l.job.confinesStarts(w.Path)
 	outcome, err := shrink.Shrink(ctx, l.game, w.Case, actions, options)
 	if errors.Is(err, env.ErrBadStart) {
 		err = Inputf("%s: %w", w.Path, err)

@@ -63,6 +63,9 @@ func (j *Job) checkTester(system env.Game) error {
 	if err != nil {
 		return err
 	}
+	if err := j.checkStarts(game); err != nil {
+		return err
+	}
 	headStart, err := j.readHeadStart(backend)
 	if err == nil {
 		err = j.warm(headStart, tester, game.Spec(), objective)

@@ -63,8 +63,8 @@ type executor struct {
 	site  *Site
 	guard *robot.Guard
 	plan  *plan
-	// firstStart is set if a policy has starts.
-	firstStart map[string]float64
+	// opening is set if a policy has starts.
+	opening map[string]float64
 }
 
 // Execute carries out a policy or a suite. There is a result, even beside an error, once
@@ -109,7 +109,7 @@ func Execute(ctx context.Context, site *Site, execution Execution, watcher Watch
 func (e *executor) rehearse(tester agent.Agent, state *env.State) (*Executed, error) {
 	e.loop = train.NewLoop(e.game, tester, e.options)
 	spec := e.guard.Spec()
-	r := &Rehearsal{Looked: newLooked(spec, state), Start: e.firstStart, Episodes: e.options.Episodes, AsksPerson: e.guard.AsksPerson(), Unfenced: len(e.site.Safety.Geofence) == 0}
+	r := &Rehearsal{Looked: newLooked(spec, state), Start: e.opening, Episodes: e.options.Episodes, AsksPerson: e.guard.AsksPerson(), Unfenced: len(e.site.Safety.Geofence) == 0}
 	var err error
 	if state != nil && e.plan.cases == nil {
 		err = e.guard.Rehearse(func(state *env.State) env.Action {

@@ -139,7 +139,7 @@ func (e *executor) newPlayer() (agent.Agent, error) {
 			starter.Starts.Favourites = nil
 		}
 	}
-	if e.firstStart, err = e.guardStarts(); err != nil {
+	if e.opening, err = e.guardStarts(); err != nil {
 		return nil, err
 	}
 	e.plan.Weights = policy.Digest(frozen)

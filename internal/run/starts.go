@@ -3,6 +3,7 @@ package run
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"reflect"
 
 	"github.com/gauntlet/gauntlet/agent"
@@ -83,15 +84,40 @@ func (e *executor) guardStarts() (first map[string]float64, err error) {
 		}
 		return nil
 	}
-	seed := env.EpisodeSeed(e.options.Seed, e.options.Purpose, 1)
-	start, _, err := starter.Starts.Settle(env.Start{Seed: seed, Values: starter.Starts.Draw(seed)}, e.options.Purpose, starter.Admit)
-	return start.Values, e.blameStarts(err)
+	return e.firstStart(starter.Starts, e.options.Purpose, starter.Admit)
+}
+
+// confinesStarts reports whether the job, or the run that a case lies in, allows fewer starts
+// than the system does. Shrinking could move the case to one that the user has ruled out.
+func (j *Job) confinesStarts(casePath string) bool {
+	trained, err := loadRun(filepath.Dir(filepath.Dir(casePath)), nil)
+	return !j.Start.IsDefault() || err == nil && !trained.Start.IsDefault()
+}
+
+// checkStarts makes sure that some start which the config allows is possible.
+func (j *Job) checkStarts(game env.Game) error {
+	starts, err := j.starts(game.Spec())
+	if starts == nil {
+		return err
+	}
+	_, err = j.firstStart(starts, env.Training, func(start env.Start) error {
+		_, err := env.NewSolo(game, 0).Reset(start)
+		return err
+	})
+	return err
+}
+
+// firstStart returns the values that the first episode begins with, once try has accepted them.
+func (j *Job) firstStart(starts *policy.Starts, purpose env.Purpose, try func(env.Start) error) (map[string]float64, error) {
+	seed := env.EpisodeSeed(j.Seed, purpose, 1)
+	start, _, err := starts.Settle(env.Start{Seed: seed, Values: starts.Draw(seed)}, purpose, try)
+	return start.Values, j.blameStarts(err)
 }
 
 // blameStarts makes it the config's fault that no start was possible.
-func (s *session) blameStarts(err error) error {
-	if s.options.Starter != nil && errors.Is(err, env.ErrBadStart) {
-		return s.document.Locate(setting.Errorf(startKey, "%v", err))
+func (j *Job) blameStarts(err error) error {
+	if errors.Is(err, env.ErrBadStart) {
+		return j.document.Locate(setting.Errorf(startKey, "%v", err))
 	}
 	return err
 }

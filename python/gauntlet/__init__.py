@@ -6,10 +6,11 @@ from ._load import Results, load
 from ._mqtt import serve_mqtt
 from ._onnx import OnnxController
 from ._serve import System, serve
-from ._spec import Box, Fault, Spec, StartField
+from ._spec import BadStart, Box, Fault, Spec, StartField
 from ._state import Failure, State
 
 __all__ = [
+    "BadStart",
     "Box",
     "Failure",
     "Fault",

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Protocol
 
 from . import _streams
-from ._spec import Spec, encode_spec
+from ._spec import BadStart, Spec, encode_spec
 from ._state import State, encode_state
 
 PROTOCOL = 1
@@ -89,6 +89,8 @@ def _answer(system: Any, line: bytes) -> str | None:
         if request["op"] == "close":
             return None
         return _to_json({**echo, **_perform(system, request)})
+    except BadStart as error:
+        return _to_json({**echo, "error": str(error) or "no reason given", "bad_start": True})
     except Exception as error:
         traceback.print_exc()
         return _to_json({**echo, "error": f"{type(error).__name__}: {error}"})

@@ -29,6 +29,11 @@ class StartField(NamedTuple):
     min: float
     max: float
     controllable: bool = False
+    whole: bool = False
+
+
+class BadStart(Exception):
+    """Raised by reset when no episode can begin with the given values. Gauntlet tries others."""
 
 
 @dataclass(frozen=True)

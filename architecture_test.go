@@ -13,8 +13,8 @@ const module = "github.com/gauntlet/gauntlet/"
 // and those in its own folder's tree.
 var layers = [][]string{
 	{"internal/atomicfile", "internal/peertest", "internal/protobuf", "internal/setting", "internal/shell", "internal/textfile", "checkpoints", "configs"},
-	{"env", "nn", "internal/config", "internal/jsonfile", "internal/onnx", "internal/sheet", "internal/slurm", "internal/tensorboard", "model/automata"},
-	{"env/conformance", "env/corridor", "env/protocol", "drawing"},
+	{"env", "nn", "internal/config", "internal/jsonfile", "internal/onnx", "internal/sheet", "internal/slurm", "internal/tensorboard", "model/automata", "stl"},
+	{"env/conformance", "env/corridor", "env/protocol", "env/requirement", "drawing"},
 	{"env/robot"},
 	{"env/*", "nn/*", "policy", "replay", "cases"},
 	{"agent", "distance", "internal/controller", "internal/influence"},

@@ -47,7 +47,6 @@ func TestInvalidSpecs(t *testing.T) {
 		"named \"x\"":           func(s *env.Spec) { s.Observation[1].Name = "x" },
 		"min 2 and max 1":       func(s *env.Spec) { s.Observation[0].Min = 2 },
 		"margin \"slack\"":      func(s *env.Spec) { s.Margin = "slack" },
-		"nothing to find":       func(s *env.Spec) { s.Failures = nil },
 		"risk NaN":              func(s *env.Spec) { s.Failures[0].Risk = math.NaN() },
 		"either names or a box": func(s *env.Spec) { s.Actions.Box = s.Observation[:1] },
 		"both a min and a max":  func(s *env.Spec) { s.Actions = env.Actions{Box: s.Observation} },

@@ -50,12 +50,12 @@ type reading struct {
 	scale float64
 }
 
-// readings leaves out the margin and the budget, which no sensor reports.
+// readings leaves out the margin, robustness and the budget, which no sensor reports.
 func (r Randomization) readings(spec *Spec) (readings []reading, err error) {
 	var names []string
 	for index, field := range slices.Concat(spec.Observation, spec.Measurements) {
 		measurement := index - len(spec.Observation)
-		if measurement == -1 && spec.Budgeted || measurement >= 0 && field.Name == spec.Margin {
+		if measurement == -1 && spec.Budgeted || measurement >= 0 && field.Name == spec.Margin || measurement >= len(spec.Measurements)-spec.Derived {
 			continue
 		}
 		scale := r.NoiseScale[field.Name]

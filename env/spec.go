@@ -53,6 +53,8 @@ type Spec struct {
 	Adaptation string `json:"adaptation,omitempty"`
 	// Budgeted means that the last observation field is not the system's: see [WithBudget].
 	Budgeted bool `json:"budgeted,omitempty"`
+	// Derived counts the last measurements, which come from requirements and not from the system.
+	Derived int `json:"derived,omitempty"`
 }
 
 // Field is one named number. An infinite bound is no bound.
@@ -164,6 +166,9 @@ func (s *Spec) Reward(state *State) float64 {
 	return s.Risk(state.Failures)
 }
 
+// Aimless reports whether there is nothing to find or to gain, until requirements are added.
+func (s *Spec) Aimless() bool { return len(s.Failures) == 0 && !s.Rewarded }
+
 // Validate returns the first thing wrong with the spec.
 func (s *Spec) Validate() error {
 	switch {
@@ -171,8 +176,6 @@ func (s *Spec) Validate() error {
 		return errors.New("the system has no name")
 	case len(s.Observation) == 0:
 		return errors.New("the observation has no fields")
-	case len(s.Failures) == 0 && !s.Rewarded:
-		return errors.New("no failures are declared, so there is nothing to find")
 	case s.Margin != "" && s.MarginIndex() < 0:
 		return fmt.Errorf("the margin %q is not among the measurements", s.Margin)
 	case s.Adaptation != "" && !slices.Contains(s.Labels, s.Adaptation):

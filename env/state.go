@@ -48,6 +48,7 @@ type State struct {
 	Failures []Failure
 	End      End
 	// Cause says why the episode was lost. Nothing else in a lost state is meaningful.
+	// A truncated episode has one if the harness cut it short of the system's own end.
 	Cause string
 	// Elapsed counts the episode's steps so far. The training loop sets it, not the game.
 	Elapsed int

@@ -138,6 +138,9 @@ func Unmarshal(file []byte, backend nn.Backend) (Policy, error) {
 		json.Unmarshal([]byte(metadata["normalization"]), &c.normalization),
 		spec.Validate(),
 	)
+	if err == nil && spec.Aimless() {
+		err = errors.New("no failures are declared")
+	}
 	if err != nil {
 		return nil, fmt.Errorf("its metadata is damaged: %w", err)
 	}

@@ -67,8 +67,8 @@ func Observes(line []byte) bool {
 
 func (h *helloReply) spec() (*env.Spec, error) {
 	spec := h.Spec
-	// Only Gauntlet's own wrapper sets this.
-	spec.Budgeted = false
+	// Only Gauntlet's own wrappers set these.
+	spec.Budgeted, spec.Derived = false, 0
 	if err := decodePart("observation", h.Observation, &spec.Observation); err != nil {
 		return nil, err
 	}

@@ -64,7 +64,7 @@ func (d *StateDecoder) DecodeReset(line []byte, id int64, out *env.State) error 
 	if err := d.decodeView(line, id, out); err != nil {
 		return err
 	}
-	return out.Check(d.spec)
+	return cmp.Or(d.decodeSignals(out), out.Check(d.spec))
 }
 
 // DecodeStep reads the reply to step.

@@ -143,7 +143,9 @@ func (g *Guard) conclude(state *env.State) {
 	}
 	g.trouble = g.checkFence(state)
 	if state.End == env.Running && (g.trouble != nil || g.steps >= g.arming.Horizon() || !g.limits.mask(state)) {
-		state.End = env.Truncated
+		if state.End = env.Truncated; g.steps != g.spec.Horizon {
+			state.Cause = "the guard ended it"
+		}
 	}
 	if state.End != env.Running {
 		g.EndEpisode()

@@ -46,6 +46,7 @@ type entry struct {
 
 	Observation   []float64 `json:"observation,omitempty"`
 	Measurements  []float64 `json:"measurements,omitempty"`
+	Signals       []float64 `json:"signals,omitempty"`
 	Illegal       []int     `json:"illegal,omitempty"`
 	Probabilities []float64 `json:"probabilities,omitempty"`
 	Failures      []failure `json:"failures,omitempty"`
@@ -141,6 +142,7 @@ func (j *Journal) reading(state *env.State, delay Delay) error {
 		}
 	}
 	e.Observation, e.Measurements, e.Illegal, e.Probabilities, e.Reward = state.Observation, state.Measurements, j.illegal, state.Probabilities, state.Reward
+	e.Signals = state.Signals
 	for _, f := range state.Failures {
 		e.Failures = append(e.Failures, failure(f))
 	}

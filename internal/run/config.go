@@ -3,6 +3,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/gauntlet/gauntlet/agent"
 	"github.com/gauntlet/gauntlet/configs"
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/env/requirement"
 	"github.com/gauntlet/gauntlet/internal/catalog"
 	"github.com/gauntlet/gauntlet/internal/config"
 	"github.com/gauntlet/gauntlet/internal/setting"
@@ -23,6 +25,8 @@ import (
 type Config struct {
 	System System        `yaml:"system" help:"the system under test; 'gauntlet list' shows the kinds"`
 	Tester config.Choice `yaml:"tester" help:"who tries to break it; 'gauntlet list' shows the kinds"`
+
+	Requirements []requirement.Requirement `yaml:"requirements" help:"formulas in signal temporal logic, each with a name and a risk; a violation is a failure"`
 
 	WarmStart string `yaml:"warm_start" path:"true" help:"a run's folder or policy file, whose weights the tester starts from"`
 
@@ -155,7 +159,7 @@ func read(document *config.Document) (*Job, error) {
 	if err := document.Decode(&job.Config, catalog.Kinds()); err != nil {
 		return nil, err
 	}
-	if err := job.checkComputing(); err != nil {
+	if err := cmp.Or(job.checkComputing(), requirement.Check(job.Requirements)); err != nil {
 		return nil, document.Locate(err)
 	}
 	job.fitAim("objective", &job.Objective.Aim, job.Tester.Options)
@@ -171,15 +175,6 @@ func (j *Job) blame(section string, err error) error {
 // start starts the system. Calls on its game fail once ctx has ended.
 func (j *Job) start(ctx context.Context, lanes int) (env.Game, error) {
 	game, err := catalog.Open(ctx, j.System.Choice, lanes)
-	return game, j.blame("system", err)
-}
-
-// binned gives the system's failures the config's signatures, if it has any.
-func (j *Job) binned(system env.Game) (env.Game, error) {
-	if len(j.System.Signature) == 0 {
-		return system, nil
-	}
-	game, err := env.WithBinnedSignatures(system, j.System.Signature)
 	return game, j.blame("system", err)
 }
 

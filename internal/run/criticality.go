@@ -10,7 +10,6 @@ import (
 
 	"github.com/gauntlet/gauntlet/cases"
 	"github.com/gauntlet/gauntlet/env"
-	"github.com/gauntlet/gauntlet/internal/config"
 	"github.com/gauntlet/gauntlet/internal/setting"
 	"github.com/gauntlet/gauntlet/model/automata"
 	"github.com/gauntlet/gauntlet/suite"
@@ -158,7 +157,7 @@ func deriveAndScore(ctx context.Context, game env.Game, start env.Start, values 
 func exactCases(job *Job, game env.Game, sequences []mutation.Sequence) (entries []suite.Entry, err error) {
 	var system map[string]any
 	if !job.isOutside() {
-		if system, err = config.Plain(job.System); err != nil {
+		if system, err = job.caseSection(); err != nil {
 			return nil, err
 		}
 	}

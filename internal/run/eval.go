@@ -92,6 +92,9 @@ func Evaluate(ctx context.Context, dir string, evaluation Evaluation, watcher Wa
 
 // refuseInapplicable keeps a flag from being accepted and then ignored.
 func refuseInapplicable(command string, overrides []Override, applicable []string) error {
+	if slices.Contains(applicable, "system") {
+		applicable = append(slices.Clip(applicable), "requirements")
+	}
 	for _, o := range overrides {
 		if !within(o.Key, applicable) {
 			return Inputf("%s: %q does not apply to %s; %s", o.Flag, o.Key, command, setting.Suggest(o.Key, applicable))

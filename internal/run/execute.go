@@ -10,6 +10,7 @@ import (
 
 	"github.com/gauntlet/gauntlet/agent"
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/env/requirement"
 	"github.com/gauntlet/gauntlet/env/robot"
 	"github.com/gauntlet/gauntlet/internal/atomicfile"
 	"github.com/gauntlet/gauntlet/internal/config"
@@ -112,8 +113,13 @@ func (e *executor) rehearse(tester agent.Agent, state *env.State) (*Executed, er
 	r := &Rehearsal{Looked: newLooked(spec, state), Start: e.opening, Episodes: e.options.Episodes, AsksPerson: e.guard.AsksPerson(), Unfenced: len(e.site.Safety.Geofence) == 0}
 	var err error
 	if state != nil && e.plan.cases == nil {
+		var measurements []float64
+		if measurements, err = requirement.Opening(spec, e.Requirements, state); err != nil {
+			return nil, err
+		}
 		err = e.guard.Rehearse(func(state *env.State) env.Action {
 			seen, action := *state, env.NewActions(spec, 1)[0]
+			seen.Measurements = measurements
 			if budget := e.Objective.Budget; budget != nil {
 				seen.Observation = append(seen.Observation, *budget)
 			}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gauntlet/gauntlet/agent"
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/env/requirement"
 	"github.com/gauntlet/gauntlet/env/robot"
 	"github.com/gauntlet/gauntlet/internal/catalog"
 	"github.com/gauntlet/gauntlet/internal/dataset"
@@ -47,7 +48,8 @@ type expectation struct {
 func (e *executor) readPlan() (job *Job, err error) {
 	e.plan = &plan{Source: e.Source, Link: e.site.System.Kind, Tester: e.site.Tester}
 	if !exists(filepath.Join(e.Source, policyFile)) {
-		return e.site.job(), e.readSuite()
+		err := e.readSuite()
+		return e.site.job(), err
 	}
 	trained, _, err := loadLatest(e.Source, nil)
 	if err != nil {
@@ -58,6 +60,9 @@ func (e *executor) readPlan() (job *Job, err error) {
 	}
 	if !e.site.document.Has("objective") {
 		e.site.Objective = trained.Objective
+	}
+	if !e.site.document.Has(requirement.Key) {
+		e.site.Requirements = trained.Requirements
 	}
 	if job = e.site.job(); e.site.Tester != randomTester {
 		job.Tester, e.plan.Tester = trained.Tester, trained.Tester.Kind
@@ -80,6 +85,13 @@ func (e *executor) readSuite() (err error) {
 	}
 	e.plan.Tester = "suite"
 	for _, c := range e.plan.cases {
+		if c.System[requirement.Key] != nil && e.site.Requirements == nil && !e.site.document.Has(requirement.Key) {
+			recorded, err := Replaying{}.job(c.Path, c.Case)
+			if err != nil {
+				return err
+			}
+			e.site.Requirements = recorded.Requirements
+		}
 		e.plan.Expected = append(e.plan.Expected, expectation{c.Name(), c.Failure, []string{c.Signature}, len(c.Actions)})
 	}
 	return nil
@@ -147,7 +159,7 @@ func (e *executor) newPlayer() (agent.Agent, error) {
 }
 
 func (e *executor) newSuitePlayer() (agent.Agent, error) {
-	spec, entries := e.guard.Spec(), e.plan.cases
+	spec, entries := e.game.Spec(), e.plan.cases
 	actions, starts := make([][]env.Action, len(entries)), make([]env.Start, len(entries))
 	for i, entry := range entries {
 		c := *entry.Case

@@ -8,7 +8,6 @@ import (
 	"runtime"
 
 	"github.com/gauntlet/gauntlet/env"
-	"github.com/gauntlet/gauntlet/internal/config"
 	"github.com/gauntlet/gauntlet/suite"
 	"github.com/gauntlet/gauntlet/suite/mutation"
 )
@@ -72,7 +71,7 @@ func blameScoring(err error) error {
 func recordSequences(ctx context.Context, job *Job, scorer *mutation.Scorer, sequences []mutation.Sequence) (entries []suite.Entry, err error) {
 	var system map[string]any
 	if !job.isOutside() {
-		if system, err = config.Plain(job.System); err != nil {
+		if system, err = job.caseSection(); err != nil {
 			return nil, err
 		}
 	}

@@ -96,7 +96,7 @@ func (r Replaying) job(path string, c *cases.Case) (*Job, error) {
 	if len(c.System) == 0 {
 		return nil, needsConfig
 	}
-	text, err := json.Marshal(map[string]any{"system": c.System})
+	text, err := json.Marshal(configOf(c.System))
 	if err != nil {
 		return nil, err
 	}

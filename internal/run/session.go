@@ -13,7 +13,6 @@ import (
 	"github.com/gauntlet/gauntlet/agent"
 	"github.com/gauntlet/gauntlet/cases"
 	"github.com/gauntlet/gauntlet/env"
-	"github.com/gauntlet/gauntlet/internal/config"
 	"github.com/gauntlet/gauntlet/internal/dataset"
 	"github.com/gauntlet/gauntlet/nn"
 	"github.com/gauntlet/gauntlet/train"
@@ -99,7 +98,7 @@ func (s *session) close() {
 func (s *session) keepIn(dir string) (err error) {
 	var system map[string]any
 	if !s.isOutside() {
-		if system, err = config.Plain(s.System); err != nil {
+		if system, err = s.caseSection(); err != nil {
 			return err
 		}
 	}

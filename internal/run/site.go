@@ -8,6 +8,7 @@ import (
 
 	"github.com/gauntlet/gauntlet/agent"
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/env/requirement"
 	"github.com/gauntlet/gauntlet/env/robot"
 	"github.com/gauntlet/gauntlet/internal/catalog"
 	"github.com/gauntlet/gauntlet/internal/config"
@@ -27,6 +28,8 @@ type Site struct {
 		Signature     map[string]float64 `yaml:"signature" above:"0" help:"tell failures apart by these fields, in bins of these widths, as in {x: 0.5}"`
 	} `yaml:"system" help:"the link to the system; 'gauntlet list' shows the kinds"`
 	Safety robot.Safety `yaml:"safety" help:"what the guard allows"`
+
+	Requirements []requirement.Requirement `yaml:"requirements" help:"by default those of the run or the cases that play"`
 
 	Tester    string            `yaml:"tester" oneof:"frozen random" help:"frozen for the run's policy or the suite's actions; random as a baseline for a policy"`
 	Objective Objective         `yaml:"objective" help:"by default that of the run whose policy plays"`
@@ -72,13 +75,17 @@ func LoadSite(name string, overrides ...Override) (*Site, error) {
 		return nil, err
 	}
 	site := &Site{Safety: robot.DefaultSafety(), Tester: "frozen", Start: agent.DefaultStartConfig(), Seed: 1, document: document}
-	return site, document.Decode(site, catalog.LinkKinds())
+	if err := document.Decode(site, catalog.LinkKinds()); err != nil {
+		return nil, err
+	}
+	return site, document.Locate(requirement.Check(site.Requirements))
 }
 
 // job has the site's settings where a session looks for them. It can start no system.
 func (s *Site) job() *Job {
 	job := &Job{Config: defaultConfig(), document: s.document, physical: true}
 	job.System.Kind, job.System.Signature, job.Tester.Kind = s.System.Kind, s.System.Signature, s.Tester
+	job.Requirements = s.Requirements
 	job.Objective, job.Steps, job.Seed, job.TimeLimit = s.Objective, s.Steps, s.Seed, s.TimeLimit
 	job.Start = s.Start
 	// Real steps are too dear to drop, and a network of a policy's size is quickest on one thread.

@@ -12,7 +12,6 @@ import (
 
 	"github.com/gauntlet/gauntlet/distance"
 	"github.com/gauntlet/gauntlet/env"
-	"github.com/gauntlet/gauntlet/internal/config"
 	"github.com/gauntlet/gauntlet/internal/setting"
 	"github.com/gauntlet/gauntlet/nn/cpu"
 	"github.com/gauntlet/gauntlet/suite"
@@ -193,7 +192,7 @@ func (t Transferring) carry(ctx context.Context, entries []suite.Entry, lab *lab
 // labSection is the lab's system section. It names a case's own files as the case does, so
 // that the suite takes them along.
 func labSection(job *Job, entry suite.Entry) (map[string]any, error) {
-	system, err := config.Plain(job.System)
+	system, err := job.caseSection()
 	for key, value := range entry.System {
 		file, _ := value.(string)
 		if path, _ := filepath.Abs(filepath.Join(filepath.Dir(entry.Path), file)); suite.IsLearned(file) && system[key] == path {

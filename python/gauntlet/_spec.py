@@ -56,8 +56,8 @@ class Spec:
 
     observation: Fields
     actions: Actions
-    failures: Sequence[str] | Mapping[str, float]
-    """Names, or names with their risks. The default risk is 1."""
+    failures: Sequence[str] | Mapping[str, float] = ()
+    """Names, or names with their risks, by default 1. The config's requirements add others."""
     name: str = ""
     version: str = ""
     horizon: int | None = None

@@ -1,0 +1,207 @@
+package stl
+
+import (
+	"fmt"
+	"slices"
+	"unicode/utf8"
+)
+
+// Parse reads a formula. Its errors are of type [Error].
+func Parse(text string) (*Formula, error) {
+	if utf8.RuneCountInString(text) > MaxLength {
+		return nil, &Error{MaxLength + 1, fmt.Sprintf("a formula may have %d characters and nest %d deep", MaxLength, MaxDepth)}
+	}
+	tokens, err := scan(text)
+	if err != nil {
+		return nil, err
+	}
+	p := &parser{tokens: tokens}
+	root := p.truth(p.implication)
+	if p.peek().kind != endToken {
+		p.fail(p.peek(), "expected an operator or the formula's end, not %v", p.peek())
+	}
+	if p.err != nil {
+		return nil, p.err
+	}
+	return &Formula{Signals: p.signals, root: root}, nil
+}
+
+// parser descends from the loosest operator to the tightest. After its first error it sees
+// only the end, so that every rule returns at once.
+type parser struct {
+	tokens  []token
+	signals []Signal
+	depth   int
+	err     *Error
+}
+
+type rule func() *term
+
+func (p *parser) fail(at token, format string, args ...any) *term {
+	if p.err == nil {
+		p.err = &Error{at.column, fmt.Sprintf(format, args...)}
+	}
+	p.tokens = p.tokens[len(p.tokens)-1:]
+	return &term{operator: constant}
+}
+
+func (p *parser) peek() token { return p.tokens[0] }
+
+func (p *parser) next() token {
+	next := p.peek()
+	if next.kind != endToken {
+		p.tokens = p.tokens[1:]
+	}
+	return next
+}
+
+func (p *parser) accept(kinds ...string) bool {
+	found := slices.Contains(kinds, p.peek().kind)
+	if found {
+		p.next()
+	}
+	return found
+}
+
+func (p *parser) expect(kinds ...string) {
+	if !p.accept(kinds...) {
+		p.fail(p.peek(), "expected %q, not %v", kinds[0], p.peek())
+	}
+}
+
+// nested applies a rule one level further down.
+func (p *parser) nested(inner rule) rule {
+	return func() *term {
+		if p.depth == MaxDepth {
+			return p.fail(p.peek(), "the formula nests more than %d deep", MaxDepth)
+		}
+		p.depth++
+		defer func() { p.depth-- }()
+		return inner()
+	}
+}
+
+func (p *parser) truth(inner rule) *term {
+	start := p.peek()
+	return p.asTruth(start, inner())
+}
+
+// asTruth lets a bare name stand for a flag.
+func (p *parser) asTruth(start token, t *term) *term {
+	if t.operator == signal {
+		return &term{operator: nonzero, right: t}
+	} else if t.operator.isNumber() {
+		p.fail(start, "this is a number where a condition is needed; compare it with something")
+		return &term{operator: nonzero, right: t}
+	}
+	return t
+}
+
+func (p *parser) implication() *term {
+	start, left := p.peek(), p.disjunction()
+	if !p.accept("implies") {
+		return left
+	}
+	return &term{operator: or, left: p.asTruth(start, left).negated(), right: p.truth(p.nested(p.implication))}
+}
+
+func (p *parser) disjunction() *term {
+	start, left := p.peek(), p.conjunction()
+	for p.accept("or", "|") {
+		left = &term{operator: or, left: p.asTruth(start, left), right: p.truth(p.conjunction)}
+	}
+	return left
+}
+
+func (p *parser) conjunction() *term {
+	start, left := p.peek(), p.until()
+	for p.accept("and") {
+		left = &term{operator: and, left: p.asTruth(start, left), right: p.truth(p.until)}
+	}
+	return left
+}
+
+func (p *parser) until() *term {
+	start, left := p.peek(), p.prefixed()
+	if !p.accept("until") {
+		return left
+	}
+	t := p.window(until)
+	t.left, t.right = p.asTruth(start, left), p.truth(p.nested(p.until))
+	return t
+}
+
+func (p *parser) prefixed() *term {
+	var t *term
+	switch {
+	case p.accept("not"):
+		return p.truth(p.nested(p.prefixed)).negated()
+	case p.atLetterName():
+		return p.comparison()
+	case p.accept("always"):
+		t = p.window(always)
+	case p.accept("eventually"):
+		t = p.window(eventually)
+	default:
+		return p.comparison()
+	}
+	t.right = p.truth(p.nested(p.prefixed))
+	return t
+}
+
+// atLetterName tells a force F or a gain G from the operators, by what follows.
+func (p *parser) atLetterName() bool {
+	text := p.peek().text
+	return (text == "F" || text == "G") && slices.Contains([]string{"<", "<=", ">", ">=", "==", "!=", "+", "-", "*", "/", "^"}, p.tokens[1].kind)
+}
+
+func (p *parser) window(o operator) *term {
+	t, open := &term{operator: o, to: infinity}, p.peek()
+	if !p.accept("[") {
+		return t
+	}
+	t.from = p.bound()
+	p.expect(",", ":")
+	if p.accept("inf") {
+		p.expect("]", ")")
+		return t
+	}
+	t.to = p.bound()
+	if p.expect("]"); t.from > t.to {
+		p.fail(open, "the window ends before it begins")
+	}
+	return t
+}
+
+func (p *parser) bound() float64 {
+	const longest = 1e30
+	next := p.next()
+	if next.kind != numberToken || next.value > longest {
+		p.fail(next, "a window's bound is a number from 0 to %g, not %v", longest, next)
+	}
+	return ticks(next.value)
+}
+
+var comparisons = map[string]operator{">": above, "<": above, ">=": atLeast, "<=": atLeast, "==": equal, "!=": unequal}
+
+// comparison reads a chain such as 0 <= x < 5 as a conjunction.
+func (p *parser) comparison() *term {
+	start, left := p.peek(), p.sum()
+	whole := left
+	for first := true; ; first = false {
+		kind := p.peek().kind
+		o, compares := comparisons[kind]
+		if !compares {
+			return whole
+		}
+		p.next()
+		link := &term{operator: o, left: p.asNumber(start, left), right: p.number(p.sum)}
+		if left = link.right; kind[0] == '<' {
+			link.left, link.right = link.right, link.left
+		}
+		if !first {
+			link = &term{operator: and, left: whole, right: link}
+		}
+		whole = link
+	}
+}

@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"suite", "suite/compress", "suite/evolve", "suite/shrink", "suite/reduce", "suite/transfer", "suite/criticality"},
 	{"suite/gate"},
 	{"internal/catalog", "internal/dataset", "internal/stats"},
-	{"internal/comparison"},
+	{"internal/comparison", "internal/estimate"},
 	{"internal/report"},
 	{"internal/run"},
 	{"internal/selftest"},

@@ -45,6 +45,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		Commands: []*cli.Command{
 			trainCommand(out), fineTuneCommand(out), evalCommand(out), replayCommand(out), reportCommand(out), compareCommand(out),
 			exportCommand(out), checkCommand(out), selftestCommand(out), listCommand(out), initCommand(out), modelCommand(out),
+			estimateCommand(out),
 			suiteCommand(out),
 			executeCommand(out), serveCommand(out), compareTaskCommand(out),
 		},

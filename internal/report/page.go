@@ -85,7 +85,7 @@ func write(dir, body string, view, data any) error {
 		err := parsed.ExecuteTemplate(&text, name, view)
 		return template.HTML(text.String()), err
 	}
-	if _, err := parsed.Funcs(functions).ParseFS(templates, "page/frame.html", "page/"+body); err != nil {
+	if _, err := parsed.Funcs(functions).ParseFS(templates, "page/frame.html", "page/probability.html", "page/"+body); err != nil {
 		return err
 	}
 	script := chartScript + playerScript

@@ -58,6 +58,7 @@ type runPage struct {
 	sampled *int64
 
 	Execution *Execution
+	Estimate  *estimateView
 	Phases    []Phase
 	Groups    []*group
 	// Unseen lists the declared failures that never occurred.
@@ -94,6 +95,9 @@ func WriteRun(run *Run) error {
 	p.addPhases()
 	p.describe()
 	p.addExecution()
+	if err := p.addEstimate(); err != nil {
+		return &DataError{err}
+	}
 	return write(run.Dir, "run.html", p, map[string]any{"charts": p.Charts, "player": player})
 }
 

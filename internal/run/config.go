@@ -17,6 +17,7 @@ import (
 	"github.com/gauntlet/gauntlet/env/requirement"
 	"github.com/gauntlet/gauntlet/internal/catalog"
 	"github.com/gauntlet/gauntlet/internal/config"
+	"github.com/gauntlet/gauntlet/internal/estimate"
 	"github.com/gauntlet/gauntlet/internal/setting"
 	"github.com/gauntlet/gauntlet/nn"
 )
@@ -56,6 +57,8 @@ type Config struct {
 		StepsMegabytes int64 `yaml:"steps_megabytes" min:"0" max:"1e9" help:"past this size, steps/ takes only the episodes of cases"`
 	} `yaml:"keep"`
 
+	Estimate estimate.Config `yaml:"estimate" help:"the nominal disturbances, and how 'gauntlet estimate' samples them"`
+
 	Compare Comparing `yaml:"compare" help:"what 'gauntlet compare' runs"`
 }
 
@@ -71,7 +74,7 @@ func defaultConfig() Config {
 		System: System{Lanes: 1}, Tester: config.Choice{Kind: "auto"}, Start: agent.DefaultStartConfig(),
 		Steps: 10_000, Seed: 1, Tolerance: env.DefaultTolerance,
 		Computing: onCPU, MetricsEvery: 100, TensorBoard: true,
-		Compare: defaultComparing(),
+		Compare: defaultComparing(), Estimate: estimate.DefaultConfig(),
 	}
 	c.Checkpoint.Every, c.Keep.Cases, c.Keep.StepsMegabytes = 30*time.Second, 1000, 256
 	return c

@@ -13,6 +13,7 @@ import (
 	"github.com/gauntlet/gauntlet/drawing"
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/internal/comparison"
+	"github.com/gauntlet/gauntlet/internal/estimate"
 	"github.com/gauntlet/gauntlet/internal/report"
 	"github.com/gauntlet/gauntlet/nn/cpu"
 	"github.com/gauntlet/gauntlet/policy"
@@ -46,6 +47,8 @@ func (f *folder) writeReport() error {
 		write = f.reportOnRun
 	case f.has(KeptFile) && f.has(suite.RecordDir):
 		write = f.reportOnKept
+	case f.has(estimate.File):
+		write = f.reportOnEstimate
 	case f.isSuite():
 		write = f.reportOnSuite
 	default:

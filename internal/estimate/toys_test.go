@@ -1,0 +1,176 @@
+package estimate
+
+import (
+	"math"
+
+	"github.com/gauntlet/gauntlet/env"
+)
+
+const toySteps = 10
+
+// toy is a game whose probability of failing is known exactly.
+type toy struct {
+	name    string
+	exact   float64
+	spec    env.Spec
+	normal  map[string]Normal
+	uniform bool
+	move    func(w *walker, action env.Action, out *env.State)
+}
+
+func toys() []toy {
+	return []toy{
+		gusts("gusts-3", 0.02, 3), gusts("gusts-5", 0.01, 5), blind(), storms(), twoFaults(),
+		drift("drift-3", 3, math.Inf(1)), drift("drift-5", 5.2, math.Inf(1)), drift("two-sides", 4.5, 4.7), corner(),
+	}
+}
+
+type walker struct {
+	*toy
+	seed  int64
+	steps int
+	sums  [2]float64
+}
+
+func (t toy) game(lanes int) env.Game {
+	return env.WithHorizon(env.Copies(&t.spec, lanes, func() env.Lane { return &walker{toy: &t} }), toySteps)
+}
+
+func (w *walker) Reset(start env.Start, out *env.State) error {
+	*w = walker{toy: w.toy, seed: start.Seed}
+	if copy(out.Probabilities, weather[0]) > 0 {
+		out.Mask[2] = false
+	}
+	return nil
+}
+
+func (w *walker) Step(action env.Action, out *env.State) error {
+	w.steps++
+	w.move(w, action, out)
+	return nil
+}
+
+func judge(margin float64, kind int, out *env.State) {
+	if out.Measurements[0] = margin; margin <= 0 {
+		out.Fail(kind, "")
+		out.End = env.Terminated
+	}
+}
+
+func toySpec(actions env.Actions) env.Spec {
+	return env.Spec{
+		Name: "toy", Observation: []env.Field{{Name: "nothing"}}, Measurements: []env.Field{env.Unbounded("margin")}, Margin: "margin",
+		Actions: actions, Failures: []env.FailureKind{{Name: "broke", Risk: 1}},
+	}
+}
+
+// chance sums the probability of reaching a failing state, over every sequence of actions.
+func chance[S comparable](next func(state S, visit func(to S, p float64, fails bool))) (failed float64) {
+	var start S
+	states := map[S]float64{start: 1}
+	for range toySteps {
+		after := map[S]float64{}
+		for state, mass := range states {
+			next(state, func(to S, p float64, fails bool) {
+				if fails {
+					failed += mass * p
+				} else {
+					after[to] += mass * p
+				}
+			})
+		}
+		states = after
+	}
+	return failed
+}
+
+// gusts fails after so many gusts.
+func gusts(name string, p float64, limit int) toy {
+	return toy{
+		name: name, spec: toySpec(env.Actions{Names: []string{"calm", "gust"}, Probabilities: []float64{1 - p, p}}),
+		exact: chance(func(count int, visit func(int, float64, bool)) {
+			visit(count, 1-p, false)
+			visit(count+1, p, count+1 == limit)
+		}),
+		move: func(w *walker, action env.Action, out *env.State) {
+			w.sums[0] += float64(action.Index)
+			judge(float64(limit)-w.sums[0], 0, out)
+		},
+	}
+}
+
+// blind has no margin.
+func blind() toy {
+	t := gusts("no-margin", 0.01, 4)
+	t.spec.Margin = ""
+	return t
+}
+
+var weather = [][]float64{{0.99, 0.01, 0.5}, {0.8, 0.1, 0.1}}
+
+// storms is Markov, and its third action is masked in fair weather. Six foul steps in a row fail.
+func storms() toy {
+	return toy{
+		name: "markov", spec: toySpec(env.Actions{Names: []string{"fair", "rain", "hail"}, Markov: true}),
+		exact: chance(func(foul int, visit func(int, float64, bool)) {
+			fair := weather[min(foul, 1)][0]
+			visit(0, fair, false)
+			visit(foul+1, 1-fair, foul+1 == 6)
+		}),
+		move: func(w *walker, action env.Action, out *env.State) {
+			if w.sums[0]++; action.Index == 0 {
+				w.sums[0], out.Mask[2] = 0, false
+			}
+			copy(out.Probabilities, weather[min(int(w.sums[0]), 1)])
+			judge(6-w.sums[0], 0, out)
+		},
+	}
+}
+
+// twoFaults fails in one kind, by four of one fault or by five of a likelier one.
+func twoFaults() toy {
+	const a, b = 0.005, 0.015
+	return toy{
+		name: "two-faults", spec: toySpec(env.Actions{Names: []string{"a", "b", "calm"}, Probabilities: []float64{a, b, 1 - a - b}}),
+		exact: chance(func(n [2]int, visit func([2]int, float64, bool)) {
+			visit(n, 1-a-b, false)
+			visit([2]int{n[0] + 1, n[1]}, a, n[0]+1 == 4)
+			visit([2]int{n[0], n[1] + 1}, b, n[1]+1 == 5)
+		}),
+		move: func(w *walker, action env.Action, out *env.State) {
+			if action.Index < 2 {
+				w.sums[action.Index]++
+			}
+			judge(min(4-w.sums[0], 5-w.sums[1]), 0, out)
+		},
+	}
+}
+
+// drift fails if normal pushes end so many deviations high or low. Its bounds cut off nothing that counts.
+func drift(name string, high, low float64) toy {
+	return toy{
+		name: name, exact: massBelow(-high) + massBelow(-low), normal: map[string]Normal{"push": {SD: 2}},
+		spec: toySpec(env.Actions{Box: []env.Field{{Name: "push", Min: -40, Max: 40}}}),
+		move: func(w *walker, action env.Action, out *env.State) {
+			w.sums[0] += action.Vector[0] / 2 / math.Sqrt(toySteps)
+			kind := 0
+			if out.Measurements[0] = 100; w.sums[0] < 0 {
+				kind = len(w.spec.Failures) - 1
+			}
+			if w.steps == toySteps {
+				judge(min(high-w.sums[0], low+w.sums[0]), kind, out)
+			}
+		},
+	}
+}
+
+// corner fails if ten uniform loads sum to 9 or more: a simplex of volume 1/10!.
+func corner() toy {
+	return toy{
+		name: "uniform", exact: 1 / math.Gamma(toySteps+1), uniform: true, spec: toySpec(env.Actions{Box: []env.Field{{Name: "load", Max: 1}}}),
+		move: func(w *walker, action env.Action, out *env.State) {
+			w.sums[0] += action.Vector[0]
+			judge(toySteps-1-w.sums[0], 0, out)
+		},
+	}
+}

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import gc
 import json
 import os
 import sys
@@ -91,8 +92,9 @@ def race(seed: int, options: argparse.Namespace) -> dict[str, Any]:
         learning_rate=options.learning_rate,
         n_steps=32,
         batch_size=1024,
-        n_epochs=4,
+        n_epochs=3,
         ent_coef=0.003,
+        policy_kwargs={"activation_fn": torch.nn.ReLU},
         seed=seed,
         device="cpu",
     )
@@ -115,6 +117,9 @@ def main() -> None:
     options = parser.parse_args()
     torch.set_num_threads(1)
     torch.distributions.Distribution.set_default_validate_args(False)
+    # Every reply makes lists, and so sets off the collector, which would visit all of PyTorch.
+    gc.freeze()
+    gc.set_threshold(100_000)
     for seed in options.seeds:
         print(json.dumps(race(seed, options)), flush=True)
 

@@ -102,7 +102,9 @@ def race(seed: int, options: argparse.Namespace) -> dict[str, Any]:
         model.learn(options.steps)
     lanes.close()
     assert game.summary is not None
-    found = {key: game.summary[key] for key in ("steps", "episodes", "failures", "distinct_failures")}
+    found = {
+        key: game.summary[key] for key in ("steps", "episodes", "failures", "distinct_failures")
+    }
     return {"seed": seed, **found, "per_million": 1e6 * found["failures"] / found["steps"]}
 
 

@@ -3,6 +3,7 @@ package train
 import (
 	"context"
 	"errors"
+	"maps"
 
 	"github.com/gauntlet/gauntlet/agent"
 	"github.com/gauntlet/gauntlet/env"
@@ -55,18 +56,34 @@ func (h *Hand) Outcome(lane int) (reward float64, novel []bool) {
 }
 
 // Reset begins an episode in each of lanes, by which starts is indexed. One that is still
-// running is abandoned, for a step.
+// running is abandoned, for a step. The starter, if any, fills in the values that are left out.
 func (h *Hand) Reset(ctx context.Context, lanes []int, starts []env.Start) error {
 	if err := h.vacate(lanes...); err != nil {
 		return err
 	}
+	var err error
+	h.moving, h.resetting = append(h.moving[:0], lanes...), h.resetting[:0]
 	for n, i := range lanes {
-		if h.starts[i], h.Lanes[i].Opening = starts[i], (agent.Opening{}); starts[i].Seed == NextSeed {
-			h.starts[i].Seed = env.EpisodeSeed(h.options.Seed, h.options.Purpose, h.Counts.Episodes+int64(n)+1)
+		start := &h.starts[i]
+		if *start, h.Lanes[i].Opening = starts[i], (agent.Opening{}); start.Seed == NextSeed {
+			start.Seed = env.EpisodeSeed(h.options.Seed, h.options.Purpose, h.Counts.Episodes+int64(n)+1)
+		}
+		if starter := h.options.Starter; starter != nil {
+			start.Values = map[string]float64{}
+			maps.Copy(start.Values, starter.Draw(i, start.Seed))
+			maps.Copy(start.Values, starts[i].Values)
+		}
+		// An impossible start is drawn anew only if the tester chose none of it.
+		if len(starts[i].Values) == 0 {
+			h.resetting = append(h.resetting, i)
+		} else if err == nil {
+			err = h.game.Reset(lanes[n:n+1], h.starts, h.next)
 		}
 	}
-	h.moving = append(h.moving[:0], lanes...)
-	if err := h.accept(ctx, h.game.Reset(h.moving, h.starts, h.next), (*env.State).CheckStart); err != nil {
+	if err == nil {
+		err = h.reset()
+	}
+	if err := h.accept(ctx, err, (*env.State).CheckStart); err != nil {
 		return err
 	}
 	return h.takeIn(h.begin)

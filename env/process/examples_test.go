@@ -21,7 +21,7 @@ func pythonExample(t *testing.T, name string, args ...string) process.Config {
 }
 
 // documented saves the first code block in a language from a page of the docs.
-func documented(t *testing.T, page, language, file string) process.Config {
+func documented(t testing.TB, page, language, file string) process.Config {
 	text, err := os.ReadFile(filepath.Join(peertest.Root(), "docs", page))
 	must(t, err)
 	_, code, _ := strings.Cut(string(text), "```"+language)
@@ -61,21 +61,30 @@ func (p *table) atRandom() tester {
 	return func(_ int, action *env.Action) { p.Spec().Actions.Sample(p.states[0].Mask, random, action) }
 }
 
-func TestDocumentedGoSystem(t *testing.T) {
+func goLedge(t testing.TB) process.Config {
 	config := documented(t, "protocol.md", "go", "main.go")
 	build := exec.CommandContext(t.Context(), "go", "build", "-o", "ledge.exe", "main.go")
 	build.Dir, build.Stderr = config.Dir, t.Output()
 	must(t, build.Run())
 	config.Command = []string{"./ledge.exe"}
+	return config
+}
+
+func TestDocumentedGoSystem(t *testing.T) {
+	config := goLedge(t)
 	conform(t, config)
 	open(t, config, 1).wantFailures(5, 5, 5, always(1))
 }
 
-func TestDocumentedPythonSystem(t *testing.T) {
+func pythonLedge(t testing.TB) process.Config {
 	t.Setenv("PYTHONPATH", filepath.Join(peertest.Root(), "python"))
 	config := documented(t, "python.md", "python", "ledge.py")
 	config.Command = []string{peertest.Python(t), "ledge.py"}
-	open(t, config, 1).wantFailures(5, 5, 5, always(1))
+	return config
+}
+
+func TestDocumentedPythonSystem(t *testing.T) {
+	open(t, pythonLedge(t), 1).wantFailures(5, 5, 5, always(1))
 }
 
 func TestThermostatOverheatsAfterAColdSpell(t *testing.T) {
@@ -103,4 +112,25 @@ func TestCartPoleUnderAPretrainedController(t *testing.T) {
 	game := open(t, pythonExample(t, "cartpole", "--controller", peertest.ReferenceData(t, "cartpole/ppo_cartpole.onnx")), 1)
 	game.wantFailures(10, 0, 0, game.atRandom())
 	game.wantFailures(40, 30, 38, always(2))
+}
+
+// BenchmarkRoundTrip plays the ledge of the docs on one lane, in Go and through the Python adapter.
+func BenchmarkRoundTrip(b *testing.B) {
+	for _, system := range []struct {
+		name   string
+		config func(testing.TB) process.Config
+	}{{"go", goLedge}, {"python", pythonLedge}} {
+		b.Run(system.name, func(b *testing.B) {
+			game := open(b, system.config(b), 1)
+			must(b, game.reset(0))
+			for b.Loop() {
+				// Gusts that alternate never topple the walker, who can be stepped past the horizon.
+				game.actions[0].Index ^= 1
+				if err := game.step(); err != nil {
+					b.Fatal(err)
+				}
+			}
+			b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "steps/s")
+		})
+	}
 }

@@ -95,4 +95,6 @@ func AppendList[T any](to []byte, items []T, appendItem func([]byte, T) []byte) 
 }
 
 // appendNumber writes the fewest digits that read back as the same number.
-func appendNumber(to []byte, number float64) []byte { return strconv.AppendFloat(to, number, 'g', -1, 64) }
+func appendNumber(to []byte, number float64) []byte {
+	return strconv.AppendFloat(to, number, 'g', -1, 64)
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/gauntlet/gauntlet/agent"
 	"github.com/gauntlet/gauntlet/internal/report"
 	"github.com/gauntlet/gauntlet/internal/serve"
 )
@@ -34,12 +35,19 @@ func Serve(ctx context.Context, serving Serving, watcher Watcher) (*Summary, err
 	if overridden(serving.Overrides, "steps") {
 		s.options.Steps = job.Steps
 	}
+	if !job.Start.IsDefault() {
+		starts, err := job.starts(s.game.Spec())
+		if err != nil {
+			return nil, err
+		}
+		s.options.Starter = agent.NewStarter(starts)
+	}
 	if serving.Out != "" {
 		if err := s.record(serving.Out); err != nil {
 			return nil, err
 		}
 	}
-	server := serve.New(s.game, s.options)
+	server := serve.New(s.game, s.options, job.Start.By == agent.ByTester)
 	s.loop = server.Loop
 	err = server.Serve(s.ctx, serving.Requests, serving.Replies, func() error {
 		if s.options.Steps > 0 {

@@ -60,9 +60,10 @@ func (s *Server) hello() error {
 	return s.say(struct {
 		Protocol int `json:"protocol"`
 		*env.Spec
-		Lanes int   `json:"lanes"`
-		Steps int64 `json:"steps,omitempty"`
-	}{protocol.Version, s.spec, s.game.Lanes(), s.budget})
+		Lanes int                  `json:"lanes"`
+		Steps int64                `json:"steps,omitempty"`
+		Among []map[string]float64 `json:"among,omitempty"`
+	}{protocol.Version, s.spec, s.game.Lanes(), s.budget, s.among})
 }
 
 func (s *Server) reset(ctx context.Context) (err error) {

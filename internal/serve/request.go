@@ -4,15 +4,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
-	"slices"
 	"strconv"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/protocol"
-	"github.com/gauntlet/gauntlet/internal/setting"
-	"github.com/gauntlet/gauntlet/train"
 )
 
 // refusal is a request that was not carried out and that leaves the game as it was.
@@ -77,48 +73,6 @@ func (s *Server) checkLanes() error {
 		s.listed[lane] = true
 	}
 	return nil
-}
-
-// readStart returns the start of the request's nth lane.
-func (s *Server) readStart(n int) (env.Start, error) {
-	seed, start := s.request.Seed, env.Start{Seed: train.NextSeed, Values: s.request.Start}
-	if s.request.Seeds != nil {
-		seed = s.request.Seeds[n]
-	}
-	if s.request.Starts != nil {
-		start.Values = s.request.Starts[n]
-	}
-	if seed != nil {
-		if start.Seed = int64(*seed); !isIndex(*seed, math.MaxInt32+1) {
-			return start, refuse("the seed is %v; it must be a whole number from 0 to 2^31 - 1", *seed)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(start.Values)) {
-		if err := s.checkStart(name, start.Values[name]); err != nil {
-			return start, err
-		}
-	}
-	return start, nil
-}
-
-func (s *Server) checkStart(name string, value float64) error {
-	var names []string
-	for _, field := range s.spec.Start {
-		switch {
-		case field.Name != name:
-			names = append(names, field.Name)
-		case value < field.Min || value > field.Max:
-			return refuse("the start field %q is %v; it must be from %v to %v", name, value, field.Min, field.Max)
-		case s.race && !field.Controllable:
-			return refuse("the start field %q is not the tester's to choose, which counts with --steps or --out", name)
-		default:
-			return nil
-		}
-	}
-	if len(names) == 0 {
-		return refuse("the game has no start fields")
-	}
-	return refuse("there is no start field %s; %s", protocol.Quote(name), setting.Suggest(protocol.LastBytes(name, protocol.MaxQuoteBytes), names))
 }
 
 // readAction makes text the next action of a lane.

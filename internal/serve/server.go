@@ -33,6 +33,8 @@ type Server struct {
 	budget int64
 	// race means that the counts are meant to be compared, so that the tester may do only what ours may.
 	race bool
+	// among has the whole starting states that the tester may choose among.
+	among []map[string]float64
 
 	states *protocol.StateEncoder
 	// request, starts, listed and reply are reused for every request.
@@ -46,13 +48,16 @@ type Server struct {
 	stopped bool
 }
 
-// New returns a server that counts and records as options say.
-func New(game env.Game, options train.Options) *Server {
+// New returns a server that counts and records as options say. Chooses says whether the tester
+// has a say among the starter's starts.
+func New(game env.Game, options train.Options, chooses bool) *Server {
 	hand := train.NewHand(game, options)
-	return &Server{
+	s := &Server{
 		Hand: hand, game: game, spec: game.Spec(), budget: options.Steps, race: options.Steps > 0 || hand.Records(),
 		states: protocol.NewStateEncoder(game.Spec()), starts: make([]env.Start, game.Lanes()), listed: make([]bool, game.Lanes()),
 	}
+	s.offerStarts(options.Starter, chooses)
+	return s
 }
 
 // Serve answers requests until the tester closes or goes away, the game breaks, or ctx ends.
@@ -120,7 +125,9 @@ func (s *Server) answer(ctx context.Context, line []byte) ([]byte, error) {
 		s.reply, err = fmt.Appendf(s.reply[:1], `"error":"the budget of %d steps is spent","spent":true`, s.budget), nil
 	case err != nil:
 		s.reply = appendError(s.reply[:1], err.Error())
-		if errors.As(err, new(refusal)) || errors.Is(err, env.ErrBadStart) {
+		if errors.Is(err, env.ErrBadStart) {
+			s.reply, err = append(s.reply, `,"bad_start":true`...), nil
+		} else if errors.As(err, new(refusal)) {
 			err = nil
 		}
 	}

@@ -10,6 +10,8 @@ dependencies:
   - pyarrow
   - onnx
   - onnxruntime
+  - onnxscript
+  - keras
   - safetensors
   - tensorboard
   - setuptools<81 # TensorBoard imports pkg_resources

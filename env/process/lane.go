@@ -1,6 +1,7 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -25,6 +26,7 @@ type lane struct {
 	program string
 
 	spec     *env.Spec
+	loop     *closedLoop
 	child    *child
 	requests protocol.Encoder
 	states   *protocol.StateDecoder
@@ -45,10 +47,15 @@ func (l *lane) start() error {
 		return err
 	}
 	l.child, l.down = child, nil
+	// A controller that does not fit is the config's fault, not a breach of the protocol.
+	var misfit error
 	err = l.ask(protocol.Request{Op: protocol.OpHello, Protocol: protocol.Version}, l.config.StartTimeout, func(line []byte) error {
 		spec, err := protocol.DecodeHello(line, l.requests.ID)
 		if err != nil {
 			return err
+		}
+		if l.loop, misfit = l.config.closeLoop(spec, line); l.loop != nil {
+			spec.Version += "+" + l.loop.Version
 		}
 		if l.spec != nil {
 			return sameHello(l.spec, spec)
@@ -56,7 +63,7 @@ func (l *lane) start() error {
 		l.spec, l.states = spec, protocol.NewStateDecoder(spec)
 		return nil
 	})
-	if err != nil || !l.spec.Learns && len(l.spec.Mutants) == 0 {
+	if err = cmp.Or(err, misfit); err != nil || !l.spec.Learns && len(l.spec.Mutants) == 0 {
 		return err
 	}
 	if err := l.Configure(l.configuration); err != nil || !l.spec.Learns || l.learned == nil {
@@ -79,13 +86,21 @@ func (l *lane) Reset(start env.Start, out *env.State) error {
 	err := l.ask(protocol.Request{Op: protocol.OpReset, Seed: &start.Seed, Start: start.Values}, l.config.Timeout, func(line []byte) error {
 		return l.states.DecodeReset(line, l.requests.ID, out)
 	})
+	l.loop.see(out)
 	return endIfLost(err, out)
 }
 
 func (l *lane) Step(action env.Action, out *env.State) error {
-	err := l.ask(protocol.StepRequest(l.spec, action), l.config.Timeout, func(line []byte) error {
+	control, err := l.loop.control()
+	if err != nil {
+		return err
+	}
+	request := protocol.StepRequest(l.spec, action)
+	request.Control = control
+	err = l.ask(request, l.config.Timeout, func(line []byte) error {
 		return l.states.DecodeStep(line, l.requests.ID, out)
 	})
+	l.loop.see(out)
 	return endIfLost(err, out)
 }
 
@@ -100,7 +115,9 @@ func endIfLost(err error, out *env.State) error {
 
 func (l *lane) Snapshot() (snapshot []byte, err error) {
 	err = l.ask(protocol.Request{Op: protocol.OpSnapshot}, l.config.Timeout, func(line []byte) (err error) {
-		snapshot, err = protocol.DecodeSnapshot(line, l.requests.ID)
+		if snapshot, err = protocol.DecodeSnapshot(line, l.requests.ID); err == nil {
+			snapshot, err = l.loop.pack(snapshot)
+		}
 		return err
 	})
 	if err == nil {
@@ -110,10 +127,14 @@ func (l *lane) Snapshot() (snapshot []byte, err error) {
 }
 
 func (l *lane) Restore(snapshot []byte) error {
-	if !json.Valid(snapshot) {
+	if err := l.restartIfLost(); err != nil {
+		return err
+	}
+	plant := l.loop.unpack(snapshot)
+	if !json.Valid(plant) {
 		return errors.New("the snapshot is damaged, or was not taken from this system")
 	}
-	err := l.tell(protocol.Request{Op: protocol.OpRestore, Snapshot: snapshot})
+	err := l.tell(protocol.Request{Op: protocol.OpRestore, Snapshot: plant})
 	if err == nil {
 		l.learned = snapshot
 	}

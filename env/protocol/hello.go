@@ -31,17 +31,7 @@ type helloReply struct {
 // DecodeHello reads and validates a declaration.
 func DecodeHello(line []byte, id int64) (*env.Spec, error) {
 	var hello helloReply
-	// An infinite bound is no bound.
-	tidied := replaceNonFinite(line, func(word string) string {
-		if strings.Contains(strings.ToLower(word), "inf") {
-			return "null"
-		}
-		return word
-	})
-	if !json.Valid(tidied) {
-		tidied = line
-	}
-	err := decodeReply(tidied, id, &hello)
+	err := decodeReply(dropInfinities(line), id, &hello)
 	// Another version may well have other types, so it is the better complaint.
 	if !absent(hello.Protocol) && !isNumber(hello.Protocol, Version) {
 		return nil, fmt.Errorf("it speaks protocol version %s, and this Gauntlet speaks version %d", Quote(asText(hello.Protocol)), Version)
@@ -53,6 +43,20 @@ func DecodeHello(line []byte, id int64) (*env.Spec, error) {
 		return nil, fmt.Errorf(`%s lacks "protocol":%d`, Quote(string(line)), Version)
 	}
 	return hello.spec()
+}
+
+// dropInfinities makes no bound of an infinite one.
+func dropInfinities(line []byte) []byte {
+	tidied := replaceNonFinite(line, func(word string) string {
+		if strings.Contains(strings.ToLower(word), "inf") {
+			return "null"
+		}
+		return word
+	})
+	if !json.Valid(tidied) {
+		return line
+	}
+	return tidied
 }
 
 // Observes reports whether a valid declaration offers the op observe.

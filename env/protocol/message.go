@@ -39,6 +39,7 @@ type Request struct {
 	Seed     *int64             `json:"seed,omitempty"`
 	Start    map[string]float64 `json:"start,omitempty"`
 	Action   any                `json:"action,omitempty"`
+	Control  any                `json:"control,omitempty"`
 	Snapshot json.RawMessage    `json:"snapshot,omitempty"`
 	*env.Configuration
 }

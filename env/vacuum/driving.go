@@ -2,6 +2,7 @@ package vacuum
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/internal/setting"
@@ -14,6 +15,11 @@ type Controller struct {
 	Version string
 	Move    func(observation []float64) int
 }
+
+// NoMove is what a controller gives when it has no answer, which ends the run.
+const NoMove = -1
+
+var errNoMove = env.Breach{Cause: errors.New("the controller gave NaN, or a move that is not one of the four")}
 
 // DrivingSpec describes the driving task. Coordinates are shares of the room's size,
 // so that a controller can be put in any room.

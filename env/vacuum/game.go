@@ -151,6 +151,9 @@ func (r *robot) Step(action env.Action, out *env.State) error {
 		return err
 	}
 	out.SystemAction = r.decide()
+	if out.SystemAction == NoMove {
+		return errNoMove
+	}
 	r.Robot = r.moved(from, out.SystemAction)
 	r.judge(from, out)
 	return nil

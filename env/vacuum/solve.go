@@ -24,6 +24,12 @@ func Solve(ctx context.Context, config Config, controller Controller, seed int64
 	if err := config.validate(); err != nil {
 		return Optimum{}, err
 	}
+	move, stumped := controller.Move, false
+	controller.Move = func(observation []float64) int {
+		chosen := move(observation)
+		stumped = stumped || chosen == NoMove
+		return max(chosen, 0)
+	}
 	solver := &solver{robot: newRobot(&config, controller), exits: map[scene]uint8{}}
 	plans := map[area]*plan{}
 	var extraCosts tally
@@ -47,6 +53,9 @@ func Solve(ctx context.Context, config Config, controller Controller, seed int64
 	}
 	optimum.BreakableStarts = float64(breakable) / float64(steps)
 	optimum.MarksReached = marksReached(config.Room, controller)
+	if stumped {
+		return Optimum{}, errNoMove
+	}
 	return optimum, nil
 }
 

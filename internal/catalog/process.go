@@ -7,6 +7,7 @@ import (
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/process"
+	"github.com/gauntlet/gauntlet/internal/controller"
 	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
@@ -15,14 +16,18 @@ const FallbackHorizon = 1000
 
 type processOptions struct {
 	process.Config `yaml:",inline"`
-	Horizon        int `yaml:"horizon" min:"0" max:"10000000" help:"the most steps in an episode; 0 for the system's own limit, or 1000 if it declares none"`
+	Controller     *controller.Config `yaml:"controller" help:"an ONNX network that Gauntlet runs in the loop, for a system that declares control"`
+	Horizon        int                `yaml:"horizon" min:"0" max:"10000000" help:"the most steps in an episode; 0 for the system's own limit, or 1000 if it declares none"`
 }
 
 func (o *processOptions) SetDir(dir string) { o.Dir = dir }
 
 func defaultProcess() processOptions { return processOptions{Config: process.DefaultConfig()} }
 
-func openProcess(ctx context.Context, options processOptions, lanes int) (env.Game, error) {
+func openProcess(ctx context.Context, options processOptions, lanes int) (_ env.Game, err error) {
+	if options.NewController, err = plantController(options.Controller); err != nil {
+		return nil, err
+	}
 	game, err := process.Open(ctx, options.Config, lanes)
 	if err != nil {
 		return nil, err
@@ -42,6 +47,9 @@ func defaultProcessLink() processOptions {
 }
 
 func openProcessLink(ctx context.Context, options processOptions) (*process.Link, error) {
+	if options.Controller != nil {
+		return nil, setting.Errorf("controller", "Gauntlet does not control a physical system; run the network in its driver")
+	}
 	link, err := process.OpenLink(ctx, options.Config)
 	if err != nil {
 		return nil, err

@@ -14,7 +14,7 @@ import (
 )
 
 type vacuumOptions struct {
-	Controller    string `yaml:"controller" path:"early late" help:"early, late, or the policy.safetensors of a vacuum-driving run"`
+	Controller    string `yaml:"controller" path:"early late" help:"early, late, an ONNX file, or the policy.safetensors of a vacuum-driving run"`
 	vacuum.Config `yaml:",inline"`
 }
 
@@ -47,6 +47,9 @@ func (o *vacuumOptions) Solve(ctx context.Context, seed int64, steps int) (Optim
 }
 
 func loadController(name string) (vacuum.Controller, error) {
+	if isONNX(name) {
+		return importDriver(name)
+	}
 	driver, err := loadDriver(name)
 	if err != nil {
 		return vacuum.Controller{}, err

@@ -23,6 +23,9 @@ type vacuumLearner struct {
 }
 
 func newVacuumLearner(options *vacuumOptions, lanes int, seed int64, backend nn.Backend) (Learner, error) {
+	if isONNX(options.Controller) {
+		return nil, errors.New("an ONNX controller cannot go on learning")
+	}
 	controller, err := loadDriver(options.Controller)
 	if err != nil {
 		return nil, err

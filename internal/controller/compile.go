@@ -27,8 +27,12 @@ type call struct {
 // An operator returns its node's first output. It panics on operands that do not suit it.
 type operator func(c call) *value
 
+func tables() []map[string]operator {
+	return []map[string]operator{elementwise, layouts, reductions, layers}
+}
+
 func operatorFor(name string) operator {
-	for _, table := range []map[string]operator{elementwise, layouts, reductions, layers} {
+	for _, table := range tables() {
 		if found := table[name]; found != nil {
 			return found
 		}
@@ -36,14 +40,15 @@ func operatorFor(name string) operator {
 	return nil
 }
 
-// Compile prepares the output of that name, or the first if the name is empty.
+// Compile prepares the output of that name, or without a name the one called action or actions, or else the first.
 func Compile(model *onnx.Model, output string) (_ *Network, err error) {
 	g := model.Graph
 	var names []string
 	for _, port := range g.Outputs {
 		names = append(names, port.Name)
 	}
-	if output = cmp.Or(output, names[0]); !slices.Contains(names, output) {
+	usual := max(slices.Index(names, "action"), slices.Index(names, "actions"), 0)
+	if output = cmp.Or(output, names[usual]); !slices.Contains(names, output) {
 		return nil, fmt.Errorf("it has no output %q, only %q", output, names[:min(len(names), 16)])
 	}
 	nodes, err := needed(g, output)
@@ -102,7 +107,12 @@ func (c *compiler) declare(ports []onnx.Port) {
 				shape[i] = 1
 			}
 		}
-		c.values[port.Name] = c.variable(shape)
+		if port.Name == "mask" && port.Type == onnx.Bool {
+			// An exported policy asks which actions are legal, and to a controller all are.
+			c.values[port.Name] = c.expanded(scalar(1).asWhole(true), shape)
+			continue
+		}
+		c.values[port.Name] = c.variable(shape).asWhole(isWhole(port.Type))
 		c.Inputs = c.memory
 		require(c.Inputs <= MaxInputs, "they hold more than %d numbers", MaxInputs)
 	}

@@ -29,7 +29,7 @@ const (
 
 var errTooLarge = fmt.Errorf("with its weights it is larger than %d MiB", MaxBytes>>20)
 
-// Load compiles a file for the output of that name, or for its first if the name is empty.
+// Load reads a file and compiles it, as [Compile] does.
 func Load(path, output string) (*Network, error) {
 	info, err := regular(os.Stat(path))
 	if err != nil {

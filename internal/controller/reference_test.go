@@ -2,23 +2,15 @@ package controller
 
 import (
 	"math"
-	"os"
-	"path/filepath"
 	"testing"
-)
 
-func reference(t testing.TB, name string) string {
-	folder := os.Getenv("GAUNTLET_REFERENCE_DATA")
-	if folder == "" {
-		t.Skip("GAUNTLET_REFERENCE_DATA is not set")
-	}
-	return filepath.Join(folder, name)
-}
+	"github.com/gauntlet/gauntlet/internal/peertest"
+)
 
 const acasFile = "acas-xu/ACASXU_run2a_1_1_batch_2000.onnx"
 
 func TestWeightsOnTheLeftBecomeOneStepALayer(t *testing.T) {
-	network, err := Load(reference(t, acasFile), "")
+	network, err := Load(peertest.ReferenceData(t, acasFile), "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,5 +19,20 @@ func TestWeightsOnTheLeftBecomeOneStepALayer(t *testing.T) {
 		if math.Abs(float64(got[i])-want) > 1e-6 || len(network.steps) != 7 {
 			t.Fatalf("got %v in %d steps", got, len(network.steps))
 		}
+	}
+}
+
+func BenchmarkRun(b *testing.B) {
+	for name, file := range map[string]string{"acas": acasFile, "cartpole": "cartpole/ppo_cartpole.onnx"} {
+		b.Run(name, func(b *testing.B) {
+			network, err := Load(peertest.ReferenceData(b, file), "")
+			if err != nil {
+				b.Fatal(err)
+			}
+			runner, input := network.NewRunner(), []float64{-0.2, 0.1, -0.4, 0, 0.1}
+			for b.Loop() {
+				runner.Run(input)
+			}
+		})
 	}
 }

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ._spec import Actions, Bounds, Fields, Spec
+from ._spec import Actions, Bounds, Box, Fields, Spec
 from ._state import State, Verdict
 
 # Many environments write "no bound" as the largest float32.
@@ -35,6 +35,7 @@ class GymSystem:
         env: the Gymnasium environment. Its time limit is the horizon.
         controller: observation -> action. Its `reset()`, if any, is called for each episode.
             One that learns has `configure(learning)`, `snapshot()` and `restore(snapshot)`.
+            With None, Gauntlet runs the ONNX network that the config names.
         disturb: (unwrapped environment, tester's action) -> None, changing the plant.
         actions: the tester's actions.
         distort: (observation, tester's action) -> what the controller sees instead.
@@ -51,7 +52,7 @@ class GymSystem:
     def __init__(
         self,
         env: Any,
-        controller: Callable[[Any], Any],
+        controller: Callable[[Any], Any] | None,
         disturb: Callable[[Any, Any], object] | None = None,
         *,
         actions: Actions,
@@ -68,7 +69,9 @@ class GymSystem:
     ) -> None:
         if not hasattr(env, "observation_space"):
             raise TypeError(f"env must be an environment, as from gymnasium.make, not {env!r}")
-        if not callable(controller):
+        if controller is None and distort is not None:
+            raise TypeError("distort needs a controller that runs here, such as an OnnxController")
+        if controller is not None and not callable(controller):
             raise TypeError("controller must be a function from an observation to an action")
         if disturb is None and distort is None:
             raise TypeError("give disturb or distort, or the tester's actions do nothing")
@@ -89,6 +92,8 @@ class GymSystem:
             defaults.update(name=env.spec.id, horizon=env.spec.max_episode_steps)
         if margin is not None:
             defaults.update(measurements=["margin"], margin="margin")
+        if controller is None:
+            defaults.update(control=_controls(env.action_space, spaces))
         fields = _fields(spaces.flatten_space(env.observation_space), observation)
         self.spec = Spec(fields, actions, failures, **{**defaults, **declared})
         if oracle is None and len(failures) != 1:
@@ -106,12 +111,12 @@ class GymSystem:
             self._controller.reset()
         return self._report(Outcome(self._env.unwrapped, observation, info), None)
 
-    def step(self, action: Any) -> State:
+    def step(self, action: Any, control: Any = None) -> State:
         plant, seen = self._env.unwrapped, self._observation
         if self._distort is not None:
             seen = self._distort(seen, action)
         # The controller goes first because the observation may share memory with the plant.
-        control = self._controller(seen)
+        control = self._controller(seen) if control is None else self._in_action_space(control)
         if self._disturb is not None:
             self._disturb(plant, action)
         observation, reward, terminated, truncated, info = self._env.step(control)
@@ -122,6 +127,14 @@ class GymSystem:
 
     def close(self) -> None:
         self._env.close()
+
+    def _in_action_space(self, control: Any) -> Any:
+        import numpy
+
+        space = self._env.action_space
+        if isinstance(space, self._spaces.Discrete):
+            return int(space.start + control)
+        return numpy.array(control, space.dtype).reshape(space.shape)
 
     def _report(self, outcome: Outcome, failure: Verdict) -> State:
         self._observation = outcome.observation
@@ -164,6 +177,15 @@ class GymSystem:
             self._controller.restore(snapshot["controller"])
         flat = numpy.array(snapshot["observation"])
         self._observation = self._spaces.unflatten(self._env.observation_space, flat)
+
+
+def _controls(space: Any, spaces: Any) -> Sequence[str] | Box:
+    if isinstance(space, spaces.Discrete):
+        return [str(space.start + i) for i in range(space.n)]
+    if not isinstance(space, spaces.Box):
+        raise TypeError(f"Gauntlet runs controllers for a Discrete or a Box, not for {space}")
+    bounds = zip(space.low.ravel().tolist(), space.high.ravel().tolist())
+    return Box({f"control_{i}": sides for i, sides in enumerate(bounds)})
 
 
 def _fields(space: Any, given: Fields | None) -> Fields:

@@ -30,8 +30,9 @@ class System(Protocol):
     def reset(self, seed: int, /) -> State:
         """Begin an episode. Start fields that Gauntlet sets come as keyword arguments."""
 
-    def step(self, action: Any, /) -> State:
-        """Apply the index of a named action, or a list of floats for a Box."""
+    @property
+    def step(self) -> Callable[..., State]:
+        """Apply an action, and a control if the spec has one: an index, or floats for a Box."""
 
 
 def serve(system: System | Callable[[], System]) -> None:
@@ -99,7 +100,8 @@ def _answer(system: Any, line: bytes) -> str | None:
 def _perform(system: Any, request: dict[str, Any]) -> dict[str, Any]:
     op = request["op"]
     if op == "step":
-        return _report(system, op, system.step(request["action"]))
+        control = [] if system.spec.control is None else [request["control"]]
+        return _report(system, op, system.step(request["action"], *control))
     if op == "reset":
         return _report(system, op, system.reset(request["seed"], **(request.get("start") or {})))
     if op == "observe" and hasattr(system, "observe"):

@@ -82,10 +82,14 @@ class Spec:
     """The faults that `mutate(names)` switches on. Give each a label of the same name."""
     adaptation: str | None = None
     """The label of the steps in which the system adapted."""
+    control: Sequence[str] | Box | None = None
+    """What a controller that Gauntlet runs may do. `step(action, control)` then gets its choice."""
 
     def __post_init__(self) -> None:
         lists = ["observation", "failures", "measurements", "system_actions", "labels", "signals"]
         lists.append("mutants")
+        if self.control is not None and not isinstance(self.control, Box):
+            lists.append("control")
         for key in lists if isinstance(self.actions, Box) else [*lists, "actions"]:
             _check_names(key, getattr(self, key))
 
@@ -123,6 +127,7 @@ def encode_spec(spec: Spec) -> dict[str, Any]:
         "needs": _encode_needs(spec.needs),
         "mutants": list(spec.mutants),
         "adaptation": spec.adaptation,
+        **({} if spec.control is None else {"control": _encode_actions(spec.control)}),
     }
 
 

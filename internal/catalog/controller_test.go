@@ -47,9 +47,9 @@ func TestANetworkBalancesThePendulum(t *testing.T) {
 	if last := repeatAction(t, options, calm); len(last.Failures) > 0 {
 		t.Errorf("it fell in a calm: %+v", last)
 	}
-	options.Controller.Inputs = []string{"speed", "angle"}
+	options.Controller.Inputs = []string{"headroom", "speed"}
 	if last := repeatAction(t, options, env.Action{Vector: []float64{2}}); len(last.Failures) == 0 {
-		t.Errorf("it stood with its wires crossed: %+v", last)
+		t.Errorf("it stood without seeing its angle: %+v", last)
 	}
 }
 

@@ -167,7 +167,7 @@ func oneHot(c call) *value {
 		off, on := r.at(levels)[0], r.at(levels)[1]
 		fill(out, off)
 		for i, index := range r.at(x) {
-			if index >= -float32(depth) && index < float32(depth) {
+			if !outside(index, depth) {
 				out[(i/width*depth+(int(index)+depth)%depth)*width+i%width] = on
 			}
 		}

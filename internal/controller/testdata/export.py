@@ -88,7 +88,10 @@ def baselines():
 
     def policy(algorithm, actions, observations=None):
         plant = gymnasium.Env()
-        plant.observation_space, plant.action_space = observations or spaces.Box(-9, 9, (4,)), actions
+        plant.observation_space, plant.action_space = (
+            observations or spaces.Box(-9, 9, (4,)),
+            actions,
+        )
         small = {} if algorithm is PPO else {"buffer_size": 1}
         return algorithm("MlpPolicy", plant, seed=1, **small).policy
 

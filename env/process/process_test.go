@@ -64,6 +64,18 @@ func TestAnErrorThatIsAlsoLoggedIsQuotedOnce(t *testing.T) {
 	}
 }
 
+func TestARefusedStartIsNoLoss(t *testing.T) {
+	config := fake(t, `reset=say {"error":"inside the wall","bad_start":true}`)
+	config.Restarts = 0
+	game := open(t, config, 1)
+	if err := game.reset(unlucky); !errors.Is(err, env.ErrBadStart) || !strings.Contains(err.Error(), "inside the wall") {
+		t.Errorf("got %v", err)
+	}
+	if must(t, game.reset(lucky)); game.states[0].End != env.Running {
+		t.Errorf("the next episode is %v", game.states[0].End)
+	}
+}
+
 func TestLanesStartTogether(t *testing.T) {
 	config := fake(t, "start=meet 3")
 	config.StartTimeout = 10 * time.Second

@@ -31,7 +31,9 @@ def test_spec_forms() -> None:
         "costs": [1, 2],
     }
     assert hello["failures"] == [{"name": "fell", "risk": 10}]
-    assert hello["start"] == [{"name": "x", "min": 0, "max": 9, "controllable": True, "whole": False}]
+    assert hello["start"] == [
+        {"name": "x", "min": 0, "max": 9, "controllable": True, "whole": False}
+    ]
     box = encode_spec(Spec(["x"], Box({"push": (-1, 1)}), ["fell"]))["actions"]["box"]
     assert box == [{"name": "push", "min": -1, "max": 1}]
 

@@ -180,3 +180,10 @@ def test_rest_is_filled_in_for_every_part_of_a_box() -> None:
     spec = f"    spec = Spec(['x'], {box}, ['fell'], rest={{'heat': 20}})"
     (hello,), _ = talk(WALKER + spec + SERVE, HELLO)
     assert hello["actions"]["rest"] == [20, 2]
+
+
+def test_a_bad_start_is_marked_and_not_logged() -> None:
+    refusing = "    def reset(self, seed): raise gauntlet.BadStart('in the wall')"
+    (_, reset), log = talk(WALKER + refusing + SERVE, HELLO, {"op": "reset", "seed": 1})
+    assert reset == {"error": "in the wall", "bad_start": True}
+    assert "Traceback" not in log

@@ -1,5 +1,7 @@
 """Export networks with each framework into a folder, and print what onnxruntime makes of them."""
 
+# ruff: noqa: ANN
+
 import contextlib
 import json
 import os

@@ -1,6 +1,6 @@
 """Export networks with each framework into a folder, and print what onnxruntime makes of them."""
 
-# ruff: noqa: ANN
+# ruff: noqa: ANN001, ANN002, ANN003, ANN201, ANN202, ANN204
 
 import contextlib
 import json

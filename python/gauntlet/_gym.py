@@ -102,7 +102,7 @@ class GymSystem:
             self.snapshot = functools.partial(self._snapshot, save)
             self.restore = functools.partial(self._restore, load)
         if hasattr(controller, "configure"):
-            self.configure = controller.configure
+            self.configure = self._controller.configure
 
     def reset(self, seed: int, /, **start: float) -> State:
         observation, info = self._env.reset(seed=seed, options=start or None)

@@ -101,8 +101,8 @@ class GymSystem:
         if save is not None and load is not None:
             self.snapshot = functools.partial(self._snapshot, save)
             self.restore = functools.partial(self._restore, load)
-        if hasattr(controller, "configure"):
-            self.configure = self._controller.configure
+        if controller is not None and hasattr(controller, "configure"):
+            self.configure = controller.configure
 
     def reset(self, seed: int, /, **start: float) -> State:
         observation, info = self._env.reset(seed=seed, options=start or None)

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"time"
@@ -43,13 +44,14 @@ func (e exitError) Error() string { return string(e) }
 
 // child carries lines to and from a running program, whatever they mean.
 type child struct {
-	ctx           context.Context
-	command       *exec.Cmd
-	group         *group
-	input, output *os.File
-	reader        *bufio.Reader
-	line          []byte
-	log           *errorLog
+	ctx     context.Context
+	command *exec.Cmd
+	group   *group
+	input   *os.File
+	output  outlet
+	reader  *bufio.Reader
+	line    []byte
+	log     *errorLog
 
 	watchdog      *time.Timer
 	forgetContext func() bool
@@ -58,11 +60,11 @@ type child struct {
 }
 
 // startChild lets the program outlive a Gauntlet that is killed by linger, where that is possible.
-func startChild(ctx context.Context, program string, args []string, dir string, linger time.Duration) (*child, error) {
+func startChild(ctx context.Context, program string, args []string, dir string, linger time.Duration, open newOutlet) (*child, error) {
 	// These are our own pipes because exec's would tie Wait to every grandchild
 	// that inherits them.
 	theirInput, input, inputErr := os.Pipe()
-	output, theirOutput, outputErr := os.Pipe()
+	output, theirOutput, outputErr := open()
 	defer closeAll(theirInput, theirOutput)
 	log, logErr := newErrorLog()
 	if err := cmp.Or(inputErr, outputErr, logErr); err != nil {
@@ -103,12 +105,8 @@ func (c *child) reap() {
 
 // interrupt makes reads and writes fail, including those under way.
 func (c *child) interrupt() {
-	for _, pipe := range []*os.File{c.input, c.output} {
-		// A deadline, where pipes have them, leaves the way open for a farewell.
-		if pipe.SetDeadline(time.Unix(1, 0)) != nil {
-			closeAll(pipe)
-		}
-	}
+	plainPipe{c.input}.interrupt()
+	c.output.interrupt()
 }
 
 // exchange writes a line and returns the next one that is not blank, which is
@@ -193,7 +191,7 @@ func (c *child) exitsWithin(limit time.Duration) bool {
 }
 
 // closeAll closes pipes, which may be nil or closed already.
-func closeAll(pipes ...*os.File) {
+func closeAll(pipes ...io.Closer) {
 	for _, pipe := range pipes {
 		_ = pipe.Close()
 	}

@@ -24,6 +24,7 @@ type lane struct {
 	ctx     context.Context
 	config  Config
 	program string
+	outlet  newOutlet
 
 	spec     *env.Spec
 	loop     *closedLoop
@@ -42,7 +43,7 @@ func (l *lane) start() error {
 	if err := l.ctx.Err(); err != nil {
 		return err
 	}
-	child, err := startChild(l.ctx, l.program, l.config.Command[1:], l.config.Dir, 0)
+	child, err := startChild(l.ctx, l.program, l.config.Command[1:], l.config.Dir, 0, l.outlet)
 	if err != nil {
 		return err
 	}

@@ -31,7 +31,7 @@ func OpenLink(ctx context.Context, config Config) (*Link, error) {
 	if config.Restarts > 0 {
 		return nil, setting.Errorf("restarts", "must be 0: a physical system is never restarted")
 	}
-	child, err := startChild(context.WithoutCancel(ctx), program, config.Command[1:], config.Dir, lastWords)
+	child, err := startChild(context.WithoutCancel(ctx), program, config.Command[1:], config.Dir, lastWords, newPlainOutlet)
 	if err != nil {
 		return nil, err
 	}

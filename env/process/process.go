@@ -28,7 +28,10 @@ func Open(ctx context.Context, config Config, lanes int) (env.Game, error) {
 	copies, specs, errs := make([]env.Lane, lanes), make([]*env.Spec, lanes), make([]error, lanes)
 	var starting sync.WaitGroup
 	for i := range lanes {
-		lane := &lane{ctx: ctx, config: config, program: program}
+		lane := &lane{ctx: ctx, config: config, program: program, outlet: newPlainOutlet}
+		if lanes == 1 {
+			lane.outlet = newLoneOutlet
+		}
 		copies[i] = lane
 		starting.Go(func() {
 			errs[i] = lane.start()

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package process
+
+var newLoneOutlet newOutlet = newPlainOutlet

@@ -53,9 +53,10 @@ func (e *StateEncoder) AppendView(to []byte, state *env.State) []byte {
 // AppendStep appends the reply to step. Novel says which of the failures are new.
 func (e *StateEncoder) AppendStep(to []byte, state *env.State, reward float64, novel []bool) []byte {
 	to = appendNumber(append(e.AppendView(to, state), `,"reward":`...), reward)
-	if state.End == env.Terminated {
+	switch state.End {
+	case env.Terminated:
 		to = append(to, `,"terminated":true`...)
-	} else if state.End == env.Truncated {
+	case env.Truncated:
 		to = append(to, `,"truncated":true`...)
 	}
 	if len(state.Failures) > 0 {

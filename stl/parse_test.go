@@ -1,0 +1,94 @@
+package stl
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+)
+
+func TestSpellingsAndPrecedence(t *testing.T) {
+	for text, same := range map[string]string{
+		"G[0,100] y5−y4 ≤ 40":                         "always[0,100] ((y5 - y4) <= 40)",
+		"□_[0, 70] ◇_[0,30] x ≥ 15":                   "G[0,70] (F[0,30] (x >= 15))",
+		"alw_[0:5] (ev_[1:2] (x > 1))":                "[][0,5] <>[1,2] x > 1",
+		"ALWAYS (a AND NOT b)":                        "G(a && !b)",
+		"G[0,5] a >= 9 implies G[5,20] b >= 9":        "(G[0,5] a >= 9) -> (G[5,20] b >= 9)",
+		"a or b and c U d -> e -> f":                  "(a or (b and (c until d))) implies (e implies f)",
+		"0 <= x < 5":                                  "0 <= x and x < 5",
+		"|x - 1| < 2 | |y| > 3":                       "abs(x - 1) < 2 or abs(y) > 3",
+		"a - b - c * d / 2 ^ -e < -1":                 "((a - b) - ((c * d) / (2 ** (-e)))) < (-1)",
+		"G F - U > G * 2":                             `always ("F" - "U" > "G" * 2)`,
+		"G[0,inf) x<-1e-3":                            "G (x < -0.001)",
+		"not (a > 1 and eventually robot.speed <= 2)": "a <= 1 or always robot.speed > 2",
+	} {
+		got, err := Parse(text)
+		want, wantErr := Parse(same)
+		if err != nil || wantErr != nil || !reflect.DeepEqual(got.root, want.root) {
+			t.Errorf("%s is not %s (%v, %v)", text, same, err, wantErr)
+		}
+	}
+}
+
+func TestAnErrorPointsAtItsColumn(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                    "column 1: expected a name",
+		"□ (x ≤ 1":            `column 9: expected ")"`,
+		"G x > 1)":            "column 8: expected an operator",
+		"G[5,2] x > 1":        "column 2: the window ends before",
+		"G[-1,2] x > 1":       "column 3: a window's bound",
+		"G[0,T] x > 1":        "column 5: a window's bound",
+		"G[0,5s] x > 1":       `column 6: expected "]"`,
+		"G x − 1":             "column 3: this is a number",
+		"(x > 1) + 2 > 3":     "column 1: this is a condition",
+		"x ≥ 1 # why":         "column 7: '#' has no meaning",
+		"allways(x > 1)":      `column 1: there is no function "allways"; did you mean "always"?`,
+		"min(x) > 1":          `column 6: expected ","`,
+		"x > 1e999":           "column 5: the number is too large",
+		`G "wheel speed > 1`:  "column 3: this quote",
+		"x > 1 and and y > 2": "column 11: expected a name",
+	} {
+		if _, err := Parse(text); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%q gives %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestLimits(t *testing.T) {
+	if _, err := Parse(strings.Repeat("(", MaxDepth) + "x" + strings.Repeat(")", MaxDepth)); err != nil {
+		t.Error(err)
+	}
+	for _, opener := range []string{"(", "!", "G ", "-", "abs(", "x -> ", "x U ", "x^", "| "} {
+		for _, count := range []int{MaxDepth + 1, 1_000_000} {
+			if _, err := Parse(strings.Repeat(opener, count) + "x"); err == nil || !strings.Contains(err.Error(), "64 deep") {
+				t.Errorf("%d of %q give %v", count, opener, err)
+			}
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, seed := range []string{"G[0,2] (x > 1 -> y U[1,3] |x| / y <= 2)", "not (1 +", "F", "!(1) -> G", "true U false"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		formula, err := Parse(text)
+		if mistake, ok := errors.AsType[*Error](err); ok {
+			if mistake.Column < 1 || mistake.Column > len(text)+1 {
+				t.Fatal(err)
+			}
+			return
+		}
+		formula.Ceiling(make([]Range, len(formula.Signals)))
+		if _, err := formula.Robustness(make([]float64, 1+len(formula.Signals))); err != nil {
+			t.Fatal(err)
+		}
+	})
+}
+
+func ExampleFormula_Robustness() {
+	formula, _ := Parse("always (speed > 100 implies eventually[0,2] speed <= 90)")
+	fmt.Println(formula.Robustness([]float64{0, 80, 1, 120, 2, 110, 3, 95, 4, 70}))
+	// Output: -5 <nil>
+}

@@ -1,8 +1,8 @@
 package stl
 
-// patience bounds the work per sample: a clause is judged again once the new samples are
-// more than one in so many of those that it had to keep.
-const patience = 64
+// These bound the work per sample. A clause that has to keep at least eager samples is judged
+// again only once the new ones are more than one in patience of those.
+const eager, patience = 64, 16
 
 // clause is an outermost temporal operator. It is judged at the first sample alone, so it
 // folds settled samples into a few numbers and forgets them.
@@ -102,7 +102,9 @@ func (c *clause) judge(last float64, ended bool) {
 		settled = len(c.times)
 	}
 	c.forget(settled)
-	c.Wait = int64(len(c.times) / patience)
+	if c.Wait = 0; len(c.times) >= eager {
+		c.Wait = int64(len(c.times) / patience)
+	}
 }
 
 func (c *clause) absorb(f fold, first, end int) fold {

@@ -106,7 +106,7 @@ func TestWorkIsLinearHoweverWideTheWindows(t *testing.T) {
 			}
 			feed(t, monitor, []float64{float64(i), 1, 1}, false)
 		}
-		if work > (patience+1)*length {
+		if work > (patience+2)*length {
 			t.Errorf("%s went over %d samples", text, work)
 		}
 	}

@@ -8,9 +8,12 @@ type series struct {
 	values  []float64
 	settled int
 	// queue, holds and reach are scratch.
-	queue        []int
+	queue        []candidate
 	holds, reach []float64
 }
+
+// candidate is a sample that may yet be the greatest of a window.
+type candidate struct{ time, value float64 }
 
 // update works out the unsettled values anew, from operands that are up to date.
 func (s *series) update(times []float64, ended bool) {
@@ -62,23 +65,24 @@ func (s *series) filled(times []float64, ended bool) (count int) {
 }
 
 // slide writes the greatest (sign 1) or least (sign -1) of in over each sample's window, or
-// infinity if that is empty. The queue has the samples that could still be the answer, best first.
+// infinity if that is empty. The queue has the candidates, best first.
 func (s *series) slide(out, in, times []float64, sign, from, to float64) {
 	s.queue = resized(s.queue, len(in))
 	queue, head, tail, next := s.queue, 0, 0, 0
 	for i := range out {
 		for end := times[i] + to; next < len(in) && times[next] <= end; next++ {
-			for value := sign * in[next]; tail > head && sign*in[queue[tail-1]] <= value; {
+			value := sign * in[next]
+			for tail > head && queue[tail-1].value <= value {
 				tail--
 			}
-			queue[tail] = next
+			queue[tail] = candidate{times[next], value}
 			tail++
 		}
-		for begin := times[i] + from; head < tail && times[queue[head]] < begin; {
+		for begin := times[i] + from; head < tail && queue[head].time < begin; {
 			head++
 		}
 		if out[i] = infinity; head < tail {
-			out[i] = in[queue[head]]
+			out[i] = sign * queue[head].value
 		}
 	}
 }

@@ -20,7 +20,6 @@ const guidePort = "18830"
 var guideBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
 
 // followLabGuide runs the commands of docs/lab.md in a copy of the checkout, on a free port.
-// A command that ends in & runs until the test ends, and "# exits with N" states an exit code.
 func followLabGuide(t *testing.T) {
 	python, port := peertest.Python(t), strconv.Itoa(peertest.FreePorts(t, 1)[0])
 	t.Setenv("PATH", filepath.Dir(python)+string(os.PathListSeparator)+os.Getenv("PATH"))
@@ -40,6 +39,12 @@ func followLabGuide(t *testing.T) {
 
 	_, guide, _ := strings.Cut(withPort(filepath.Join(peertest.Root(), "docs", "lab.md")), "\n## 1. ")
 	guide, _, _ = strings.Cut(guide, "\n## Results")
+	runGuideCommands(t, guide)
+}
+
+// runGuideCommands runs a guide's shell blocks. A command that ends in & runs until the test
+// ends, and "# exits with N" states an exit code.
+func runGuideCommands(t *testing.T, guide string) {
 	for _, block := range guideBlock.FindAllStringSubmatch(guide, -1) {
 		for line := range strings.Lines(block[1]) {
 			line, remark, _ := strings.Cut(line, "#")

@@ -1,6 +1,11 @@
 package requirement
 
-import "github.com/gauntlet/gauntlet/env"
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gauntlet/gauntlet/env"
+)
 
 // With returns the game with a failure and a measurement for each requirement, after the
 // system's own, and with the least robustness as its margin. A violation is reported once,
@@ -68,6 +73,21 @@ func (g *game) Restore(lane int, snapshot []byte) error {
 		return err
 	}
 	return g.Game.Restore(lane, inner)
+}
+
+// Doubts has a warning for each requirement that the episodes played on a game from [With]
+// have left untested.
+func Doubts(played env.Game) (warnings []string) {
+	g, ok := played.(*game)
+	if !ok || !slices.ContainsFunc(g.judges, func(j *judge) bool { return j.finished }) {
+		return nil
+	}
+	for i, r := range g.judges[0].rules {
+		if !slices.ContainsFunc(g.judges, func(j *judge) bool { return j.bounded[i] }) {
+			warnings = append(warnings, fmt.Sprintf("no episode could have violated %q: its windows outlast the episodes, or hold no sample", r.name))
+		}
+	}
+	return warnings
 }
 
 // Opening returns the measurements that [With] would give an episode which began in state.

@@ -20,12 +20,15 @@ type judge struct {
 	// reported marks the violations that this episode has had.
 	reported []bool
 	step     int64
+	// bounded marks the requirements that any episode has put to the test, and finished means that one has ended.
+	bounded  []bool
+	finished bool
 	// sample is the step's number, its observation and its measurements.
 	sample []float64
 }
 
 func newJudge(own, spec *env.Spec, rules []rule) *judge {
-	j := &judge{own: own, spec: spec, margin: own.MarginIndex(), rules: rules, reported: make([]bool, len(rules))}
+	j := &judge{own: own, spec: spec, margin: own.MarginIndex(), rules: rules, reported: make([]bool, len(rules)), bounded: make([]bool, len(rules))}
 	for _, r := range rules {
 		width := len(own.Observation) + len(own.Measurements)
 		if r.sampled {
@@ -86,7 +89,7 @@ func (j *judge) review(state *env.State) error {
 			j.reported[i] = true
 			state.Fail(len(j.own.Failures)+i, "")
 		}
-		if math.Abs(robustness) > env.MaxValue {
+		if j.bounded[i] = j.bounded[i] || robustness <= env.MaxValue; math.Abs(robustness) > env.MaxValue {
 			robustness = math.Copysign(r.ceiling, robustness)
 		}
 		state.Measurements, least = append(state.Measurements, robustness), min(least, robustness)
@@ -94,7 +97,7 @@ func (j *judge) review(state *env.State) error {
 	if j.spec.Margin == LeastMargin {
 		state.Measurements = append(state.Measurements, least)
 	}
-	j.step++
+	j.step, j.finished = j.step+1, j.finished || ended
 	return nil
 }
 

@@ -34,6 +34,12 @@ func Chromium(t testing.TB) string {
 	return require(t, "GAUNTLET_CHROMIUM")
 }
 
+// Node returns the Node.js that GAUNTLET_NODE names.
+func Node(t testing.TB) string {
+	t.Helper()
+	return require(t, "GAUNTLET_NODE")
+}
+
 // ReferenceData returns a path inside the folder that GAUNTLET_REFERENCE_DATA names.
 func ReferenceData(t testing.TB, path string) string {
 	t.Helper()

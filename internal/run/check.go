@@ -25,12 +25,13 @@ func Check(ctx context.Context, job *Job, steps int) (*Checked, error) {
 		return nil, err
 	}
 	var spec *env.Spec
+	var first env.Game
 	report, err := conformance.Check(func() (env.Game, error) {
 		game, err := job.open(ctx)
 		if err != nil || spec != nil {
 			return game, err
 		}
-		spec = game.Spec()
+		first, spec = game, game.Spec()
 		if err = job.checkTester(game); err != nil {
 			_ = game.Close()
 		}
@@ -42,6 +43,7 @@ func Check(ctx context.Context, job *Job, steps int) (*Checked, error) {
 	} else if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
+	report.Warnings = append(report.Warnings, doubts(first)...)
 	return &Checked{OK: len(report.Problems) == 0, System: spec.Name, SystemVersion: spec.Version, Tester: job.Tester.Kind, Report: report}, nil
 }
 

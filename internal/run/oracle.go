@@ -10,7 +10,16 @@ import (
 )
 
 // judged marks a game that has its config's requirements and signatures.
-type judged struct{ env.Game }
+type judged struct {
+	env.Game
+	required env.Game
+}
+
+// doubts warns of the requirements that play on a game from [Job.binned] has left untested.
+func doubts(game env.Game) []string {
+	played, _ := game.(judged)
+	return requirement.Doubts(played.required)
+}
 
 // binned gives the system the config's requirements, and its failures the config's
 // signatures, unless it has them already.
@@ -25,6 +34,7 @@ func (j *Job) binned(system env.Game) (env.Game, error) {
 	if game.Spec().Aimless() {
 		return nil, j.blame("system", setting.Errorf("", "declares no failures, so there is nothing to find; declare one, or give this config requirements"))
 	}
+	required := game
 	if len(j.System.Signature) > 0 {
 		if game, err = env.WithBinnedSignatures(game, j.System.Signature); err != nil {
 			return nil, j.blame("system", err)
@@ -33,7 +43,7 @@ func (j *Job) binned(system env.Game) (env.Game, error) {
 	if len(j.Requirements)+len(j.System.Signature) == 0 {
 		return system, nil
 	}
-	return judged{game}, nil
+	return judged{game, required}, nil
 }
 
 // caseSection is how a case names its system: the system section, with any requirements in it.

@@ -81,7 +81,16 @@ func newSession(ctx context.Context, job *Job, watcher Watcher) (s *session, err
 		return s, err
 	}
 	s.closers = append(s.closers, func() { _ = s.system.Close() })
-	if s.game, err = job.onTerms(s.system); err != nil {
+	game, err := job.binned(s.system)
+	if err != nil {
+		return s, err
+	}
+	s.closers = append(s.closers, func() {
+		for _, doubt := range doubts(game) {
+			watcher.Warn(doubt)
+		}
+	})
+	if s.game, err = job.onTerms(game); err != nil {
 		return s, err
 	}
 	s.options.Objective, err = job.Objective.Objective(s.game.Spec())

@@ -21,9 +21,10 @@ func (t *term) ceiling(ranges []Range) float64 {
 		return 1
 	}
 	difference := (&term{operator: subtract, left: t.left, right: t.right}).span(ranges)
-	if t.operator == equal {
+	switch t.operator {
+	case equal:
 		return Barely
-	} else if t.operator == unequal {
+	case unequal:
 		return max(difference.Max, -difference.Min)
 	}
 	return difference.Max

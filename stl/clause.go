@@ -118,9 +118,10 @@ func (c *clause) absorb(f fold, first, end int) fold {
 				f.Best = min(f.Best, max(right[i], f.Left))
 			}
 		}
-		if c.operator == until {
+		switch c.operator {
+		case until:
 			f.Left = min(f.Left, c.left.values[i])
-		} else if c.operator == release {
+		case release:
 			f.Left = max(f.Left, c.left.values[i])
 		}
 	}

@@ -1,5 +1,7 @@
 package stl
 
+import "slices"
+
 // series is a condition's robustness at each sample that its clause still keeps.
 type series struct {
 	*term
@@ -93,7 +95,7 @@ func (s *series) slide(out, in, times []float64, sign, from, to float64) {
 func (s *series) restrict(out, left, right, times []float64) {
 	s.reach, s.holds = resized(s.reach, len(out)+1), resized(s.holds, len(out))
 	s.reach[len(out)] = infinity
-	for i := len(out) - 1; i >= 0; i-- {
+	for i := range slices.Backward(out) {
 		if s.operator == until {
 			s.reach[i] = max(right[i], min(left[i], s.reach[i+1]))
 		} else {

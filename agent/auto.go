@@ -14,6 +14,7 @@ import (
 type AutoConfig struct {
 	FuzzerConfig `yaml:",inline"`
 	Model        ModelConfig `yaml:"model" help:"its model of the system"`
+	ThriftAfter  int64       `yaml:"thrift_after" min:"1" help:"the steps after which costly players must find more than cheap ones to keep playing"`
 }
 
 // ModelConfig sets up the model of the system that [Auto] plans in.
@@ -26,7 +27,7 @@ type ModelConfig struct {
 
 // DefaultAutoConfig needs no tuning.
 func DefaultAutoConfig() AutoConfig {
-	return AutoConfig{Model: ModelConfig{Hidden: []int{64, 64}, LearningRate: 0.006, Batch: 128, Updates: 2}}
+	return AutoConfig{Model: ModelConfig{Hidden: []int{64, 64}, LearningRate: 0.006, Batch: 128, Updates: 2}, ThriftAfter: 30_000}
 }
 
 // Auto is the default tester. Each episode goes to one of its players, whichever has
@@ -36,12 +37,15 @@ func DefaultAutoConfig() AutoConfig {
 //   - a [DFP], which needs no model and so copes with long, chaotic episodes;
 //   - a [Fuzzer], which needs no pattern at all;
 //   - a scout, which seeks what the system has not yet been through.
+//
+// In long runs [thrift] hands most episodes to a far cheaper [hunter].
 type Auto struct {
 	objective *Objective
 	planning  *planning
 	futures   *DFP
 	fuzzer    *Fuzzer
 	scout     *scout
+	thrift    *thrift
 	autoState
 }
 
@@ -50,6 +54,7 @@ type autoState struct {
 	// Records counts each player's failing episodes, to tell whose policy to keep.
 	Records [byRehearsal + 1]record
 	Lanes   []turn
+	Thrift  thriftState
 }
 
 // turn is a lane's episode.
@@ -66,16 +71,19 @@ func NewAuto(config AutoConfig, setup Setup) (Agent, error) {
 	}
 	if setup.Spec.Rewarded && !reflect.DeepEqual(config.Model, DefaultAutoConfig().Model) {
 		return nil, setting.Errorf("model", "does not apply to a system with rewards of its own, where auto is dqn")
+	} else if setup.Spec.Rewarded && config.ThriftAfter != DefaultAutoConfig().ThriftAfter {
+		return nil, setting.Errorf("thrift_after", "does not apply to a system with rewards of its own, where auto is dqn")
 	} else if setup.Spec.Rewarded {
 		return NewDQN(DefaultDQNConfig(), setup)
 	}
 	setup.Objective = setup.objective()
 	a := &Auto{objective: setup.Objective, scout: newScout(config.FuzzerConfig, setup), autoState: autoState{Lanes: make([]turn, setup.Lanes)}}
 	a.Players = a.newPlayers()
-	var errs [3]error
+	var errs [4]error
 	a.planning, errs[0] = newPlanning(config.Model, setup)
 	a.futures, errs[1] = newSmallDFP(setup)
 	a.fuzzer, errs[2] = NewFuzzer(config.FuzzerConfig, setup)
+	a.thrift, errs[3] = newThrift(config.ThriftAfter, &a.Thrift, setup)
 	return a, cmp.Or(errs[:]...)
 }
 
@@ -93,6 +101,9 @@ func newSmallDFP(setup Setup) (*DFP, error) {
 
 // Open implements [Director].
 func (a *Auto) Open(lane int, opening *Opening) {
+	if a.thrift.open(lane) == byHunter {
+		return
+	}
 	turn := &a.Lanes[lane]
 	if turn.Begun {
 		const kept = 0.995
@@ -123,6 +134,9 @@ func (a *Auto) Open(lane int, opening *Opening) {
 
 // Direct implements [Director].
 func (a *Auto) Direct(lane int, state *env.State) (direction Direction) {
+	if a.thrift.hunts(lane) {
+		return a.thrift.direct(lane, state)
+	}
 	turn := &a.Lanes[lane]
 	switch turn.Player {
 	case byScout:
@@ -134,12 +148,17 @@ func (a *Auto) Direct(lane int, state *env.State) (direction Direction) {
 		// An episode that was given up says nothing of how a frozen policy would have done.
 		turn.Begun = turn.Failed
 		a.pay(turn.Player, 0)
+		a.thrift.pay(lane, 0, 0)
 	}
 	return direction
 }
 
 // Act implements [Agent].
 func (a *Auto) Act(lane int, state *env.State, action *env.Action) {
+	if a.thrift.hunts(lane) {
+		a.thrift.hunter.actor.Act(lane, state, action)
+		return
+	}
 	switch a.Lanes[lane].Player {
 	case byFuzzer:
 		a.fuzzer.Act(lane, state, action)
@@ -157,11 +176,17 @@ func (a *Auto) Act(lane int, state *env.State, action *env.Action) {
 
 // Observe implements [Agent].
 func (a *Auto) Observe(step *Step) error {
+	if a.thrift.observe(step); a.thrift.hunts(step.Lane) {
+		return a.thrift.hunter.observe(step)
+	}
 	if turn := &a.Lanes[step.Lane]; step.To.End != env.Lost {
 		turn.Begun, turn.Failed = true, turn.Failed || a.objective.Gain(step, 0) > 0
 		a.pay(turn.Player, a.objective.Gain(step, a.objective.NoveltyOr(1)))
 	}
-	err := cmp.Or(a.fuzzer.Observe(step), a.futures.Observe(step), a.planning.observe(step))
+	err := a.fuzzer.Observe(step)
+	if a.Thrift.Lanes[step.Lane] == inFull {
+		err = cmp.Or(err, a.futures.Observe(step), a.planning.observe(step))
+	}
 	a.scout.observe(step, a.Lanes[step.Lane].Player == byScout, a.fuzzer.rarity)
 	return err
 }
@@ -173,11 +198,14 @@ func (a *Auto) Adapt(relearned bool) error {
 	for i := range a.Lanes {
 		a.Lanes[i].Begun, a.scout.Trips[i].Dive.Under = false, false
 	}
-	return cmp.Or(a.fuzzer.Adapt(relearned), a.futures.Adapt(relearned))
+	return cmp.Or(a.fuzzer.Adapt(relearned), a.futures.Adapt(relearned), a.thrift.adapt(relearned))
 }
 
 // Policy implements [Agent].
 func (a *Auto) Policy() policy.Policy {
+	if a.hunterIsSurest() {
+		return a.thrift.hunter.actor.Policy()
+	}
 	switch a.surest() {
 	case byFuzzer:
 		return a.fuzzer.Policy()
@@ -191,7 +219,7 @@ func (a *Auto) Policy() policy.Policy {
 func (a *Auto) Progress() Progress { return a.planning.model.Progress }
 
 func (a *Auto) state() saved {
-	return saved{&a.autoState, a.fuzzer, a.futures, &a.planning.planningState, a.planning.model, &a.scout.scoutState}
+	return saved{&a.autoState, a.fuzzer, a.futures, &a.planning.planningState, a.planning.model, &a.scout.scoutState, a.thrift}
 }
 
 // Save implements [Agent].

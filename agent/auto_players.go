@@ -35,7 +35,7 @@ func (a *Auto) pay(by player, gain float64) {
 }
 
 func (a *Auto) mayPlay(arm int) bool {
-	return (player(arm) != byPlanner || a.planning.ready()) && (player(arm) != byScout || a.scouts())
+	return !a.thrift.bars(player(arm)) && (player(arm) != byPlanner || a.planning.ready()) && (player(arm) != byScout || a.scouts())
 }
 
 // surest returns the player whose frozen policy most surely fails a fresh episode.

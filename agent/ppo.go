@@ -135,13 +135,18 @@ func (p *PPO) Act(lane int, state *env.State, action *env.Action) {
 
 // Observe implements [Agent].
 func (p *PPO) Observe(step *Step) error {
-	from, to, r := step.From, step.To, &p.Rollout
-	if to.End == env.Lost {
+	if step.To.End == env.Lost {
 		return nil
 	}
+	return p.record(step, p.objective.Reward(step))
+}
+
+// record adds a step to the rollout, and learns once that is full.
+func (p *PPO) record(step *Step, reward float64) error {
+	from, to, r := step.From, step.To, &p.Rollout
 	taken := rolloutStep{
 		Lane: step.Lane, First: from.Elapsed == 0, Terminated: to.End == env.Terminated,
-		Reward: float32(p.objective.Reward(step)), LogChance: p.LogChances[step.Lane],
+		Reward: float32(reward), LogChance: p.LogChances[step.Lane],
 	}
 	if margin := p.objective.Margin; margin >= 0 {
 		taken.MarginDrop = float32(from.Measurements[margin] - to.Measurements[margin])

@@ -2,6 +2,8 @@
 system: {kind: acas}
 tester: {kind: auto, fresh_starts: true}
 steps: 5000000
+keep: {steps_megabytes: 1}
+metrics_every: 10000
 compare:
   testers: [auto, random]
   variants:

@@ -48,12 +48,11 @@ var (
 
 // Config sets the rules of the game.
 type Config struct {
-	Horizon int      `yaml:"horizon" min:"1" max:"100000" help:"the most seconds in an episode"`
-	Choose  []string `yaml:"choose" oneof:"distance bearing heading own_speed intruder_speed" help:"the starting conditions that the tester may choose; the others are random"`
-	Nominal string   `yaml:"nominal" oneof:"uniform pursuit" help:"how the intruder turns in the field, which the profile tester plays: at random, or towards the own aircraft"`
+	Horizon int    `yaml:"horizon" min:"1" max:"100000" help:"the most seconds in an episode"`
+	Nominal string `yaml:"nominal" oneof:"uniform pursuit" help:"how the intruder turns in the field, which the profile tester plays: at random, or towards the own aircraft"`
 }
 
-// DefaultConfig leaves the start to chance.
+// DefaultConfig has the benchmark's rules.
 func DefaultConfig() Config { return Config{Horizon: 100, Nominal: "uniform"} }
 
 // Controller is the collision-avoidance system.
@@ -77,7 +76,6 @@ func (c *Config) spec(controller Controller) *env.Spec {
 		Labels:        slices.Concat(advisoryNames, []string{"reversal"}),
 	}
 	for _, field := range startFields {
-		field.Controllable = slices.Contains(c.Choose, field.Name)
 		spec.Start = append(spec.Start, field)
 		spec.Observation = append(spec.Observation, env.Field{Name: field.Name, Min: field.Min, Max: field.Max})
 	}

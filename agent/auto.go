@@ -39,6 +39,7 @@ func DefaultAutoConfig() AutoConfig {
 //   - a scout, which seeks what the system has not yet been through.
 //
 // In long runs [thrift] hands most episodes to a far cheaper [hunter].
+// Until something fails, a falsifier takes most episodes of a system with real-valued actions and a margin.
 type Auto struct {
 	objective *Objective
 	planning  *planning
@@ -46,15 +47,17 @@ type Auto struct {
 	fuzzer    *Fuzzer
 	scout     *scout
 	thrift    *thrift
+	falsifier *falsifier
 	autoState
 }
 
 type autoState struct {
 	Players bandit
 	// Records counts each player's failing episodes, to tell whose policy to keep.
-	Records [byRehearsal + 1]record
-	Lanes   []turn
-	Thrift  thriftState
+	Records   [byRehearsal + 1]record
+	Lanes     []turn
+	Thrift    thriftState
+	Falsifier falsifierState
 }
 
 // turn is a lane's episode.
@@ -84,6 +87,7 @@ func NewAuto(config AutoConfig, setup Setup) (Agent, error) {
 	a.futures, errs[1] = newSmallDFP(setup)
 	a.fuzzer, errs[2] = NewFuzzer(config.FuzzerConfig, setup)
 	a.thrift, errs[3] = newThrift(config.ThriftAfter, &a.Thrift, setup)
+	a.falsifier = newFalsifier(a.fuzzer, &a.Falsifier, setup)
 	return a, cmp.Or(errs[:]...)
 }
 
@@ -109,6 +113,7 @@ func (a *Auto) Open(lane int, opening *Opening) {
 		const kept = 0.995
 		a.Records[turn.Player].add(turn.Failed, kept)
 	}
+	a.falsifier.close(lane, turn.Player)
 	a.futures.interrupt(lane)
 	a.planning.Memos[lane].Clear()
 	turn.Begun, turn.Failed = false, false
@@ -116,6 +121,10 @@ func (a *Auto) Open(lane int, opening *Opening) {
 		a.fuzzer.watch(lane, opening.Start)
 		a.fuzzer.Lanes[lane].Attempt.copyFrom(before)
 		a.pay(byScout, 0)
+		return
+	}
+	if a.falsifier.open(lane, opening) {
+		turn.Player = byFuzzer
 		return
 	}
 	if turn.Player = player(a.Players.choose(a.mayPlay)); turn.Player == byScout {
@@ -176,12 +185,15 @@ func (a *Auto) Act(lane int, state *env.State, action *env.Action) {
 
 // Observe implements [Agent].
 func (a *Auto) Observe(step *Step) error {
+	a.falsifier.settle(step)
 	if a.thrift.observe(step); a.thrift.hunts(step.Lane) {
 		return a.thrift.hunter.observe(step)
 	}
 	if turn := &a.Lanes[step.Lane]; step.To.End != env.Lost {
 		turn.Begun, turn.Failed = true, turn.Failed || a.objective.Gain(step, 0) > 0
-		a.pay(turn.Player, a.objective.Gain(step, a.objective.NoveltyOr(1)))
+		if a.falsifier.observe(step); !a.Falsifier.Lanes[step.Lane].Own {
+			a.pay(turn.Player, a.objective.Gain(step, a.objective.NoveltyOr(1)))
+		}
 	}
 	err := a.fuzzer.Observe(step)
 	if a.Thrift.Lanes[step.Lane] == inFull {
@@ -194,6 +206,7 @@ func (a *Auto) Observe(step *Step) error {
 // Adapt implements [Adapter].
 func (a *Auto) Adapt(relearned bool) error {
 	a.planning.adapt(relearned)
+	a.falsifier.begin()
 	a.Players, a.Records = a.newPlayers(), [len(a.Records)]record{}
 	for i := range a.Lanes {
 		a.Lanes[i].Begun, a.scout.Trips[i].Dive.Under = false, false
@@ -228,6 +241,6 @@ func (a *Auto) Save(encoder *gob.Encoder) error { return a.state().save(encoder)
 // Load implements [Agent].
 func (a *Auto) Load(decoder *gob.Decoder) error {
 	defer a.planning.ready()
-	a.Players = bandit{}
+	a.Players, a.Falsifier = bandit{}, falsifierState{Random: a.Falsifier.Random, Lanes: a.Falsifier.Lanes}
 	return a.state().load(decoder)
 }

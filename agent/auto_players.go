@@ -42,6 +42,9 @@ func (a *Auto) mayPlay(arm int) bool {
 func (a *Auto) surest() player {
 	trace, futures := a.fuzzer.Corpus.surest().Transplants.surely(), a.Records[byFutures].surely()
 	switch planner := max(a.Records[byPlanner].surely(), a.Records[byRehearsal].surely()); {
+	case !a.scout.spec.Actions.Finite() && len(a.fuzzer.Corpus.Failing) > 0 && max(planner, trace, futures) <= 0:
+		// A signal that has failed once is the best bet while no player has a record.
+		return byFuzzer
 	case planner >= max(trace, futures) && a.planning.ready():
 		return byPlanner
 	case trace > futures:

@@ -68,11 +68,7 @@ const boldestNudge = 30
 
 func (m *Mutator) mutate(trace []float32, mask []bool, random dice) []float32 {
 	for again := true; again && len(trace) > 0; again = random.IntN(3) > 0 {
-		open := len(trace) / m.width
-		length := span(open, random)
-		// Stretches may hang over either end, so that the ends are changed as often as the middle.
-		first := random.IntN(open+length-1) - (length - 1)
-		first, end := max(first, 0)*m.width, min((first+length)*m.width, len(trace))
+		first, end, length := m.stretch(len(trace), random)
 		switch stretch := trace[first:end]; random.IntN(ways) {
 		case wayRemove:
 			trace = slices.Delete(trace, first, end)
@@ -90,6 +86,14 @@ func (m *Mutator) mutate(trace []float32, mask []bool, random dice) []float32 {
 		}
 	}
 	return trace
+}
+
+// stretch draws a part of a trace of some size. It may hang over either end, so that the ends
+// are changed as often as the middle; length is its steps before it was cut to fit.
+func (m *Mutator) stretch(size int, random dice) (first, end, length int) {
+	length = span(size/m.width, random)
+	first = random.IntN(size/m.width+length-1) - (length - 1)
+	return max(first, 0) * m.width, min((first+length)*m.width, size), length
 }
 
 // hold fills a stretch with one random action: half of the time, a corner of the box.

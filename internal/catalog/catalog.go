@@ -18,6 +18,7 @@ var Systems = []System{
 	cellSystem,
 	pillsSystem,
 	newsSystem,
+	carsSystem,
 	automataSystem,
 	acasSystem,
 	system("grid", "power plants that regroup into virtual power plants as the weather changes", defaultGrid, openGrid),

@@ -1,0 +1,7 @@
+# Chasing cars, CC4: the last gap keeps returning to 8 or more. The hard one.
+system: cars
+requirements:
+  - name: CC4
+    formula: always[0,65] eventually[0,30] always[0,5] (y5 - y4 >= 8)
+steps: 30000   # 1,500 simulations of 20 steps
+stop_at_failure: true

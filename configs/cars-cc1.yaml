@@ -4,4 +4,3 @@ requirements:
   - name: CC1
     formula: always[0,100] (y5 - y4 <= 40)
 steps: 30000   # 1,500 simulations of 20 steps
-stop_at_failure: true

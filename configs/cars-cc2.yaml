@@ -4,4 +4,3 @@ requirements:
   - name: CC2
     formula: always[0,70] eventually[0,30] (y5 - y4 >= 15)
 steps: 30000   # 1,500 simulations of 20 steps
-stop_at_failure: true

@@ -4,4 +4,3 @@ requirements:
   - name: CC3
     formula: always[0,80] ((always[0,20] (y2 - y1 <= 20)) or (eventually[0,20] (y5 - y4 >= 40)))
 steps: 30000   # 1,500 simulations of 20 steps
-stop_at_failure: true

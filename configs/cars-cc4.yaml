@@ -4,4 +4,3 @@ requirements:
   - name: CC4
     formula: always[0,65] eventually[0,30] always[0,5] (y5 - y4 >= 8)
 steps: 30000   # 1,500 simulations of 20 steps
-stop_at_failure: true

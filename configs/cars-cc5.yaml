@@ -4,4 +4,3 @@ requirements:
   - name: CC5
     formula: always[0,72] eventually[0,8] ((always[0,5] (y2 - y1 >= 9)) implies (always[5,20] (y5 - y4 >= 9)))
 steps: 30000   # 1,500 simulations of 20 steps
-stop_at_failure: true

@@ -38,14 +38,18 @@ func (m *Mutator) Pulse(trace []float32, random *rand.Rand) {
 	}
 }
 
-// Relevel raises or lowers one field of a real-valued trace for as long as it is constant
-// around a random step, so that the trace keeps its switches.
+// Relevel raises or lowers one of the stretches in which a field of a real-valued trace is
+// constant, so that the trace keeps its switches. Short ones are chosen as often as long ones.
 func (m *Mutator) Relevel(trace []float32, random *rand.Rand) {
-	first := random.IntN(len(trace))
-	old := trace[first]
-	for first >= m.width && trace[first-m.width] == old {
-		first -= m.width
+	first, stretches := 0, 0
+	for i := range trace {
+		if i < m.width || trace[i] != trace[i-m.width] {
+			if stretches++; random.IntN(stretches) == 0 {
+				first = i
+			}
+		}
 	}
+	old := trace[first]
 	shift := float32(random.NormFloat64() * 0.6 * math.Pow(5, -random.Float64()))
 	if clampUnit(old+shift) == old {
 		shift = -shift

@@ -72,7 +72,7 @@ func (f *falsifier) begin() {
 	}
 	pursue(objective.Margin, anyKind)
 	for kind, failure := range spec.Failures {
-		if own := env.FieldIndex(spec.Measurements, failure.Name); own >= 0 && own != objective.Margin && objective.Worth[kind] > 0 {
+		if own := env.FieldIndex(spec.Measurements, failure.Name); own >= 0 && len(spec.Failures) > 1 && objective.Worth[kind] > 0 {
 			pursue(own, kind)
 		}
 	}

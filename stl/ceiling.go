@@ -11,6 +11,9 @@ var anything = Range{-infinity, infinity}
 // It is infinite if they do not bound it.
 func (f *Formula) Ceiling(ranges []Range) float64 { return f.root.ceiling(ranges) }
 
+// Negated returns the formula that holds where f does not.
+func (f *Formula) Negated() *Formula { return &Formula{Signals: f.Signals, root: f.root.negated()} }
+
 func (t *term) ceiling(ranges []Range) float64 {
 	switch {
 	case t == nil:

@@ -81,12 +81,13 @@ func (c *clause) add(times []float64, samples *batch) {
 }
 
 // judge brings the bound up to date, if that is due. Last is the newest sample's time.
-func (c *clause) judge(last float64, ended bool) {
+// Nested operators see the trace's end only if it is final.
+func (c *clause) judge(last float64, ended, final bool) {
 	if c.Done || c.Wait >= 0 && !ended {
 		return
 	}
 	for _, s := range c.all {
-		s.update(c.times, ended)
+		s.update(c.times, final)
 	}
 	settled := c.right.settled
 	if c.left != nil {

@@ -74,9 +74,17 @@ func (m *Monitor) Add(samples []float64, ended bool) error {
 		m.clock.Last, samples = newest[0], newest[stride:]
 	}
 	for _, c := range m.clauses {
-		c.judge(ticks(m.clock.Last-m.clock.Origin), ended)
+		c.judge(ticks(m.clock.Last-m.clock.Origin), ended, ended)
 	}
 	return nil
+}
+
+// Truncate ends a trace that could have gone on. An outermost unbounded operator has had all
+// its time, but a nested one may have begun at the last sample, so it stays open.
+func (m *Monitor) Truncate() {
+	for _, c := range m.clauses {
+		c.judge(ticks(m.clock.Last-m.clock.Origin), true, false)
+	}
 }
 
 // readTimes takes the times for as long as they rise, and counts them.

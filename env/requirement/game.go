@@ -84,7 +84,7 @@ func Doubts(played env.Game) (warnings []string) {
 	}
 	for i, r := range g.judges[0].rules {
 		if !slices.ContainsFunc(g.judges, func(j *judge) bool { return j.bounded[i] }) {
-			warnings = append(warnings, fmt.Sprintf("no episode could have violated %q: its windows outlast the episodes, or hold no sample", r.name))
+			warnings = append(warnings, fmt.Sprintf("no episode could have violated %q: its windows outlast the episodes, hold no sample, or are nested and have no deadline", r.name))
 		}
 	}
 	return warnings

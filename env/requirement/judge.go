@@ -1,6 +1,7 @@
 package requirement
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -20,6 +21,9 @@ type judge struct {
 	// reported marks the violations that this episode has had.
 	reported []bool
 	step     int64
+	// ceilings are this episode's, and 0 until it has one.
+	ceilings []float64
+	scratch  []stl.Range
 	// bounded marks the requirements that any episode has put to the test, and finished means that one has ended.
 	bounded  []bool
 	finished bool
@@ -29,7 +33,9 @@ type judge struct {
 
 func newJudge(own, spec *env.Spec, rules []rule) *judge {
 	j := &judge{own: own, spec: spec, margin: own.MarginIndex(), rules: rules, reported: make([]bool, len(rules)), bounded: make([]bool, len(rules))}
+	j.ceilings = make([]float64, len(rules))
 	for _, r := range rules {
+		j.scratch = slices.Grow(j.scratch, len(r.ranges))
 		width := len(own.Observation) + len(own.Measurements)
 		if r.sampled {
 			width = len(own.Signals)
@@ -53,6 +59,7 @@ func (j *judge) blank(state *env.State) {
 func (j *judge) begin() {
 	j.step = 0
 	clear(j.reported)
+	clear(j.ceilings)
 	for _, monitor := range j.monitors {
 		monitor.Reset()
 	}
@@ -80,8 +87,11 @@ func (j *judge) review(state *env.State) error {
 		if r.sampled {
 			samples = state.Signals
 		}
-		if err := j.monitors[i].Add(samples, ended); err != nil {
+		if err := j.monitors[i].Add(samples, ended && state.End == env.Terminated); err != nil {
 			return env.Breach{Cause: fmt.Errorf("among the signals, %w", err)}
+		}
+		if ended {
+			j.monitors[i].Truncate()
 		}
 		robustness := j.monitors[i].Robustness()
 		// No episode may fail at its reset, so the first step reports such a violation.
@@ -90,7 +100,7 @@ func (j *judge) review(state *env.State) error {
 			state.Fail(len(j.own.Failures)+i, "")
 		}
 		if j.bounded[i] = j.bounded[i] || robustness <= env.MaxValue; math.Abs(robustness) > env.MaxValue {
-			robustness = math.Copysign(r.ceiling, robustness)
+			robustness = math.Copysign(j.ceiling(i, samples), robustness)
 		}
 		state.Measurements, least = append(state.Measurements, robustness), min(least, robustness)
 	}
@@ -101,8 +111,19 @@ func (j *judge) review(state *env.State) error {
 	return nil
 }
 
+func (j *judge) ceiling(i int, samples []float64) float64 {
+	ceiling := cmp.Or(j.rules[i].ceiling, j.ceilings[i])
+	if ceiling == 0 {
+		if ceiling = j.rules[i].ceilingFrom(samples, j.scratch); len(samples) > 0 {
+			j.ceilings[i] = ceiling
+		}
+	}
+	return ceiling
+}
+
 func (j *judge) snapshot() []byte {
 	snapshot, _ := binary.Append(binary.AppendVarint(nil, j.step), binary.LittleEndian, j.reported)
+	snapshot, _ = binary.Append(snapshot, binary.LittleEndian, j.ceilings)
 	for _, monitor := range j.monitors {
 		snapshot = monitor.AppendSnapshot(snapshot)
 	}
@@ -111,10 +132,12 @@ func (j *judge) snapshot() []byte {
 
 func (j *judge) restore(snapshot []byte) (rest []byte, err error) {
 	step, size := binary.Varint(snapshot)
-	if size <= 0 || len(snapshot) < size+len(j.reported) {
+	if size <= 0 || len(snapshot) < size+len(j.reported)+binary.Size(j.ceilings) {
 		return nil, errors.New("the snapshot is damaged")
 	}
 	j.step, rest = step, snapshot[size+len(j.reported):]
+	read, err := binary.Decode(rest, binary.LittleEndian, j.ceilings)
+	rest = rest[read:]
 	for i := 0; i < len(j.monitors) && err == nil; i++ {
 		j.reported[i] = snapshot[size+i] != 0
 		rest, err = j.monitors[i].Restore(rest)

@@ -5,6 +5,7 @@ package requirement
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,7 +23,7 @@ const (
 	MaxCount = 1000
 	// LeastMargin is the measurement that is the margin when there are several ways to fail.
 	LeastMargin = "least_margin"
-	// DefaultCeiling stands for an unbounded robustness when the signals' ranges give no ceiling.
+	// DefaultCeiling stands for an unbounded robustness when not even the signals' sizes give a ceiling.
 	DefaultCeiling = 1e6
 )
 
@@ -71,7 +72,33 @@ type rule struct {
 	// sampled rules read the system's timestamped signals, the others its fields at each step.
 	sampled bool
 	columns []int
+	// ceiling is 0 if the ranges give none, and then each episode has its own.
 	ceiling float64
+	ranges  []stl.Range
+	negated *stl.Formula
+}
+
+// ceilingFrom puts the ceiling on the scale of an episode's first sample, if there is one,
+// because a vast one would drown the differences that learning testers go by.
+func (r *rule) ceilingFrom(samples []float64, scratch []stl.Range) float64 {
+	const growth = 10
+	ranges := append(scratch[:0], r.ranges...)
+	for i, column := range r.columns {
+		size := 1.0
+		if len(samples) > 1+column {
+			size = max(size, math.Abs(samples[1+column]))
+		}
+		if ranges[i].Min <= -env.MaxValue {
+			ranges[i].Min = min(-growth*size, ranges[i].Max)
+		}
+		if ranges[i].Max >= env.MaxValue {
+			ranges[i].Max = max(growth*size, ranges[i].Min)
+		}
+	}
+	if ceiling := max(r.formula.Ceiling(ranges), r.negated.Ceiling(ranges), stl.Barely); ceiling <= env.MaxValue {
+		return ceiling
+	}
+	return DefaultCeiling
 }
 
 func bind(r Requirement, formula *stl.Formula, spec *env.Spec) (rule, error) {
@@ -102,7 +129,7 @@ func bind(r Requirement, formula *stl.Formula, spec *env.Spec) (rule, error) {
 	if r.Ceiling != nil {
 		bound.ceiling = *r.Ceiling
 	} else if bound.ceiling = max(formula.Ceiling(ranges), stl.Barely); bound.ceiling > env.MaxValue {
-		bound.ceiling = DefaultCeiling
+		bound.ceiling, bound.ranges, bound.negated = 0, ranges, formula.Negated()
 	}
 	return bound, nil
 }

@@ -57,7 +57,8 @@ func TestConforms(t *testing.T) {
 }
 
 func TestAViolationIsReportedOnceAndOnlyWhenCertain(t *testing.T) {
-	const unbounded = requirement.DefaultCeiling
+	// h has no range, so it is taken to stay within 10 of 0.
+	const unbounded = 13
 	for _, c := range []struct {
 		formula string
 		// margins are those after the reset and each step, as x goes 0 1 2 3 2 1 0.
@@ -67,6 +68,7 @@ func TestAViolationIsReportedOnceAndOnlyWhenCertain(t *testing.T) {
 		{"G x < 2", []float64{2, 1, 0, -1, -1, -1, -1}, 2},
 		{"G x <= 3", []float64{3, 2, 1, stl.Barely, stl.Barely, stl.Barely, stl.Barely}, 0},
 		{"F x > 4", []float64{2, 2, 2, 2, 2, 2, -1}, 6},
+		{"G (x < 1 -> F x > 2)", []float64{5, 5, 5, 5, 5, 5, 5}, 0},
 		{"F[0,7] x > 4", []float64{2, 2, 2, 2, 2, 2, 2}, 0},
 		{"F[0,2.5] h > 3", []float64{unbounded, unbounded, unbounded, -0.5, -0.5, -0.5, -0.5}, 3},
 		{"x > 1", []float64{-1, -1, -1, -1, -1, -1, -1}, 1},
@@ -90,6 +92,37 @@ func TestAViolationIsReportedOnceAndOnlyWhenCertain(t *testing.T) {
 		}
 		if err != nil || !slices.Equal(margins, c.margins) {
 			t.Errorf("%s gives %v, want %v (%v)", c.formula, margins, c.margins, err)
+		}
+	}
+}
+
+// ender ends its episodes in the first step, at x = 1.
+type ender struct {
+	walker
+	end   env.End
+	cause string
+}
+
+func (e *ender) Step(_ env.Action, out *env.State) error {
+	out.Observation[0], out.End, out.Cause = 1, e.end, e.cause
+	return nil
+}
+
+func TestOnlyTerminationLeavesARequestUnanswered(t *testing.T) {
+	for lane, want := range map[*ender]int{{end: env.Terminated}: 2, {end: env.Truncated}: 1, {end: env.Truncated, cause: "cut"}: 0} {
+		walking, _ := open(1)
+		game, err := requirement.With(env.Batch(walking.Spec(), lane), []requirement.Requirement{
+			{Name: "goal", Formula: "F x > 5"}, {Name: "answer", Formula: "G (x > 0 -> F x < 0)"},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		solo := env.NewSolo(game, 0)
+		if _, err := solo.Reset(env.Start{}); err != nil {
+			t.Fatal(err)
+		}
+		if state, err := solo.Step(env.Action{}); err != nil || len(state.Failures) != want {
+			t.Errorf("%+v gives %+v, %v", lane, state, err)
 		}
 	}
 }

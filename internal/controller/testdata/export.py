@@ -3,6 +3,7 @@
 # ruff: noqa: ANN001, ANN002, ANN003, ANN201, ANN202, ANN204
 
 import contextlib
+import gc
 import json
 import os
 import sys
@@ -16,6 +17,8 @@ import torch
 from onnx import helper, numpy_helper
 from torch import nn
 
+# The exporters make millions of objects that live to the end, and walking them is wasted.
+gc.disable()
 folder = Path(sys.argv[1])
 random = np.random.default_rng(1)
 warnings.simplefilter("ignore")
@@ -190,4 +193,6 @@ def answers(path):
 with contextlib.redirect_stdout(sys.stderr):
     for source in sys.argv[2:]:
         globals()[source]()
-print(json.dumps([answers(path) for path in sorted(folder.glob("**/*.onnx"))]))
+print(json.dumps([answers(path) for path in sorted(folder.glob("**/*.onnx"))]), flush=True)
+# So is taking them apart.
+os._exit(0)

@@ -124,7 +124,15 @@ func TestClosedOutputDoesNotEndAnExecutionAbruptly(t *testing.T) {
 }
 
 func TestReportRecoversAKilledExecution(t *testing.T) {
-	r := newRoving(t, "-trouble=busy, -at=6", "zones: [{failure: drop, within: {x: [3, 4]}}]", "--episodes", "3")
+	t.Run("zone", func(t *testing.T) { recoverKilled(t, 1) })
+	// The episode that the kill cut short has not shown that the goal is never reached.
+	t.Run("requirements", func(t *testing.T) {
+		recoverKilled(t, 2, "--set", "requirements=[{name: far, formula: G x < 1.5}, {name: goal, formula: F x < -50}]")
+	})
+}
+
+func recoverKilled(t *testing.T, failures int, flags ...string) {
+	r := newRoving(t, "-trouble=busy, -at=6", "zones: [{failure: drop, within: {x: [3, 4]}}]", append(flags, "--episodes", "3")...)
 	if err := r.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -141,7 +149,7 @@ func TestReportRecoversAKilledExecution(t *testing.T) {
 	}
 	for range 2 {
 		resultOf[map[string]string](t, "report", r.path("real"))
-		if s := r.kept(5); s.Status != run.Killed || s.Failures != 1 || s.Cases != 1 || s.LostEpisodes != 1 || s.Error != "" || s.Latency.Total.Max == 0 {
+		if s := r.kept(5); s.Status != run.Killed || int(s.Failures) != failures || int(s.Cases) != failures || s.LostEpisodes != 1 || s.Error != "" || s.Latency.Total.Max == 0 {
 			t.Errorf("%+v", s)
 		}
 	}

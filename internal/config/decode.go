@@ -92,6 +92,8 @@ func (d *decoder) decodeStruct(key string, n *node, v reflect.Value) error {
 	fields, choice := fieldsOf(v)
 	if choice != nil {
 		n = n.expanded()
+	} else if len(fields) > 0 && fields[0].tag.Get("bare") != "" {
+		n = n.expanded().withShorthandAs(fields[0].name)
 	}
 	if err := needSection(key, n, choice != nil); err != nil {
 		return err

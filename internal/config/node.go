@@ -83,6 +83,22 @@ func (n *node) shorthand() *node {
 	return nil
 }
 
+// withShorthandAs gives a key the scalar that stood for the section n. If the key is
+// written too, a flag wins over the file.
+func (n *node) withShorthandAs(name string) *node {
+	word, written := n.shorthand(), n.child(name)
+	if word == nil {
+		return n
+	}
+	named, whole := *word, *n
+	if written != nil && written.flag && !word.flag {
+		named = *written
+	}
+	named.name, named.bare = name, false
+	whole.children = append(slices.DeleteFunc(slices.Clone(n.children), func(child *node) bool { return child == word || child == written }), &named)
+	return &whole
+}
+
 // set puts a flag's value at a path below n, whose own key is key.
 func (n *node) set(key string, path []string, value *node) error {
 	name := path[0]

@@ -13,7 +13,7 @@ import (
 
 // Config says how a network is wired to a plant.
 type Config struct {
-	File     string    `yaml:"file" path:"true" help:"the ONNX file"`
+	File     string    `yaml:"file" path:"true" bare:"true" help:"the ONNX file"`
 	Inputs   []string  `yaml:"inputs" help:"the observation fields and measurements that it takes, in order; by default the observation"`
 	Mean     []float64 `yaml:"mean" help:"for each input, what is taken off first"`
 	Scale    []float64 `yaml:"scale" above:"0" help:"for each input, what it is then divided by"`

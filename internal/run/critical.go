@@ -94,6 +94,9 @@ func (c *CriticalSets) add(spec *env.Spec, set []int) {
 // forCriticalSets returns the job with one lane, no objective and a sound mechanism: a
 // failure that ends an episode would hide the sets beyond it.
 func (j *Job) forCriticalSets(steps int64) (*Job, error) {
+	if err := j.refuseStarts("model critical-sets"); err != nil {
+		return nil, err
+	}
 	system, err := config.Plain(j.System)
 	var mends []config.Assignment
 	for _, key := range defectKeys {

@@ -44,6 +44,9 @@ func Criticality(ctx context.Context, source string, r CriticalityOptions) (*cri
 	if err != nil {
 		return nil, err
 	}
+	if err := job.refuseStarts("model criticality"); err != nil {
+		return nil, err
+	}
 	game, err := job.open(ctx)
 	if err != nil {
 		return nil, err

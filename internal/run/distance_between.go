@@ -42,6 +42,9 @@ type DistanceAnswer struct {
 
 // MeasureDistance answers on the job's system, whose seed settles what a start leaves open.
 func MeasureDistance(ctx context.Context, job *Job, q DistanceQuestion) (*DistanceAnswer, error) {
+	if err := job.refuseStarts("model distance"); err != nil {
+		return nil, err
+	}
 	if q.Learned != nil {
 		if q.Discount = cmp.Or(q.Discount, q.Learned.Discount); q.Discount != q.Learned.Discount {
 			return nil, Inputf("--discount is %v, but the distance was learned with %v", q.Discount, q.Learned.Discount)

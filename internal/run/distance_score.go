@@ -26,6 +26,9 @@ type DistanceScore struct {
 
 // ScoreDistance draws pairs of states on the job's system, and rolls them out.
 func ScoreDistance(ctx context.Context, job *Job, learned *distance.Learned, pairs, draws int) (*DistanceScore, error) {
+	if err := job.refuseStarts("model distance"); err != nil {
+		return nil, err
+	}
 	if pairs > MaxDistancePairs {
 		return nil, Inputf("--pairs must be at most %d", MaxDistancePairs)
 	}

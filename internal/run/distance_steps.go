@@ -31,6 +31,9 @@ func (g *gathering) record(ctx context.Context, name string, overrides []Overrid
 	if err != nil {
 		return err
 	}
+	if err := job.refuseStarts("model distance"); err != nil {
+		return err
+	}
 	system, err := job.open(ctx)
 	if err != nil {
 		return err

@@ -48,6 +48,9 @@ func Evolve(ctx context.Context, source string, e Evolving) (*evolve.Result, err
 	if err != nil {
 		return nil, err
 	}
+	if err := job.refuseStarts("suite evolve"); err != nil {
+		return nil, err
+	}
 	// Each lane remembers a few hundred megabytes of steps.
 	const mostLanes = 8
 	lanes := min(runtime.GOMAXPROCS(0), mostLanes)

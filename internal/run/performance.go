@@ -62,6 +62,9 @@ func (t Trial) validate() error {
 
 // RateMechanisms runs each mechanism of the job's system in the same nominal environments.
 func RateMechanisms(ctx context.Context, job *Job, trial Trial) (*Performance, error) {
+	if err := job.refuseStarts("model performance"); err != nil {
+		return nil, err
+	}
 	const precision = 0.01
 	contest, ok := job.System.Options.(catalog.Contest)
 	if !ok {

@@ -94,6 +94,18 @@ func (j *Job) confinesStarts(casePath string) bool {
 	return !j.Start.IsDefault() || err == nil && !trained.Start.IsDefault()
 }
 
+// refuseStarts is for the commands that cannot keep to a start section.
+func (j *Job) refuseStarts(command string) error {
+	section := j.Start
+	if section.By == agent.BySystem {
+		section.By = agent.ByTester
+	}
+	if section.IsDefault() {
+		return nil
+	}
+	return j.document.Locate(setting.Errorf(startKey, "%s does not read this section; use a config without it", command))
+}
+
 // checkStarts makes sure that some start which the config allows is possible.
 func (j *Job) checkStarts(game env.Game) error {
 	starts, err := j.starts(game.Spec())

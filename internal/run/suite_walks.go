@@ -32,6 +32,9 @@ func Walks(ctx context.Context, name string, walking Walking) (*mutation.Walked,
 	if err != nil {
 		return nil, err
 	}
+	if err := job.refuseStarts("suite walks"); err != nil {
+		return nil, err
+	}
 	game, err := job.open(ctx)
 	if err != nil {
 		return nil, err

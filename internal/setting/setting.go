@@ -8,6 +8,7 @@
 //	oneof:"a b"     the allowed words
 //	path:"true"     a file or folder, relative to the config's folder;
 //	                path:"a b" also accepts those names as they are
+//	bare:"true"     on a section's first key: its value may stand for the section
 //
 // Limits on a list or a map apply to each of its values. Limits on a duration
 // are in seconds.

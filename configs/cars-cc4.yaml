@@ -3,4 +3,5 @@ system: cars
 requirements:
   - name: CC4
     formula: always[0,65] eventually[0,30] always[0,5] (y5 - y4 >= 8)
+    ceiling: 1e6 # as in the published figures
 steps: 30000   # 1,500 simulations of 20 steps

@@ -124,14 +124,14 @@ func TestClosedOutputDoesNotEndAnExecutionAbruptly(t *testing.T) {
 }
 
 func TestReportRecoversAKilledExecution(t *testing.T) {
-	t.Run("zone", func(t *testing.T) { recoverKilled(t, 1) })
-	// The episode that the kill cut short has not shown that the goal is never reached.
+	t.Run("zone", func(t *testing.T) { recoverKilled(t, 1, 1) })
+	// Both episodes go too far, but only the one that ends in the zone has missed the goal.
 	t.Run("requirements", func(t *testing.T) {
-		recoverKilled(t, 2, "--set", "requirements=[{name: far, formula: G x < 1.5}, {name: goal, formula: F x < -50}]")
+		recoverKilled(t, 4, 3, "--set", "requirements=[{name: far, formula: G x < 1.5}, {name: goal, formula: F x < -50}]")
 	})
 }
 
-func recoverKilled(t *testing.T, failures int, flags ...string) {
+func recoverKilled(t *testing.T, failures, cases int, flags ...string) {
 	r := newRoving(t, "-trouble=busy, -at=6", "zones: [{failure: drop, within: {x: [3, 4]}}]", append(flags, "--episodes", "3")...)
 	if err := r.Start(); err != nil {
 		t.Fatal(err)
@@ -149,7 +149,7 @@ func recoverKilled(t *testing.T, failures int, flags ...string) {
 	}
 	for range 2 {
 		resultOf[map[string]string](t, "report", r.path("real"))
-		if s := r.kept(5); s.Status != run.Killed || int(s.Failures) != failures || int(s.Cases) != failures || s.LostEpisodes != 1 || s.Error != "" || s.Latency.Total.Max == 0 {
+		if s := r.kept(5); s.Status != run.Killed || int(s.Failures) != failures || int(s.Cases) != cases || s.LostEpisodes != 1 || s.Error != "" || s.Latency.Total.Max == 0 {
 			t.Errorf("%+v", s)
 		}
 	}

@@ -107,11 +107,10 @@ func (l *lane) sample(out *env.State) {
 
 func (l *lane) observe(out *env.State) {
 	c := &l.convoy
-	fields := append(out.Observation[:0], c.time(), c.Y[0], c.V[0])
+	out.Observation = append(out.Observation[:0], c.time(), c.Y[0], c.V[0])
 	for car := 1; car < count; car++ {
-		fields = append(fields, c.gap(car), c.V[car], float64(c.Modes[car]))
+		out.Observation = append(out.Observation, c.gap(car), c.V[car], float64(c.Modes[car]))
 	}
-	out.Observation = fields
 }
 
 func (l *lane) Snapshot() ([]byte, error) { return binary.Append(nil, binary.LittleEndian, l.convoy) }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -16,6 +15,7 @@ import (
 	"github.com/gauntlet/gauntlet/env/cars"
 	"github.com/gauntlet/gauntlet/env/envtest"
 	"github.com/gauntlet/gauntlet/env/requirement"
+	"github.com/gauntlet/gauntlet/internal/peertest"
 )
 
 const cc1 = "always[0,100] (y5 - y4 <= 40)"
@@ -59,11 +59,8 @@ func TestTheLeaderFollowsItsEquationHoweverTheEpisodeIsCut(t *testing.T) {
 }
 
 func TestMatchesThePublishedSimulinkRuns(t *testing.T) {
-	folder := os.Getenv("GAUNTLET_REFERENCE_DATA")
-	if folder == "" {
-		t.Skip("GAUNTLET_REFERENCE_DATA is not set")
-	}
-	runs := must(csv.NewReader(bytes.NewReader(must(os.ReadFile(filepath.Join(folder, "chasing-cars", "simulink_runs.csv"))))).ReadAll())[1:]
+	path := peertest.ReferenceData(t, "chasing-cars/simulink_runs.csv")
+	runs := must(csv.NewReader(bytes.NewReader(must(os.ReadFile(path)))).ReadAll())[1:]
 	requirements := map[string]struct {
 		formula   string
 		tolerance float64

@@ -26,6 +26,10 @@ func TestEveryTesterPlaysEveryPreset(t *testing.T) {
 			if preset.Name == "vacuum-wide" && tester.Name != "dfp" {
 				continue
 			}
+			// These differ from cars-cc4 only in their formulas.
+			if strings.HasPrefix(preset.Name, "cars-") && preset.Name != "cars-cc4" && tester.Name != "fuzzer" {
+				continue
+			}
 			t.Run(preset.Name+"/"+tester.Name, func(t *testing.T) {
 				dir := t.TempDir()
 				if refusesSearch(t, preset.Name, tester.Name) {
@@ -40,14 +44,14 @@ func TestEveryTesterPlaysEveryPreset(t *testing.T) {
 	}
 }
 
-// refusesSearch reports whether a boundary search is refused, as it must be for want of faults.
+// refusesSearch reports whether a systematic search is refused, as it must be for want of faults or of finite actions.
 func refusesSearch(t *testing.T, preset, tester string) bool {
-	if tester != "boundary" {
+	if tester != "boundary" && tester != "depth-first" {
 		return false
 	}
 	var stderr strings.Builder
 	code := execute(t.Context(), []string{"gauntlet", "check", preset, "--steps", "10", "--set", "tester=" + tester}, t.Output(), &stderr)
-	return code == exitBadInput && strings.Contains(stderr.String(), "declares none")
+	return code == exitBadInput && (strings.Contains(stderr.String(), "declares none") || strings.Contains(stderr.String(), "cannot be enumerated"))
 }
 
 // briefOperations returns the command that trains a preset with its operations cut short.

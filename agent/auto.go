@@ -72,11 +72,14 @@ func NewAuto(config AutoConfig, setup Setup) (Agent, error) {
 	if err := setting.Check(config); err != nil {
 		return nil, err
 	}
-	if setup.Spec.Rewarded && !reflect.DeepEqual(config.Model, DefaultAutoConfig().Model) {
-		return nil, setting.Errorf("model", "does not apply to a system with rewards of its own, where auto is dqn")
-	} else if setup.Spec.Rewarded && config.ThriftAfter != DefaultAutoConfig().ThriftAfter {
-		return nil, setting.Errorf("thrift_after", "does not apply to a system with rewards of its own, where auto is dqn")
-	} else if setup.Spec.Rewarded {
+	const onlyDQN = "does not apply to a system with rewards of its own, where auto is dqn"
+	switch defaults := DefaultAutoConfig(); {
+	case !setup.Spec.Rewarded:
+	case !reflect.DeepEqual(config.Model, defaults.Model):
+		return nil, setting.Errorf("model", onlyDQN)
+	case config.ThriftAfter != defaults.ThriftAfter:
+		return nil, setting.Errorf("thrift_after", onlyDQN)
+	default:
 		return NewDQN(DefaultDQNConfig(), setup)
 	}
 	setup.Objective = setup.objective()

@@ -35,6 +35,8 @@ type thriftState struct {
 	Lanes   []manner
 	// Yield is the new risk that a step played in full has lately brought.
 	Yield float64
+	// Earned is the number of steps up to which its findings have paid for playing in full.
+	Earned float64
 	// Hunting says that the hunter has played, and so is in the checkpoint.
 	Hunting bool
 }
@@ -55,7 +57,7 @@ func (t *thrift) open(lane int) manner {
 	if t.hunts(lane) {
 		t.hunter.close(lane)
 	}
-	if t.opening = inFull; t.Steps >= t.after && t.Yield < ampleYield {
+	if t.opening = inFull; t.Steps >= max(t.after, int64(t.Earned)) && t.Yield < ampleYield {
 		// The hunter needs many steps to show what it can do, and the longer the run the more it gets.
 		age, arms := float64(t.Steps)/float64(t.after), t.Manners.Arms
 		arms[inFull].Hope, arms[inHaste].Hope, arms[byHunter].Hope = 0.01+10/(age*age*age), min(age, 10), min(5*age, 50)
@@ -74,9 +76,11 @@ func (t *thrift) bars(p player) bool {
 }
 
 func (t *thrift) pay(lane int, gain, fresh float64) {
-	const lately = 5000
+	// Players that have found much are the likeliest to find the rest, even after a lull.
+	const lately, stepsPerFinding = 5000, 200
 	if t.Steps++; t.Lanes[lane] == inFull {
 		t.Yield += (fresh - t.Yield) / lately
+		t.Earned += stepsPerFinding * fresh
 	}
 	t.Manners.pay(int(t.Lanes[lane]), gain)
 }
@@ -100,7 +104,7 @@ func (t *thrift) direct(lane int, state *env.State) Direction {
 
 func (t *thrift) adapt(relearned bool) error {
 	// What was learned no longer holds, so the costly players get as long as they had at first.
-	t.Steps, t.Yield, t.Manners = 0, 0, newManners()
+	t.Steps, t.Yield, t.Earned, t.Manners = 0, 0, 0, newManners()
 	clear(t.Lanes)
 	return t.hunter.adapt(relearned)
 }

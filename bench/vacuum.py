@@ -81,7 +81,7 @@ class Vacuum:
             margin="margin",
             actions={f"mark {x},{y}": [x, y] for x, y in TILES},
             failures={"fall": 10},
-            start={name: gauntlet.StartField(*bounds) for name, bounds in SCENE.items()},
+            start={name: gauntlet.StartField(*ends, whole=True) for name, ends in SCENE.items()},
             system_actions=list(MOVES),
         )
 

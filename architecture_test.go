@@ -13,7 +13,7 @@ const module = "github.com/gauntlet/gauntlet/"
 // and those in its own folder's tree.
 var layers = [][]string{
 	{"internal/atomicfile", "internal/peertest", "internal/protobuf", "internal/setting", "internal/shell", "internal/textfile", "checkpoints", "configs"},
-	{"env", "nn", "internal/config", "internal/jsonfile", "internal/onnx", "internal/sheet", "internal/slurm", "internal/tensorboard", "model/automata", "stl"},
+	{"env", "nn", "internal/config", "internal/jsonfile", "internal/onnx", "internal/sheet", "internal/slurm", "internal/tensorboard", "model/automata", "model/dot", "stl"},
 	{"env/conformance", "env/corridor", "env/protocol", "env/requirement", "drawing"},
 	{"env/robot"},
 	{"env/*", "nn/*", "policy", "replay", "cases"},
@@ -59,6 +59,9 @@ func TestImportsPointOneWay(t *testing.T) {
 			imported, ours := strings.CutPrefix(path, module)
 			parts := strings.Split(path, "/")
 			library := strings.Join(parts[:min(3, len(parts))], "/")
+			if strings.HasPrefix(path, "gonum.org/v1/gonum/graph") {
+				library += "/graph" // a library of its own, in one module with the statistics
+			}
 			switch {
 			case ours && slices.Contains(concrete, imported) && pkg != "internal/catalog":
 				t.Errorf("%s names the system %s", pkg, imported)

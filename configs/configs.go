@@ -21,11 +21,19 @@ type Preset struct {
 }
 
 // Presets lists them all.
-func Presets() []Preset {
+func Presets() []Preset { return list(false) }
+
+// ComponentModels lists the files that are models for package component, and not configs.
+func ComponentModels() []Preset { return list(true) }
+
+func list(models bool) []Preset {
 	var presets []Preset
 	// Embedded files cannot fail to be read.
 	entries, _ := files.ReadDir(".")
 	for _, entry := range entries {
+		if strings.Contains(entry.Name(), "-setup-") != models {
+			continue
+		}
 		text, _ := files.ReadFile(entry.Name())
 		summary, _, _ := strings.Cut(string(text), "\n")
 		presets = append(presets, Preset{

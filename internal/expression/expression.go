@@ -79,7 +79,7 @@ func (p *Program) Holds(values map[string]any) (bool, error) {
 	result, err := p.Run(values)
 	holds, ok := result.(bool)
 	if err == nil && !ok {
-		err = &Error{1, fmt.Sprintf("expected true or false, got %v", result)}
+		err = &Error{1, fmt.Sprintf("expected true or false, got %T", result)}
 	}
 	return holds, err
 }

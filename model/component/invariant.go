@@ -1,0 +1,254 @@
+package component
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gauntlet/gauntlet/internal/expression"
+	"github.com/gauntlet/gauntlet/internal/setting"
+)
+
+// MaxInvariants is how many a model may have.
+const MaxInvariants = 64
+
+// The fields that every component shows to an invariant.
+const (
+	typeField     = "kind"
+	parentField   = "parent"
+	childrenField = "children"
+)
+
+// invariant knows what it reads, so that it can be checked as soon as that is decided.
+type invariant struct {
+	key     string
+	program *expression.Program
+	// reads holds the required interfaces whose bindings matter.
+	reads           map[*port]bool
+	readsParents    bool
+	readsParameters bool
+	loops           int
+}
+
+func (m *Model) addInvariant(key, source string) error {
+	if len(m.invariants) == MaxInvariants {
+		return setting.Errorf(key, "a model may have at most %d invariants", MaxInvariants)
+	}
+	i := &invariant{key: key, reads: map[*port]bool{}}
+	names := scope{}
+	for _, k := range m.kinds {
+		names[k.name] = shape{[]*kind{k}, true}
+	}
+	tree, err := expression.Parse(source)
+	if err == nil {
+		_, err = i.trace(tree, names, 0)
+	}
+	if err == nil {
+		i.program, err = expression.CompileCondition(source, m.view(&state{}, nil))
+	}
+	if err != nil {
+		return setting.Errorf(key, "%v", err)
+	}
+	m.invariants = append(m.invariants, i)
+	return nil
+}
+
+// shape says which types of component a value may be, or be a list of. Other values have none.
+type shape struct {
+	kinds []*kind
+	list  bool
+}
+
+// scope gives the shapes of names, and of # inside a loop.
+type scope map[string]shape
+
+func (s scope) with(name string, value shape) scope {
+	inner := maps.Clone(s)
+	inner[name] = value
+	return inner
+}
+
+// trace notes what an expression reads, and refuses fields that its components lack.
+func (i *invariant) trace(n *expression.Node, names scope, loops int) (shape, error) {
+	switch n.Kind {
+	case expression.Item:
+		return names["#"], nil
+	case expression.Name:
+		path := strings.Split(n.Text, ".")
+		value, known := names[path[0]]
+		if !known {
+			return value, n.Errorf("%q is not a type; %s", path[0], setting.Suggest(path[0], slices.Sorted(maps.Keys(names))))
+		}
+		return i.follow(n, value, path[1:]...)
+	default:
+	}
+	shapes := make([]shape, len(n.Children))
+	for at, child := range n.Children {
+		inner, depth := names, loops
+		switch {
+		case child.Kind == expression.Loop:
+			inner, depth = names.with("#", shape{kinds: shapes[0].kinds}), loops+1
+			i.loops = max(i.loops, depth)
+		case n.Kind == expression.Let && at == 1:
+			inner = names.with(n.Text, shapes[0])
+		}
+		var err error
+		if shapes[at], err = i.trace(child, inner, depth); err != nil {
+			return shape{}, err
+		}
+	}
+	switch {
+	case n.Kind == expression.Member && n.Children[1].Kind != expression.String:
+		return shape{}, n.Errorf("components have no order, so none can be picked by position; use all, any or count")
+	case n.Kind == expression.Member:
+		return i.follow(n.Children[1], shapes[0], n.Children[1].Text)
+	case n.Kind == expression.Let:
+		return shapes[1], nil
+	case n.Kind == expression.Call && n.Text == "filter":
+		return shapes[0], nil
+	case n.Kind == expression.Call && n.Text != "map":
+		return shape{}, nil
+	}
+	if n.Kind == expression.Call {
+		shapes = shapes[min(1, len(shapes)):]
+	}
+	either := shape{list: n.Kind == expression.List || n.Kind == expression.Call}
+	for _, s := range shapes {
+		either.kinds, either.list = union(either.kinds, s.kinds...), either.list || s.list
+	}
+	return either, nil
+}
+
+func union(kinds []*kind, more ...*kind) []*kind {
+	for _, k := range more {
+		if !slices.Contains(kinds, k) {
+			kinds = append(kinds, k)
+		}
+	}
+	return kinds
+}
+
+// follow returns the shape at the end of a path of fields.
+func (i *invariant) follow(at *expression.Node, from shape, path ...string) (shape, error) {
+	if len(path) == 0 {
+		return from, nil
+	}
+	name := path[0]
+	if from.list || len(from.kinds) == 0 {
+		return from, at.Errorf("only a single component has a field such as %q; go through a list with all, any or count", name)
+	}
+	var to shape
+	known := []string{typeField, parentField, childrenField}
+	for _, k := range from.kinds {
+		known = append(known, k.parameters...)
+		i.readsParameters = i.readsParameters || slices.Contains(k.parameters, name)
+		switch name {
+		case parentField:
+			to.kinds, i.readsParents = union(to.kinds, k.parents...), true
+		case childrenField:
+			to.kinds, to.list, i.readsParents = union(to.kinds, k.holds...), true, true
+		}
+		for _, p := range k.ports {
+			if known = append(known, p.name); p.name != name {
+				continue
+			}
+			to.list, i.reads[p] = p.Multiple, true
+			for _, other := range slices.Concat(p.to, p.from) {
+				to.kinds = union(to.kinds, other.owner)
+			}
+			for _, client := range p.from {
+				i.reads[client] = true
+			}
+		}
+	}
+	if !slices.Contains(known, name) {
+		return to, at.Errorf("a %s has no field %q; %s", join(from.kinds), name, setting.Suggest(name, known))
+	}
+	return i.follow(at, to, path[1:]...)
+}
+
+// decided reports whether nothing that the invariant reads can change any more.
+func (i *invariant) decided(s *state) bool {
+	for _, n := range s.nodes {
+		if i.readsParents && n.parent == undecided {
+			return false
+		}
+		for _, p := range n.kind.ports {
+			if p.required && n.open&p.bit() != 0 && i.reads[p] {
+				return false
+			}
+		}
+	}
+	return !i.readsParameters
+}
+
+// check tests the invariants that have become decided, and adds them to the set.
+func (e *enumerator) check(s *state, checked uint64) (uint64, bool) {
+	for at, i := range e.invariants {
+		if checked>>at&1 == 0 && i.decided(s) {
+			if checked |= 1 << at; !e.holds(i, s, nil) {
+				return checked, false
+			}
+		}
+	}
+	return checked, true
+}
+
+func (e *enumerator) holds(i *invariant, s *state, components []Component) bool {
+	work := 4
+	for range i.loops {
+		work *= len(s.nodes)
+	}
+	if !e.spend(work + 40*len(s.nodes)) {
+		return false
+	}
+	holds, err := i.program.Holds(e.view(s, components))
+	if err != nil {
+		e.err = e.locate(setting.Errorf(i.key, "%v; an unbound interface or a missing parent is nil, so test for that first", err))
+	}
+	return holds
+}
+
+// view gives each type's name the list of its components, which are maps that refer to each other.
+func (m *Model) view(s *state, components []Component) map[string]any {
+	types, views := map[string]any{}, make([]map[string]any, len(s.nodes))
+	add := func(to map[string]any, name string, value any) {
+		if list, ok := to[name].([]any); ok {
+			value = append(list, value)
+		}
+		to[name] = value
+	}
+	for _, k := range m.kinds {
+		types[k.name] = []any{}
+	}
+	for v, n := range s.nodes {
+		// The position, which no invariant can read, keeps two components from being equal.
+		views[v] = map[string]any{"": v, typeField: n.kind.name, childrenField: []any{}}
+		add(types, n.kind.name, views[v])
+		for _, p := range n.kind.ports {
+			if p.Multiple {
+				views[v][p.name] = []any{}
+			}
+		}
+	}
+	for v, c := range components {
+		for name, value := range c.Parameters {
+			if views[v][name] = value; s.nodes[v].kind.Parameters[name].Whole {
+				views[v][name] = int(value)
+			}
+		}
+	}
+	for v, n := range s.nodes {
+		if n.parent >= 0 {
+			views[v][parentField] = views[n.parent]
+			add(views[n.parent], childrenField, views[v])
+		}
+	}
+	for _, e := range s.edges {
+		if e.isBinding() {
+			add(views[e.from], e.out.name, views[e.to])
+			add(views[e.to], e.in.name, views[e.from])
+		}
+	}
+	return types
+}

@@ -21,6 +21,7 @@ var Systems = []System{
 	carsSystem,
 	automataSystem,
 	acasSystem,
+	platoonSystem,
 	system("grid", "power plants that regroup into virtual power plants as the weather changes", defaultGrid, openGrid),
 	system("process", "your own system: any program that speaks the process protocol", defaultProcess, openProcess),
 	system("vacuum-driving", "the task on which the vacuum's controller learns", vacuum.DefaultRoom,

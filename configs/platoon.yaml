@@ -1,0 +1,5 @@
+# Play the drivers of electric vehicles until their platoons break an adaptation rule.
+system:
+  kind: platoon
+  starts: distant   # or close: which ten configurations of the model episodes begin from
+  bugs: [stale-request, stale-wish, overfull, leader-quits, next-in-line, wish-first, no-station]   # [] is clean

@@ -20,6 +20,7 @@ var Systems = []System{
 	newsSystem,
 	carsSystem,
 	automataSystem,
+	scenarioSystem,
 	acasSystem,
 	platoonSystem,
 	system("grid", "power plants that regroup into virtual power plants as the weather changes", defaultGrid, openGrid),

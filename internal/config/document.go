@@ -128,3 +128,13 @@ func (d *Document) Locate(err error) error {
 	}
 	return found.errorf(blamed.Key, "%s", blamed.Problem)
 }
+
+// Names lists the keys of the section at a dotted key, in the order in which they were written.
+func (d *Document) Names(key string) (names []string) {
+	if found, rest := d.root.nearest(key); rest == "" {
+		for _, child := range found.children {
+			names = append(names, child.name)
+		}
+	}
+	return names
+}

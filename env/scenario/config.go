@@ -1,0 +1,79 @@
+package scenario
+
+import (
+	"cmp"
+	"os"
+	"slices"
+
+	"github.com/gauntlet/gauntlet/configs"
+	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/config"
+	"github.com/gauntlet/gauntlet/internal/setting"
+)
+
+// Config names a model and says how it is played.
+type Config struct {
+	Model   string `yaml:"model" path:"courier drone cinderella cluster" help:"a model file, or a built-in model: courier, drone, cinderella or cluster"`
+	Fault   string `yaml:"fault" help:"which of the model's sut.faults the system has; the first if empty"`
+	Aim     string `yaml:"aim" oneof:"model coverage transitions states pairs" help:"what pays the tester: failures or the model's own reward, or else what a step covers for the first time in its episode"`
+	Horizon int    `yaml:"horizon" min:"0" max:"100000" help:"the most decisions in an episode; 0 for the model's own"`
+
+	drawn *Model
+}
+
+// DefaultConfig names no model.
+func DefaultConfig() Config { return Config{Aim: "model"} }
+
+// New makes the game of a model against its own handlers.
+func New(config Config, lanes int) (env.Game, error) {
+	model, err := Load(config)
+	if err != nil {
+		return nil, err
+	}
+	return model.Game(lanes), nil
+}
+
+// Source returns the text of the config's model.
+func (c *Config) Source() ([]byte, error) {
+	if text, builtIn := configs.Scenario(c.Model); builtIn {
+		return text, nil
+	}
+	return os.ReadFile(c.Model)
+}
+
+func (c *Config) document() (*config.Document, error) {
+	if text, builtIn := configs.Scenario(c.Model); builtIn {
+		return config.Parse("model "+c.Model, ".", text)
+	}
+	if c.Model == "" {
+		return nil, setting.Errorf("model", "is required: a model file, or a built-in model such as courier")
+	}
+	return config.Load(c.Model)
+}
+
+// Load reads and compiles a model. A mistake in it is blamed on its line, now or when play reaches it.
+func Load(config Config) (*Model, error) {
+	if err := setting.Check(config); err != nil {
+		return nil, err
+	}
+	document, err := config.document()
+	if err != nil {
+		return nil, err
+	}
+	written := &file{}
+	written.Net.Bound, written.RL.Horizon = 1000, 100
+	if err := document.Decode(written, nil); err != nil {
+		return nil, err
+	}
+	model, err := compile(document, written, config.Aim)
+	if err != nil {
+		return nil, err
+	}
+	if config.Fault != "" {
+		if model.fault = slices.Index(written.SUT.Faults, config.Fault); model.fault < 0 {
+			return nil, setting.Errorf("fault", "the model has no fault %q; %s", config.Fault, setting.Suggest(config.Fault, written.SUT.Faults))
+		}
+	}
+	model.spec.Horizon = cmp.Or(config.Horizon, written.RL.Horizon)
+	return model, nil
+}

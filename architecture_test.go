@@ -14,7 +14,7 @@ const module = "github.com/gauntlet/gauntlet/"
 var layers = [][]string{
 	{"internal/atomicfile", "internal/expression", "internal/peertest", "internal/protobuf", "internal/setting", "internal/shell", "internal/textfile", "checkpoints", "configs"},
 	{"env", "nn", "internal/config", "internal/jsonfile", "internal/onnx", "internal/sheet", "internal/slurm", "internal/tensorboard", "model/automata", "model/dot", "stl"},
-	{"model/component", "env/conformance", "env/corridor", "env/protocol", "env/requirement", "drawing"},
+	{"model/component", "env/conformance", "env/corridor", "env/protocol", "env/requirement", "model/covering", "model/mealy", "drawing"},
 	{"env/robot"},
 	{"env/*", "nn/*", "policy", "replay", "cases"},
 	{"agent", "distance", "internal/controller", "internal/influence"},
@@ -31,7 +31,7 @@ var layers = [][]string{
 }
 
 // concrete packages are named by the catalog alone.
-var concrete = []string{"env/acas", "env/broadcast", "env/cartpole", "env/cell", "env/news", "env/grid", "env/platoon", "env/process", "env/robot/mqtt", "env/robot/ros", "env/robot/valetudo", "env/vacuum"}
+var concrete = []string{"env/acas", "env/broadcast", "env/cartpole", "env/cell", "env/news", "env/grid", "env/platoon", "env/process", "env/robot/mqtt", "env/robot/ros", "env/robot/valetudo", "env/transducer", "env/vacuum"}
 
 func layerOf(pkg string) int {
 	top, _, _ := strings.Cut(pkg, "/")

@@ -74,7 +74,7 @@ func (m Moment) Difference(spec *env.Spec, state *env.State, tolerance float64) 
 	if m.SystemAction != "" && spec.SystemActions[state.SystemAction] != m.SystemAction {
 		return fmt.Sprintf("the system answers %q instead of %q", spec.SystemActions[state.SystemAction], m.SystemAction)
 	}
-	if !m.hasNumbers() {
+	if !m.HasNumbers() {
 		return ""
 	}
 	recorded := *state
@@ -82,7 +82,8 @@ func (m Moment) Difference(spec *env.Spec, state *env.State, tolerance float64) 
 	return env.Difference(spec, &recorded, state, tolerance)
 }
 
-func (m Moment) hasNumbers() bool { return len(m.Observation)+len(m.Measurements) > 0 }
+// HasNumbers reports whether the moment says anything about the observation or the measurements.
+func (m Moment) HasNumbers() bool { return len(m.Observation)+len(m.Measurements) > 0 }
 
 // Action is written as the process protocol sends it: an index or an array.
 type Action env.Action

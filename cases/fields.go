@@ -45,9 +45,10 @@ func (c *Case) TraceFits(spec *env.Spec) error {
 	}
 	for step, m := range c.Trace {
 		switch {
-		case m.SystemAction != "" && !slices.Contains(spec.SystemActions, m.SystemAction):
+		// A system that has answers, but never the expected one, fails an exact case.
+		case m.SystemAction != "" && !slices.Contains(spec.SystemActions, m.SystemAction) && (!c.Exact || len(spec.SystemActions) == 0):
 			return fmt.Errorf("step %d: the system declares no answer %q", step, m.SystemAction)
-		case !m.hasNumbers():
+		case !m.HasNumbers():
 		case len(m.Observation) != len(spec.Observation):
 			return fmt.Errorf("step %d: the system has %d observation fields, not %d", step, len(spec.Observation), len(m.Observation))
 		case len(m.Measurements) != len(spec.Measurements):

@@ -21,6 +21,7 @@ var Systems = []System{
 	carsSystem,
 	automataSystem,
 	scenarioSystem,
+	mealySystem,
 	acasSystem,
 	platoonSystem,
 	system("grid", "power plants that regroup into virtual power plants as the weather changes", defaultGrid, openGrid),

@@ -18,6 +18,7 @@ var suiteSections = []suiteSection{
 	section("evolve", viewEvolve),
 	section("transfer", viewTransfer),
 	section("criticality", viewCriticality),
+	section("conformance", viewConformance),
 	section("reduce", viewReduce),
 	section("walks", viewWalks),
 	section("score", viewScore),

@@ -124,6 +124,14 @@ func trim(cells []string) []string {
 	return cells[:filled]
 }
 
+// Inert marks a cell as text if a spreadsheet would take it for a formula.
+func Inert(cell string) string {
+	if strings.IndexAny(cell, "=+-@\t\r") == 0 {
+		return "'" + cell
+	}
+	return cell
+}
+
 // WriteCSV writes the header and the rows.
 func (s *Sheet) WriteCSV(w io.Writer) error {
 	return csv.NewWriter(w).WriteAll(append([][]string{s.Header}, s.Rows...))

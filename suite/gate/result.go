@@ -169,7 +169,7 @@ func (r *Result) NoteChanges(c *cases.Case, spec *env.Spec) {
 	case c.SystemName+c.SystemVersion != "" && c.SystemVersion != spec.Version:
 		r.Note("Cases were recorded on version %q; this is %q.", c.SystemVersion, spec.Version)
 	}
-	if c.Fields == nil && len(c.Trace) > 0 {
+	if c.Fields == nil && slices.ContainsFunc(c.Trace, cases.Moment.HasNumbers) {
 		r.Note("Some cases do not name their fields, so a renamed field would go unnoticed.")
 	}
 }

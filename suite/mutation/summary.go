@@ -3,7 +3,6 @@ package mutation
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/gauntlet/gauntlet/internal/sheet"
 )
@@ -106,16 +105,11 @@ func (m *Matrix) Sheet(value func(Kill) int) *sheet.Sheet {
 
 // Inert marks as text those names in a matrix's sheet that a spreadsheet would take for formulas.
 func Inert(table *sheet.Sheet) *sheet.Sheet {
-	mark := func(name *string) {
-		if strings.IndexAny(*name, "=+-@\t\r") == 0 {
-			*name = "'" + *name
-		}
-	}
 	for i := range table.Header {
-		mark(&table.Header[i])
+		table.Header[i] = sheet.Inert(table.Header[i])
 	}
 	for _, row := range table.Rows {
-		mark(&row[0])
+		row[0] = sheet.Inert(row[0])
 	}
 	return table
 }

@@ -109,6 +109,8 @@ type Job struct {
 	warmCopy string
 	// physical means that the system section names a link.
 	physical bool
+	// answered means that the cases hold the expected answers, so the system needs no oracle.
+	answered bool
 }
 
 // Load reads a config file or, if there is none of that name, a preset.

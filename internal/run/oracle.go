@@ -31,7 +31,7 @@ func (j *Job) binned(system env.Game) (env.Game, error) {
 	if err != nil {
 		return nil, j.document.Locate(err)
 	}
-	if game.Spec().Aimless() {
+	if game.Spec().Aimless() && !j.answered {
 		return nil, j.blame("system", setting.Errorf("", "declares no failures, so there is nothing to find; declare one, or give this config requirements"))
 	}
 	required := game

@@ -114,6 +114,7 @@ func (r Replaying) job(path string, c *cases.Case) (*Job, error) {
 // game gives the system what it is to know. No terms apply: a case has its actions as they
 // were carried out.
 func (r Replaying) game(job *Job, system env.Game, path string, c *cases.Case) (env.Game, error) {
+	job.answered = c.Exact
 	file := cmp.Or(r.Learned, c.Learned)
 	switch {
 	case file == NothingLearned && !job.isOutside():

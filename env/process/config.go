@@ -27,6 +27,9 @@ func DefaultConfig() Config {
 	return Config{Dir: ".", Timeout: 30 * time.Second, StartTimeout: 120 * time.Second, Restarts: 3}
 }
 
+// SetDefaults lets a config file hold a Config as an optional section.
+func (c *Config) SetDefaults() { *c = DefaultConfig() }
+
 // findProgram checks the config and returns the path of the program to run.
 func (c Config) findProgram() (string, error) {
 	if err := setting.Check(c); err != nil {

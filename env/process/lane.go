@@ -38,8 +38,7 @@ type lane struct {
 	down error
 }
 
-// start runs the program, greets it, and brings it to where any earlier one was.
-func (l *lane) start() error {
+func (l *lane) launch() error {
 	if err := l.ctx.Err(); err != nil {
 		return err
 	}
@@ -48,6 +47,15 @@ func (l *lane) start() error {
 		return err
 	}
 	l.child, l.down = child, nil
+	return nil
+}
+
+// start runs the program, greets it, and brings it to where any earlier one was.
+func (l *lane) start() error {
+	err := l.launch()
+	if err != nil {
+		return err
+	}
 	// A controller that does not fit is the config's fault, not a breach of the protocol.
 	var misfit error
 	err = l.ask(protocol.Request{Op: protocol.OpHello, Protocol: protocol.Version}, l.config.StartTimeout, func(line []byte) error {

@@ -23,6 +23,7 @@ const (
 	OpHello     = "hello"
 	OpReset     = "reset"
 	OpStep      = "step"
+	OpCall      = "call"
 	OpSnapshot  = "snapshot"
 	OpRestore   = "restore"
 	OpConfigure = "configure"
@@ -42,6 +43,7 @@ type Request struct {
 	Control  any                `json:"control,omitempty"`
 	Snapshot json.RawMessage    `json:"snapshot,omitempty"`
 	*env.Configuration
+	*Call
 }
 
 // StepRequest asks a system to take an action.

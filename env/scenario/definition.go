@@ -14,6 +14,7 @@ type definition struct {
 	params    []string
 	tree      *expression.Node
 	body      []string
+	emits     []string
 	called    bool
 	sets      []*variable
 }

@@ -39,6 +39,7 @@ func truth(holds bool) float64 {
 type scope struct {
 	key                               string
 	inHandler, inReward, inPlainSight bool
+	emits                             []string
 	bound                             map[string]term
 	within                            []string
 	reads, writes                     []*variable
@@ -137,7 +138,7 @@ func (c *compiler) named(s *scope, name string) term {
 	case v.role == system && s.inPlainSight:
 		return c.refuse(s, "the tester may not observe %s; copy what it may see to a variable", name)
 	}
-	if !slices.Contains(s.reads, v) {
+	if v.judged = v.judged || !s.inHandler; !slices.Contains(s.reads, v) {
 		s.reads = append(s.reads, v)
 	}
 	return term{eval: read(v.slot), kind: v.kind, variable: v}

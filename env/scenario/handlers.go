@@ -48,7 +48,7 @@ func (c *compiler) call(s *scope, name string, args []term) statement {
 		inside.bound[d.params[i]] = term{eval: read(slots[i]), kind: arg.kind}
 	}
 	body := c.block(inside, d.key, d.body)
-	d.called, d.sets = true, inside.writes
+	d.called, d.sets, d.emits = true, inside.writes, inside.emits
 	return func(p *play) (err error) {
 		for i, arg := range args {
 			if p.slots[slots[i]], err = p.value(key, arg.eval); err != nil {
@@ -77,7 +77,7 @@ func (c *compiler) checkHandlers() {
 				c.call(&scope{key: d.key}, d.name, nil)
 			}
 		}
-		handler := Handler{Name: d.name, Params: d.params}
+		handler := Handler{Name: d.name, Params: d.params, Emits: d.emits}
 		for _, v := range d.sets {
 			handler.Sets = append(handler.Sets, strings.TrimPrefix(v.name, "sut."))
 		}
@@ -92,7 +92,7 @@ func (m *Model) Handlers() []Handler { return m.handlers }
 func (m *Model) Variables() []Variable {
 	listed := make([]Variable, len(m.reported))
 	for i, v := range m.reported {
-		listed[i] = Variable{Name: strings.TrimPrefix(v.name, "sut."), Init: m.export(v.kind, m.initial[v.slot])}
+		listed[i] = Variable{Name: strings.TrimPrefix(v.name, "sut."), Init: m.export(v.kind, m.initial[v.slot]), Judged: v.judged}
 		for _, value := range v.values {
 			listed[i].Values = append(listed[i].Values, m.export(v.kind, value))
 		}

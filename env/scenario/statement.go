@@ -49,6 +49,7 @@ func (c *compiler) statement(s *scope, text string) statement {
 	case verb == "emit" && oneWord.MatchString(rest):
 		event := intern(&c.events, rest)
 		c.emitted[event] = true
+		intern(&s.emits, rest)
 		return func(p *play) error {
 			p.queue = append(p.queue, event)
 			return nil

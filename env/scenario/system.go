@@ -40,6 +40,8 @@ type Variable struct {
 	Min    float64 `json:"min"`
 	Max    float64 `json:"max"`
 	Init   any     `json:"init"`
+	// Judged means that something other than a handler reads it.
+	Judged bool `json:"judged,omitempty"`
 }
 
 // Handler is a call that a [System] must answer, as listed by [Model.Handlers].
@@ -48,4 +50,6 @@ type Handler struct {
 	Params []string `json:"params,omitempty"`
 	// Sets names the variables that the model's own handler assigns.
 	Sets []string `json:"sets,omitempty"`
+	// Emits names the events that it may emit.
+	Emits []string `json:"emits,omitempty"`
 }

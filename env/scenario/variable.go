@@ -48,6 +48,8 @@ type variable struct {
 	weights   []float64
 	// varies is false for one that keeps its init for ever.
 	varies bool
+	// judged is true once something other than a handler reads it.
+	judged bool
 }
 
 func (v *variable) size() int {

@@ -73,6 +73,8 @@ func (d *decoder) decodePointer(key string, n *node, v reflect.Value, tag reflec
 	fresh := reflect.New(v.Type().Elem())
 	if !v.IsNil() {
 		fresh.Elem().Set(v.Elem())
+	} else if optional, ok := fresh.Interface().(interface{ SetDefaults() }); ok {
+		optional.SetDefaults()
 	}
 	v.Set(fresh)
 	return d.decode(key, n, fresh.Elem(), tag)

@@ -209,6 +209,5 @@ func (j *Job) newTester(spec *env.Spec, objective *agent.Objective, seed int64, 
 }
 
 func (j *Job) isOutside() bool {
-	_, outside := j.System.Options.(catalog.Outside)
-	return outside || j.physical
+	return catalog.IsOutside(j.System.Options) || j.physical
 }

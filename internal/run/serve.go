@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/gauntlet/gauntlet/agent"
+	"github.com/gauntlet/gauntlet/internal/catalog"
 	"github.com/gauntlet/gauntlet/internal/report"
 	"github.com/gauntlet/gauntlet/internal/serve"
 )
@@ -96,6 +97,9 @@ func (v Serving) job() (*Job, error) {
 	job, err := Load(v.Config, append([]Override{{Flag: "serve", Key: "tester", Value: "{kind: auto}"}}, v.Overrides...)...)
 	if err != nil {
 		return nil, err
+	}
+	if catalog.ReadsInput(job.System.Options) {
+		return nil, Inputf("serve reads its requests from standard input, so system.manual cannot read answers there")
 	}
 	// The limits and phases in a config are those of training.
 	job.TimeLimit, job.Phases, job.stages, job.Computing = 0, nil, nil, onCPU

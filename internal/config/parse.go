@@ -47,7 +47,7 @@ func parse(from origin, key string, data []byte) (*node, error) {
 		case errors.Is(err, io.EOF) && first == nil:
 			return &node{origin: from, shape: null}, nil
 		case errors.Is(err, io.EOF):
-			return (&builder{from: from}).build(key, first, 0)
+			return (&builder{from: from, text: string(text)}).build(key, first, 0)
 		case err != nil:
 			return nil, syntaxError(from, key, string(text), err)
 		case len(document.Content) == 0 || isBlank(document.Content[0]):
@@ -66,6 +66,22 @@ func isBlank(y *yaml.Node) bool { return isPlain(y) && y.Value == "" }
 type builder struct {
 	from              origin
 	values, textBytes int
+	text              string
+	lines             [][]rune
+}
+
+// lostNegation reports whether a value follows a lone "!", which the library drops as an empty tag.
+func (b *builder) lostNegation(y *yaml.Node) bool {
+	if b.lines == nil {
+		for line := range strings.Lines(b.text) {
+			b.lines = append(b.lines, []rune(line))
+		}
+	}
+	if y.Kind != yaml.ScalarNode || y.Style&yaml.TaggedStyle != 0 || y.Line < 1 || y.Line > len(b.lines) {
+		return false
+	}
+	line := b.lines[y.Line-1]
+	return 1 <= y.Column && y.Column <= len(line) && line[y.Column-1] == '!'
 }
 
 func (b *builder) build(key string, y *yaml.Node, depth int) (*node, error) {
@@ -80,6 +96,9 @@ func (b *builder) build(key string, y *yaml.Node, depth int) (*node, error) {
 		return nil, n.errorf("", "nesting is deeper than the limit of %d, or an alias holds itself", maxDepth)
 	case b.values > maxValues || b.textBytes > maxTextBytes:
 		return nil, n.errorf("", "holds more than the limit of %d keys and values or %d MiB, counting what aliases repeat", maxValues, maxTextBytes>>20)
+	}
+	if b.lostNegation(y) {
+		return nil, n.errorf(key, `a value that starts with "!" needs quotes`)
 	}
 	if problem := typingSlip(y); problem != "" {
 		return nil, n.errorf(key, "%s", problem)

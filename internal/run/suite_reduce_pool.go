@@ -100,7 +100,10 @@ func (from *gathered) read(ctx context.Context, source string, replaying Replayi
 			from.machine = reduce.NewMachine(nil)
 		}
 		from.machine.Record(c)
-		c.Trace, c.Fields = nil, nil
+		// An exact case does not fit any system without its trace.
+		if !c.Exact {
+			c.Trace, c.Fields = nil, nil
+		}
 		names[i], all[i], from.entries = entry.Name(), c, append(from.entries, entry)
 	}
 	from.Pool = reduce.PoolOf(names, all)

@@ -122,12 +122,12 @@ func TestArraysAreSmall(t *testing.T) {
 }
 
 func TestValuesStayAsWrittenAndInert(t *testing.T) {
-	array, err := cover(t, "parameters: {'=a': ['=1+1'], b: [-1], c: [3.10], d: ['x,y'], e: [007], f: [no, yes]}\nconstraints: [f == 'no' and c > 3]", Options{Strength: 2})
+	array, err := cover(t, "parameters: {'=a': ['=1+1'], b: [-1], c: [3.10], d: ['x,y'], e: [007], f: [no, yes], g: [True]}\nconstraints: [f == 'no' and c > 3 and g]", Options{Strength: 2})
 	if err != nil {
 		t.Fatal(err)
 	}
 	var text strings.Builder
-	if err := array.WriteCSV(&text); err != nil || text.String() != "'=a,b,c,d,e,f\n'=1+1,-1,3.10,\"x,y\",007,no\n" {
+	if err := array.WriteCSV(&text); err != nil || text.String() != "'=a,b,c,d,e,f,g\n'=1+1,-1,3.10,\"x,y\",007,no,true\n" {
 		t.Errorf("%q, %v", text.String(), err)
 	}
 	if !slices.Equal(array.Notes, []string{`The constraints never let f be "yes".`}) {
@@ -153,6 +153,7 @@ func TestRefusals(t *testing.T) {
 		{head + "  - n > 2", "no values satisfy"},
 		{head + "  - n > 1\n  - n < 2", "no row satisfies"},
 		{head + "  - !(n == 1) && n > 0", "p.yaml:5:"},
+		{head + "  - ! (n == 1)", `p.yaml:5: constraints.0: a value that starts with "!" needs quotes`},
 		{"parameters: {a: [x, x]}", "twice"},
 		{"parameters: {a: [x]}", "strength"},
 		{"parameter: {a: [x]}", "parameters"},

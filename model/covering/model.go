@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gauntlet/gauntlet/internal/config"
 	"github.com/gauntlet/gauntlet/internal/expression"
@@ -120,7 +121,7 @@ func readParameter(entry config.Assignment) (parameter, error) {
 func allAs[T comparable](texts []string) (values []any) {
 	for _, text := range texts {
 		var value *T
-		if err := json.Unmarshal([]byte(text), &value); err != nil || value == nil || slices.Contains(values, any(*value)) {
+		if err := json.Unmarshal([]byte(strings.ToLower(text)), &value); err != nil || value == nil || slices.Contains(values, any(*value)) {
 			values = nil
 			break
 		}

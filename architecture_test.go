@@ -14,7 +14,8 @@ const module = "github.com/gauntlet/gauntlet/"
 var layers = [][]string{
 	{"internal/atomicfile", "internal/expression", "internal/peertest", "internal/protobuf", "internal/setting", "internal/shell", "internal/textfile", "checkpoints", "configs"},
 	{"env", "nn", "internal/config", "internal/jsonfile", "internal/onnx", "internal/sheet", "internal/slurm", "internal/tensorboard", "model/automata", "model/dot", "stl"},
-	{"model/component", "env/conformance", "env/corridor", "env/protocol", "env/requirement", "model/covering", "model/mealy", "drawing"},
+	{"model/dfa"},
+	{"env/acceptor", "model/component", "env/conformance", "env/corridor", "env/protocol", "env/requirement", "model/covering", "model/mealy", "drawing"},
 	{"env/robot"},
 	{"env/*", "nn/*", "policy", "replay", "cases"},
 	{"agent", "distance", "internal/controller", "internal/influence"},

@@ -14,6 +14,7 @@ import (
 	"github.com/gauntlet/gauntlet/agent"
 	"github.com/gauntlet/gauntlet/configs"
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/env/acceptor"
 	"github.com/gauntlet/gauntlet/env/requirement"
 	"github.com/gauntlet/gauntlet/internal/catalog"
 	"github.com/gauntlet/gauntlet/internal/config"
@@ -28,6 +29,8 @@ type Config struct {
 	Tester config.Choice `yaml:"tester" help:"who tries to break it; 'gauntlet list' shows the kinds"`
 
 	Requirements []requirement.Requirement `yaml:"requirements" help:"formulas in signal temporal logic, each with a name and a risk; a violation is a failure"`
+
+	LearnedOracles []acceptor.Config `yaml:"learned_oracles" help:"automata that read each episode as a trace; a rejection is a failure"`
 
 	WarmStart string `yaml:"warm_start" path:"true" help:"a run's folder or policy file, whose weights the tester starts from"`
 

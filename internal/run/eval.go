@@ -93,7 +93,7 @@ func Evaluate(ctx context.Context, dir string, evaluation Evaluation, watcher Wa
 // refuseInapplicable keeps a flag from being accepted and then ignored.
 func refuseInapplicable(command string, overrides []Override, applicable []string) error {
 	if slices.Contains(applicable, "system") {
-		applicable = append(slices.Clip(applicable), "requirements")
+		applicable = append(slices.Clip(applicable), oracleKeys...)
 	}
 	for _, o := range overrides {
 		if !within(o.Key, applicable) {

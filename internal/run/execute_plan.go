@@ -8,6 +8,7 @@ import (
 
 	"github.com/gauntlet/gauntlet/agent"
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/env/acceptor"
 	"github.com/gauntlet/gauntlet/env/requirement"
 	"github.com/gauntlet/gauntlet/env/robot"
 	"github.com/gauntlet/gauntlet/internal/catalog"
@@ -64,6 +65,9 @@ func (e *executor) readPlan() (job *Job, err error) {
 	if !e.site.document.Has(requirement.Key) {
 		e.site.Requirements = trained.Requirements
 	}
+	if !e.site.document.Has(acceptor.Key) {
+		e.site.LearnedOracles = trained.LearnedOracles
+	}
 	if job = e.site.job(); e.site.Tester != randomTester {
 		job.Tester, e.plan.Tester = trained.Tester, trained.Tester.Kind
 	}
@@ -85,12 +89,19 @@ func (e *executor) readSuite() (err error) {
 	}
 	e.plan.Tester = "suite"
 	for _, c := range e.plan.cases {
-		if c.System[requirement.Key] != nil && e.site.Requirements == nil && !e.site.document.Has(requirement.Key) {
+		takesRequirements := c.System[requirement.Key] != nil && e.site.Requirements == nil && !e.site.document.Has(requirement.Key)
+		takesOracles := c.System[acceptor.Key] != nil && e.site.LearnedOracles == nil && !e.site.document.Has(acceptor.Key)
+		if takesRequirements || takesOracles {
 			recorded, err := Replaying{}.job(c.Path, c.Case)
 			if err != nil {
 				return err
 			}
-			e.site.Requirements = recorded.Requirements
+			if takesRequirements {
+				e.site.Requirements = recorded.Requirements
+			}
+			if takesOracles {
+				e.site.LearnedOracles = recorded.LearnedOracles
+			}
 		}
 		e.plan.Expected = append(e.plan.Expected, expectation{c.Name(), c.Failure, []string{c.Signature}, len(c.Actions)})
 	}

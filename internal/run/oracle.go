@@ -4,30 +4,38 @@ import (
 	"maps"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/env/acceptor"
 	"github.com/gauntlet/gauntlet/env/requirement"
 	"github.com/gauntlet/gauntlet/internal/config"
 	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
-// judged marks a game that has its config's requirements and signatures.
+// oracleKeys are the sections of a config that add failures to a system.
+var oracleKeys = []string{requirement.Key, acceptor.Key}
+
+// judged marks a game that has its config's oracles and signatures.
 type judged struct {
 	env.Game
-	required env.Game
+	accepted, required env.Game
 }
 
-// doubts warns of the requirements that play on a game from [Job.binned] has left untested.
+// doubts warns of the oracles that play on a game from [Job.binned] has left untested.
 func doubts(game env.Game) []string {
 	played, _ := game.(judged)
-	return requirement.Doubts(played.required)
+	return append(requirement.Doubts(played.required), acceptor.Doubts(played.accepted)...)
 }
 
-// binned gives the system the config's requirements, and its failures the config's
+// binned gives the system the config's oracles, and its failures the config's
 // signatures, unless it has them already.
 func (j *Job) binned(system env.Game) (env.Game, error) {
 	if _, done := system.(judged); done {
 		return system, nil
 	}
-	game, err := requirement.With(system, j.Requirements)
+	accepted, err := acceptor.With(system, j.LearnedOracles)
+	if err != nil {
+		return nil, j.document.Locate(err)
+	}
+	game, err := requirement.With(accepted, j.Requirements)
 	if err != nil {
 		return nil, j.document.Locate(err)
 	}
@@ -40,20 +48,25 @@ func (j *Job) binned(system env.Game) (env.Game, error) {
 			return nil, j.blame("system", err)
 		}
 	}
-	if len(j.Requirements)+len(j.System.Signature) == 0 {
+	if len(j.Requirements)+len(j.LearnedOracles)+len(j.System.Signature) == 0 {
 		return system, nil
 	}
-	return judged{game, required}, nil
+	return judged{game, accepted, required}, nil
 }
 
-// caseSection is how a case names its system: the system section, with any requirements in it.
+// caseSection is how a case names its system: the system section, with any oracles in it.
 func (j *Job) caseSection() (map[string]any, error) {
 	section, err := config.Plain(j.System)
-	if err != nil || len(j.Requirements) == 0 {
+	if err != nil || len(j.Requirements)+len(j.LearnedOracles) == 0 {
 		return section, err
 	}
 	whole, err := config.Plain(&j.Config)
-	section[requirement.Key] = whole[requirement.Key]
+	if len(j.Requirements) > 0 {
+		section[requirement.Key] = whole[requirement.Key]
+	}
+	if len(j.LearnedOracles) > 0 {
+		section[acceptor.Key] = whole[acceptor.Key]
+	}
 	return section, err
 }
 
@@ -61,9 +74,11 @@ func (j *Job) caseSection() (map[string]any, error) {
 func configOf(section map[string]any) map[string]any {
 	system := maps.Clone(section)
 	whole := map[string]any{"system": system}
-	if requirements, has := system[requirement.Key]; has {
-		whole[requirement.Key] = requirements
-		delete(system, requirement.Key)
+	for _, key := range oracleKeys {
+		if oracles, has := system[key]; has {
+			whole[key] = oracles
+			delete(system, key)
+		}
 	}
 	return whole
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gauntlet/gauntlet/agent"
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/env/acceptor"
 	"github.com/gauntlet/gauntlet/env/requirement"
 	"github.com/gauntlet/gauntlet/env/robot"
 	"github.com/gauntlet/gauntlet/internal/catalog"
@@ -30,6 +31,8 @@ type Site struct {
 	Safety robot.Safety `yaml:"safety" help:"what the guard allows"`
 
 	Requirements []requirement.Requirement `yaml:"requirements" help:"by default those of the run or the cases that play"`
+
+	LearnedOracles []acceptor.Config `yaml:"learned_oracles" help:"by default those of the run or the cases that play"`
 
 	Tester    string            `yaml:"tester" oneof:"frozen random" help:"frozen for the run's policy or the suite's actions; random as a baseline for a policy"`
 	Objective Objective         `yaml:"objective" help:"by default that of the run whose policy plays"`
@@ -85,7 +88,7 @@ func LoadSite(name string, overrides ...Override) (*Site, error) {
 func (s *Site) job() *Job {
 	job := &Job{Config: defaultConfig(), document: s.document, physical: true}
 	job.System.Kind, job.System.Signature, job.Tester.Kind = s.System.Kind, s.System.Signature, s.Tester
-	job.Requirements = s.Requirements
+	job.Requirements, job.LearnedOracles = s.Requirements, s.LearnedOracles
 	job.Objective, job.Steps, job.Seed, job.TimeLimit = s.Objective, s.Steps, s.Seed, s.TimeLimit
 	job.Start = s.Start
 	// Real steps are too dear to drop, and a network of a policy's size is quickest on one thread.

@@ -67,9 +67,6 @@ func (a *Automaton) VerdictAt(state int32) Verdict {
 	return a.States[state].Verdict
 }
 
-// Transitions counts those that the automaton has.
-func (a *Automaton) Transitions() int { return len(a.Graph().Edges) }
-
 func (a *Automaton) markTraps() {
 	sources, escaping := make([][]int32, len(a.States)), []int32{}
 	for i := range a.States {

@@ -17,7 +17,7 @@ const (
 	// DefaultStates is the size at which learning gives up unless told otherwise.
 	DefaultStates = 1000
 	// workPerState, times the states allowed, is the most elementary steps that learning takes.
-	workPerState = 500_000
+	workPerState = 150_000
 )
 
 // Learn returns an automaton of at most maxStates that agrees with every trace of the sample.

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/gauntlet/gauntlet/configs"
 	"github.com/gauntlet/gauntlet/internal/run"
 	"github.com/gauntlet/gauntlet/internal/shell"
 )
@@ -16,7 +18,7 @@ import (
 func initCommand(out *output) *cli.Command {
 	return &cli.Command{
 		Name: "init", Usage: "write a commented config to edit", ArgsUsage: "PRESET",
-		Description: "PRESET is a preset's name, or 'process' to start on your own system.",
+		Description: "PRESET is a preset's or a component model's name, or 'process' to start on your own system.",
 		Flags:       []cli.Flag{&cli.StringFlag{Name: "out", Usage: "write to a new `FILE` (default: standard output)"}},
 		Action: func(_ context.Context, c *cli.Command) error {
 			name, _, err := argument(c)
@@ -33,6 +35,9 @@ func initCommand(out *output) *cli.Command {
 					return err
 				}
 				message = "Edit the config, then: gauntlet check " + shell.Quote(path) + "\n"
+				if slices.ContainsFunc(configs.ComponentModels(), func(model configs.Preset) bool { return model.Name == name }) {
+					message = "Edit the model, then: gauntlet model configurations " + shell.Quote(path) + "\n"
+				}
 			}
 			return out.result(map[string]string{"preset": name, "path": path, "config": string(text)}, func(w io.Writer) { fmt.Fprint(w, message) })
 		},

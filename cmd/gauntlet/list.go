@@ -19,7 +19,7 @@ type listed struct {
 
 func listCommand(out *output) *cli.Command {
 	return &cli.Command{
-		Name: "list", Usage: "show the presets, systems, links and testers",
+		Name: "list", Usage: "show the presets, component models, systems, links and testers",
 		Action: func(_ context.Context, c *cli.Command) error {
 			if c.Args().Present() {
 				return run.Inputf("list takes no argument")
@@ -27,6 +27,9 @@ func listCommand(out *output) *cli.Command {
 			all := map[string][]listed{}
 			for _, preset := range configs.Presets() {
 				all["presets"] = append(all["presets"], listed{preset.Name, preset.Summary})
+			}
+			for _, model := range configs.ComponentModels() {
+				all["models"] = append(all["models"], listed{model.Name, model.Summary})
 			}
 			for _, system := range catalog.Systems {
 				all["systems"] = append(all["systems"], listed{system.Name, system.Summary})
@@ -38,7 +41,7 @@ func listCommand(out *output) *cli.Command {
 				all["testers"] = append(all["testers"], listed{tester.Name, tester.Summary})
 			}
 			return out.result(all, func(w io.Writer) {
-				for _, group := range []string{"presets", "systems", "links", "testers"} {
+				for _, group := range []string{"presets", "models", "systems", "links", "testers"} {
 					fmt.Fprintf(w, "%s:\n", group)
 					for _, item := range all[group] {
 						fmt.Fprintf(w, "  %-18s %s\n", item.Name, item.Summary)

@@ -17,6 +17,11 @@ var ownSystem = configs.Preset{
 // spelt out and explained.
 func Template(name string) ([]byte, error) {
 	var names []string
+	for _, model := range configs.ComponentModels() {
+		if model.Name == name {
+			return model.Text, nil
+		}
+	}
 	for _, preset := range append(configs.Presets(), ownSystem) {
 		if names = append(names, preset.Name); preset.Name != name {
 			continue

@@ -213,7 +213,6 @@ func (s *state) renamed(order colours) *state {
 		}
 		r.nodes[order[v]] = n
 	}
-	slices.SortFunc(r.edges, func(a, b edge) int { return cmp.Compare(a.key(&order), b.key(&order)) })
 	for i, e := range r.edges {
 		r.edges[i].from, r.edges[i].to = int(order[e.from]), int(order[e.to])
 	}

@@ -1,6 +1,7 @@
 package component
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -113,7 +114,8 @@ func (s *state) configuration() Configuration {
 		}
 		c.Components = append(c.Components, Component{Name: n.kind.instance(number), Type: n.kind.name, Parent: n.parent})
 	}
-	for _, e := range s.edges {
+	byEnds := func(a, b edge) int { return cmp.Or(a.from-b.from, a.out.id-b.out.id, a.to-b.to, a.in.id-b.in.id) }
+	for _, e := range slices.SortedFunc(slices.Values(s.edges), byEnds) {
 		link := Link{e.from, e.out.name, e.to, e.in.name}
 		if e.isBinding() {
 			c.Bindings = append(c.Bindings, link)

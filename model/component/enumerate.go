@@ -14,7 +14,7 @@ const (
 	DefaultLimit = 10_000
 	MaxLimit     = 1_000_000
 	// workPerConfiguration is counted in visits of a component or a link, so that no result depends on the clock.
-	workPerConfiguration = 10_000
+	workPerConfiguration = 5_000
 )
 
 // LimitError says that a model is too large for what was asked.
@@ -84,7 +84,7 @@ func (e *enumerator) stop(cause string) {
 	for _, k := range e.kinds {
 		counts = append(counts, fmt.Sprint(len(e.at.configuration().OfType(k.name)), " ", k))
 	}
-	e.err = LimitError(fmt.Sprintf("%s, at %s; narrow the counts, add an invariant or raise the limit", cause, strings.Join(counts, ", ")))
+	e.err = cmp.Or[error](e.err, LimitError(fmt.Sprintf("%s, at %s; narrow the counts, add an invariant or raise the limit", cause, strings.Join(counts, ", "))))
 }
 
 // count decides how many components each type from the given one on has.
@@ -102,7 +102,7 @@ func (e *enumerator) count(nodes []node, from int) {
 
 // visit goes on from a state, which is known to satisfy the invariants in the set checked.
 func (e *enumerator) visit(s *state, checked uint64) {
-	if !e.spend(32+4*len(s.nodes)) || !s.mayFill() {
+	if !e.spend(32+4*(len(s.nodes)+len(s.edges))) || !s.mayFill() {
 		return
 	}
 	form, order := e.labels.canonical(s, e.spend)
@@ -111,12 +111,13 @@ func (e *enumerator) visit(s *state, checked uint64) {
 	}
 	key := string(form)
 	e.seen[key] = struct{}{}
-	checked, holds := e.check(s, checked)
+	holds, fault := e.check(s, nil, &checked)
 	if !holds {
 		return
 	}
 	next, finished := e.decide(s)
-	if finished {
+	if e.spend(len(s.nodes) * len(s.edges) / 4); finished {
+		e.err = cmp.Or(e.err, fault)
 		if e.found[key] = s.renamed(order); len(e.found) > e.limit {
 			e.stop(fmt.Sprintf("there are more than %d configurations", e.limit))
 		}
@@ -155,7 +156,7 @@ func (e *enumerator) bind(s *state) (next []*state, finished bool) {
 		for _, p := range n.kind.ports {
 			switch {
 			case !p.required && n.wants(p):
-				e.spend(len(s.nodes))
+				e.spend(len(s.nodes) + len(s.edges))
 				if suitors := s.suitors(i, p); len(suitors) < 2 {
 					return s.linked(suitors), false
 				}

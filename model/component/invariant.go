@@ -17,6 +17,8 @@ const (
 	typeField     = "kind"
 	parentField   = "parent"
 	childrenField = "children"
+	// delegateSuffix, after a composite's interface, names the child that it goes to.
+	delegateSuffix = "_delegate"
 )
 
 // invariant knows what it reads, so that it can be checked as soon as that is decided.
@@ -24,10 +26,11 @@ type invariant struct {
 	key     string
 	program *expression.Program
 	// reads holds the required interfaces whose bindings matter.
-	reads           map[*port]bool
-	readsParents    bool
-	readsParameters bool
-	loops           int
+	reads            map[*port]bool
+	readsParents     bool
+	readsParameters  bool
+	readsDelegations bool
+	loops            int
 }
 
 func (m *Model) addInvariant(key, source string) error {
@@ -149,6 +152,11 @@ func (i *invariant) follow(at *expression.Node, from shape, path ...string) (sha
 			to.kinds, to.list, i.readsParents = union(to.kinds, k.holds...), true, true
 		}
 		for _, p := range k.ports {
+			for _, inner := range p.delegates {
+				if known = append(known, p.name+delegateSuffix); name == p.name+delegateSuffix {
+					to.kinds, i.readsDelegations = union(to.kinds, inner.owner), true
+				}
+			}
 			if known = append(known, p.name); p.name != name {
 				continue
 			}
@@ -162,93 +170,7 @@ func (i *invariant) follow(at *expression.Node, from shape, path ...string) (sha
 		}
 	}
 	if !slices.Contains(known, name) {
-		return to, at.Errorf("a %s has no field %q; %s", join(from.kinds), name, setting.Suggest(name, known))
+		return to, at.Errorf("a %s has no field %q; %s", join(from.kinds), name, setting.Suggest(name, slices.Compact(slices.Sorted(slices.Values(known)))))
 	}
 	return i.follow(at, to, path[1:]...)
-}
-
-// decided reports whether nothing that the invariant reads can change any more.
-func (i *invariant) decided(s *state) bool {
-	for _, n := range s.nodes {
-		if i.readsParents && n.parent == undecided {
-			return false
-		}
-		for _, p := range n.kind.ports {
-			if p.required && n.open&p.bit() != 0 && i.reads[p] {
-				return false
-			}
-		}
-	}
-	return !i.readsParameters
-}
-
-// check tests the invariants that have become decided, and adds them to the set.
-func (e *enumerator) check(s *state, checked uint64) (uint64, bool) {
-	for at, i := range e.invariants {
-		if checked>>at&1 == 0 && i.decided(s) {
-			if checked |= 1 << at; !e.holds(i, s, nil) {
-				return checked, false
-			}
-		}
-	}
-	return checked, true
-}
-
-func (e *enumerator) holds(i *invariant, s *state, components []Component) bool {
-	work := 4
-	for range i.loops {
-		work *= len(s.nodes)
-	}
-	if !e.spend(work + 40*len(s.nodes)) {
-		return false
-	}
-	holds, err := i.program.Holds(e.view(s, components))
-	if err != nil {
-		e.err = e.locate(setting.Errorf(i.key, "%v; an unbound interface or a missing parent is nil, so test for that first", err))
-	}
-	return holds
-}
-
-// view gives each type's name the list of its components, which are maps that refer to each other.
-func (m *Model) view(s *state, components []Component) map[string]any {
-	types, views := map[string]any{}, make([]map[string]any, len(s.nodes))
-	add := func(to map[string]any, name string, value any) {
-		if list, ok := to[name].([]any); ok {
-			value = append(list, value)
-		}
-		to[name] = value
-	}
-	for _, k := range m.kinds {
-		types[k.name] = []any{}
-	}
-	for v, n := range s.nodes {
-		// The position, which no invariant can read, keeps two components from being equal.
-		views[v] = map[string]any{"": v, typeField: n.kind.name, childrenField: []any{}}
-		add(types, n.kind.name, views[v])
-		for _, p := range n.kind.ports {
-			if p.Multiple {
-				views[v][p.name] = []any{}
-			}
-		}
-	}
-	for v, c := range components {
-		for name, value := range c.Parameters {
-			if views[v][name] = value; s.nodes[v].kind.Parameters[name].Whole {
-				views[v][name] = int(value)
-			}
-		}
-	}
-	for v, n := range s.nodes {
-		if n.parent >= 0 {
-			views[v][parentField] = views[n.parent]
-			add(views[n.parent], childrenField, views[v])
-		}
-	}
-	for _, e := range s.edges {
-		if e.isBinding() {
-			add(views[e.from], e.out.name, views[e.to])
-			add(views[e.to], e.in.name, views[e.from])
-		}
-	}
-	return types
 }

@@ -171,7 +171,7 @@ func (m *Model) declare(name string, t Type) (*kind, error) {
 		for _, name := range slices.Sorted(maps.Keys(interfaces)) {
 			p := &port{Interface: interfaces[name], id: len(m.ports), owner: k, name: name, required: side == 1}
 			m.ports, k.ports = append(m.ports, p), append(k.ports, p)
-			err, taken = cmp.Or(err, checkName(p.key(), name, taken)), append(taken, name)
+			err, taken = cmp.Or(err, checkName(p.key(), name, taken)), append(taken, name, name+delegateSuffix)
 		}
 	}
 	for _, name := range k.parameters {

@@ -2,7 +2,6 @@ package component
 
 import (
 	"math"
-	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
 )
@@ -17,14 +16,21 @@ func (e *enumerator) parametrise(s *state, seed int64, form string) (Configurati
 	}
 	e.at = s
 	c, random := s.configuration(), env.NewRandom(seed, form)
-	for draws := 0; draws < MaxDraws && e.err == nil; draws++ {
+	var structural uint64
+	for at, i := range e.invariants {
+		if !i.readsParameters {
+			structural |= 1 << at
+		}
+	}
+	for draws := 0; draws < MaxDraws && e.spend(len(s.nodes)); draws++ {
 		for v, n := range s.nodes {
 			c.Components[v].Parameters = make(map[string]float64, len(n.kind.parameters))
 			for _, name := range n.kind.parameters {
 				c.Components[v].Parameters[name] = n.kind.Parameters[name].draw(random)
 			}
 		}
-		if !slices.ContainsFunc(e.invariants, func(i *invariant) bool { return i.readsParameters && !e.holds(i, s, c.Components) }) {
+		if holds, fault := e.check(s, c.Components, new(structural)); holds {
+			e.err = fault
 			return c, true
 		}
 	}

@@ -80,7 +80,7 @@ func (k *kind) fieldsOf(component string) (fields []field) {
 	}
 	choose(parentField, nil, parents)
 	for _, p := range k.ports {
-		choose(p.name+"_delegate", p, among(p.delegates))
+		choose(p.name+delegateSuffix, p, among(p.delegates))
 		if !p.Multiple {
 			choose(p.name, p, among(p.to))
 			continue

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/gauntlet/gauntlet/agent"
@@ -138,6 +139,8 @@ func find(name string) (*config.Document, error) {
 		names = append(names, preset.Name)
 	}
 	switch {
+	case slices.ContainsFunc(configs.ComponentModels(), func(model configs.Preset) bool { return model.Name == name }):
+		return nil, Inputf("%s is a component model, not a config; see 'gauntlet model configurations %[1]s'", name)
 	case err == nil:
 		return nil, Inputf("%q is a folder, not a config file or a preset", name)
 	case errors.Is(err, fs.ErrNotExist):

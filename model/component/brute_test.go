@@ -19,6 +19,9 @@ func randomDefinition(r *rand.Rand) (Definition, func(Configuration) bool) {
 				chosen = append(chosen, name+suffix)
 			}
 		}
+		if len(chosen) == 0 && len(from) > 0 {
+			return []string{from[r.IntN(len(from))] + suffix}
+		}
 		return chosen
 	}
 	d, holds, left := Definition{Types: map[string]Type{}}, map[string][]string{}, 5
@@ -39,13 +42,19 @@ func randomDefinition(r *rand.Rand) (Definition, func(Configuration) bool) {
 		t := d.Types[name]
 		t.Provides = map[string]Interface{"p": {Multiple: r.IntN(2) == 0, Mandatory: r.IntN(6) == 0, Delegates: some(holds[name], ".p")}}
 		t.Requires = map[string]Interface{"r": {Multiple: r.IntN(2) == 0, Mandatory: r.IntN(6) == 0, Delegates: some(holds[name], ".r"), To: some(names, ".p")}}
-		if len(holds[name]) > 0 && r.IntN(2) == 0 {
+		if len(holds[name]) > 0 && r.IntN(3) > 0 {
 			t.Children = &setting.Range{1, 1 + r.IntN(3)}
 		}
 		d.Types[name] = t
 	}
-	if r.IntN(2) == 0 {
+	switch r.IntN(3) {
+	case 0:
 		return d, func(Configuration) bool { return true }
+	case 1:
+		d.Invariants = []string{"all(A, .parent != nil or .r == nil or .r == [])"}
+		return d, func(c Configuration) bool {
+			return !slices.ContainsFunc(c.OfType("A"), func(a int) bool { return c.Components[a].Parent == NoParent && c.Bound(a, "r") != nil })
+		}
 	}
 	d.Invariants = []string{"count(A, .parent == nil and .p != nil and .p != []) != 1"}
 	return d, func(c Configuration) bool {
@@ -215,7 +224,7 @@ func bruteLinks(d Definition, c Configuration, family []Link, visit func(Configu
 
 func TestRandomModelsAgreeWithBruteForce(t *testing.T) {
 	r, nested, total := rand.New(rand.NewPCG(1, 2)), 0, 0
-	for compared := 0; compared < 200; {
+	for compared := 0; compared < 300; {
 		d, invariant := randomDefinition(r)
 		m, err := New(d)
 		if err != nil {
@@ -225,7 +234,7 @@ func TestRandomModelsAgreeWithBruteForce(t *testing.T) {
 		if !small {
 			continue
 		}
-		compared++
+		compared += min(1, len(want))
 		all, err := m.Enumerate(t.Context(), 1, MaxLimit)
 		got := map[string]bool{}
 		for _, c := range all.Configurations {

@@ -151,12 +151,15 @@ func (e *enumerator) decide(s *state) (next []*state, finished bool) {
 
 // bind decides on one binding. A mandatory provided interface that has one suitor left, or none, goes first.
 func (e *enumerator) bind(s *state) (next []*state, finished bool) {
+	if !s.mayServe() {
+		return nil, false
+	}
 	client, out := 0, (*port)(nil)
 	for i, n := range s.nodes {
 		for _, p := range n.kind.ports {
 			switch {
 			case !p.required && n.wants(p):
-				e.spend(len(s.nodes) + len(s.edges))
+				e.spend(len(s.nodes)/4 + len(s.edges))
 				if suitors := s.suitors(i, p); len(suitors) < 2 {
 					return s.linked(suitors), false
 				}
@@ -178,7 +181,8 @@ func (e *enumerator) bind(s *state) (next []*state, finished bool) {
 }
 
 // urgency orders the open interfaces so that few states are met: those that an invariant reads
-// first, since it then prunes early; single ones before multiple; and one composite at a time.
+// first, since it then prunes early; single ones before multiple; one composite at a time;
+// and components that have a link before those that have none.
 func (e *enumerator) urgency(p *port, n node) int {
 	rank := p.id
 	if p.Multiple {
@@ -187,7 +191,10 @@ func (e *enumerator) urgency(p *port, n node) int {
 	if !slices.ContainsFunc(e.invariants, func(i *invariant) bool { return i.reads[p] }) {
 		rank += 2 * len(e.ports)
 	}
-	return rank*(MaxComponents+1) - n.parent
+	if rank = 2 * (rank*(MaxComponents+1) - n.parent); n.used == 0 {
+		rank++
+	}
+	return rank
 }
 
 func (s *state) candidates(from int, out *port, among []*port) (edges []edge) {

@@ -139,6 +139,21 @@ func TestImpossibleStartsAreRefused(t *testing.T) {
 	}
 }
 
+func TestALargerRoadStaysWithinTheDefaultLimit(t *testing.T) {
+	// Up to four platoons hold k of the vehicles, and 0 to 14-k of the others dock, or there is no station.
+	var partitions func(vehicles, platoons, least int) int
+	partitions = func(vehicles, platoons, least int) int {
+		total := vehicles + 2
+		for size := least; size <= vehicles && platoons > 0; size++ {
+			total += partitions(vehicles-size, platoons-1, size)
+		}
+		return total
+	}
+	if _, all := enumerate(t, "platoon-setup-1", "types.Vehicle.count=14", "types.Platoon.count=[0, 4]"); len(all) != partitions(14, 4, 2) {
+		t.Errorf("%d, not %d", len(all), partitions(14, 4, 2))
+	}
+}
+
 func BenchmarkFiveSetups(b *testing.B) {
 	for b.Loop() {
 		for i := range 5 {

@@ -30,7 +30,9 @@ type invariant struct {
 	readsParents     bool
 	readsParameters  bool
 	readsDelegations bool
-	loops            int
+	// each is the type that the invariant goes through, if it judges each component by its own choices alone.
+	each  string
+	loops int
 }
 
 func (m *Model) addInvariant(key, source string) error {
@@ -47,13 +49,25 @@ func (m *Model) addInvariant(key, source string) error {
 		_, err = i.trace(tree, names, 0)
 	}
 	if err == nil {
-		i.program, err = expression.CompileCondition(source, m.view(&state{}, nil))
+		i.program, err = expression.CompileCondition(source, m.view(&state{}, nil, 0))
 	}
 	if err != nil {
 		return setting.Errorf(key, "%v", err)
 	}
+	readsClients := slices.ContainsFunc(m.ports, func(p *port) bool { return i.reads[p] && !p.required })
+	if tree.Kind == expression.Call && tree.Text == "all" && tree.Children[0].Kind == expression.Name && !readsClients && isLocal(tree.Children[1]) {
+		i.each = tree.Children[0].Text
+	}
 	m.invariants = append(m.invariants, i)
 	return nil
+}
+
+// isLocal reports whether the parts of an expression read nothing but fields of #.
+func isLocal(n *expression.Node) bool {
+	return !slices.ContainsFunc(n.Children, func(part *expression.Node) bool {
+		return part.Kind == expression.Name || part.Kind == expression.Loop ||
+			part.Kind == expression.Member && part.Children[0].Kind != expression.Item || !isLocal(part)
+	})
 }
 
 // shape says which types of component a value may be, or be a list of. Other values have none.

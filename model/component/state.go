@@ -1,6 +1,9 @@
 package component
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
+)
 
 // undecided is the parent of a node that has not been placed.
 const undecided = -2
@@ -126,4 +129,35 @@ func (s *state) mayFill() bool {
 		}
 	}
 	return missing <= s.childrenOf(undecided)
+}
+
+// mayServe reports whether the mandatory provided interfaces can still be bound without a cycle. For
+// that, the nodes need an order in which each follows its clients, and a possible client of each such interface.
+func (s *state) mayServe() bool {
+	var clients [MaxComponents]uint64
+	for _, e := range s.edges {
+		if e.isBinding() {
+			clients[e.to] |= 1 << e.from
+		}
+	}
+	var ordered uint64
+	lacksSuitor := func(n node, in *port) bool {
+		for from, other := range s.nodes {
+			if ordered>>from&1 != 0 && other.parent == n.parent &&
+				slices.ContainsFunc(in.from, func(out *port) bool { return out.owner == other.kind && other.open&out.bit() != 0 }) {
+				return false
+			}
+		}
+		return true
+	}
+	for before := ^ordered; before != ordered; {
+		before = ordered
+		for v, n := range s.nodes {
+			if ordered>>v&1 == 0 && clients[v]&^ordered == 0 &&
+				!slices.ContainsFunc(n.kind.ports, func(p *port) bool { return !p.required && n.wants(p) && lacksSuitor(n, p) }) {
+				ordered |= 1 << v
+			}
+		}
+	}
+	return bits.OnesCount64(ordered) == len(s.nodes)
 }

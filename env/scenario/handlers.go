@@ -88,6 +88,9 @@ func (c *compiler) checkHandlers() {
 // Handlers lists the calls that a [System] must answer.
 func (m *Model) Handlers() []Handler { return m.handlers }
 
+// Faulty reports whether the config has switched on a fault in the model's own handlers.
+func (m *Model) Faulty() bool { return m.fault > 0 }
+
 // Variables lists what a [System] reports.
 func (m *Model) Variables() []Variable {
 	listed := make([]Variable, len(m.reported))

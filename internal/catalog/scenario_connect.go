@@ -43,8 +43,6 @@ func openScenario(ctx context.Context, options scenarioOptions, lanes int) (env.
 		return scenario.New(options.Config, lanes)
 	case options.Manual && options.Process != nil:
 		return nil, setting.Errorf("manual", "cannot be used with process; choose one")
-	case options.Fault != "":
-		return nil, setting.Errorf("fault", "belongs to the model's own handlers, which a program or a person replaces; leave it out")
 	case options.Manual && lanes > 1:
 		return nil, setting.Errorf("lanes", "must be 1 for a person at the terminal")
 	}
@@ -52,6 +50,8 @@ func openScenario(ctx context.Context, options scenarioOptions, lanes int) (env.
 	switch {
 	case err != nil:
 		return nil, err
+	case model.Faulty():
+		return nil, setting.Errorf("fault", "belongs to the model's own handlers, which a program or a person replaces; leave it out, or name the model's first")
 	case options.Manual:
 		return model.Connect(scenario.NewPerson(ctx, model, terminal)), nil
 	}

@@ -103,7 +103,7 @@ func TestTroubleWithAProgramIsNoFinding(t *testing.T) {
 
 func TestConnectorsRefuseWhatTheyWouldIgnore(t *testing.T) {
 	for key, change := range map[string]func(*scenarioOptions){
-		"fault":  func(o *scenarioOptions) { o.Fault = "drop" },
+		"fault":  func(o *scenarioOptions) { o.Fault, o.Manual, o.Process = "drop", false, new(process.DefaultConfig()) },
 		"manual": func(o *scenarioOptions) { o.Process = new(process.DefaultConfig()) },
 		"lanes":  func(*scenarioOptions) {},
 	} {

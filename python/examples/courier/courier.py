@@ -42,7 +42,9 @@ class Courier:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("fault", nargs="?", default="none", choices=["none", "hasty", "resume", "drop"])
+    parser.add_argument(
+        "fault", nargs="?", default="none", choices=["none", "hasty", "resume", "drop"]
+    )
     fault = parser.parse_args().fault
     robot = Courier(fault)
     for line in sys.stdin:
@@ -53,7 +55,9 @@ def main() -> None:
             robot = Courier(fault)
         elif request["op"] == "call":
             robot.call(request["name"], request["context"])
-        reply: dict[str, Any] = {"values": {"pos": robot.pos, "speed": robot.speed, "loaded": robot.loaded}}
+        reply: dict[str, Any] = {
+            "values": {"pos": robot.pos, "speed": robot.speed, "loaded": robot.loaded}
+        }
         if request["op"] == "hello":
             reply = {"protocol": 1, "calls": ["order", "load", "step"]}
         print(json.dumps(reply), flush=True)

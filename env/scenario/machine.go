@@ -78,6 +78,15 @@ func (c *compiler) declareAutomaton(m *machine, written machineFile) {
 	if m.states = reached; len(m.arcs) == 0 || written.Init == "" {
 		c.fail(m.key, "needs a series, or else init with arcs or usage")
 	}
+	// A misspelt init would otherwise be a state of its own, in which the machine stays for ever.
+	var left []string
+	for _, arc := range m.arcs {
+		left = append(left, arc.From...)
+	}
+	if !slices.Contains(left, written.Init) {
+		slices.Sort(left)
+		c.fail(m.key+".init", "no arc leaves %q; %s", written.Init, setting.Suggest(written.Init, slices.Compact(left)))
+	}
 	if len(m.states) > maxValues {
 		c.fail(m.key, "has more than the limit of %d states", maxValues)
 	}

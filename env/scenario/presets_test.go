@@ -3,9 +3,13 @@ package scenario_test
 import (
 	"flag"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/gauntlet/gauntlet/configs"
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/envtest"
 	"github.com/gauntlet/gauntlet/env/scenario"
@@ -110,5 +114,16 @@ func TestPresetFaultsAreExposed(t *testing.T) {
 				t.Logf("%s/%s: %d of %d episodes failed: %v", name, fault, *presetEpisodes-counts[""], *presetEpisodes, counts)
 			})
 		}
+	}
+}
+
+func TestMisspeltInitialStateIsRefused(t *testing.T) {
+	text, _ := configs.Scenario("drone")
+	path := filepath.Join(t.TempDir(), "drone.yaml")
+	if err := os.WriteFile(path, []byte(strings.Replace(string(text), "init: calm", "init: clam", 1)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := openPreset(path, "")(1); err == nil || !strings.Contains(err.Error(), `machines.air.init: no arc leaves "clam"`) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -32,7 +32,7 @@ var layers = [][]string{
 }
 
 // concrete packages are named by the catalog alone.
-var concrete = []string{"env/acas", "env/broadcast", "env/cartpole", "env/cell", "env/news", "env/grid", "env/platoon", "env/process", "env/robot/mqtt", "env/robot/ros", "env/robot/valetudo", "env/transducer", "env/vacuum"}
+var concrete = []string{"env/acas", "env/broadcast", "env/cartpole", "env/cell", "env/news", "env/grid", "env/platoon", "env/process", "env/robot/mqtt", "env/robot/ros", "env/robot/valetudo", "env/transducer", "env/scenario", "env/vacuum"}
 
 func layerOf(pkg string) int {
 	top, _, _ := strings.Cut(pkg, "/")

@@ -78,6 +78,8 @@ type loopState struct {
 	Lanes     []lane
 	States    []env.State
 	Actions   []env.Action
+	// Covered says which labels some step has had. It is empty until one has any.
+	Covered []bool
 	// ChoosesStarts and StartMemory are set only within a checkpoint.
 	ChoosesStarts bool
 	StartMemory   *agent.StartMemory
@@ -112,6 +114,9 @@ func NewLoop(game env.Game, tester agent.Agent, options Options) *Loop {
 
 // Tally counts what has happened so far.
 func (l *Loop) Tally() Tally { return l.Counts }
+
+// Covers reports whether any step so far had the label.
+func (l *Loop) Covers(label int) bool { return label < len(l.Covered) && l.Covered[label] }
 
 // Run plays until [Loop.Done] or until ctx ends, which it notices between rounds.
 func (l *Loop) Run(ctx context.Context) error {

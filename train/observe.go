@@ -21,6 +21,7 @@ func (l *Loop) observe(i int) error {
 		reward := l.spec.Reward(to)
 		tally.Steps, tally.Reward = tally.Steps+1, tally.Reward+reward
 		lane.Episode.add(tally.Steps, l.Actions[i], reward, to)
+		l.cover(to.Labels)
 		for _, failure := range to.Failures {
 			if err := l.found(&lane.Episode, failure); err != nil {
 				return err
@@ -37,6 +38,15 @@ func (l *Loop) observe(i int) error {
 		return err
 	}
 	return l.recordMetrics()
+}
+
+func (l *Loop) cover(labels []int) {
+	for _, label := range labels {
+		if label >= len(l.Covered) {
+			l.Covered = append(l.Covered, make([]bool, len(l.spec.Labels)-len(l.Covered))...)
+		}
+		l.Covered[label] = true
+	}
 }
 
 func (l *Loop) recordMetrics() error {

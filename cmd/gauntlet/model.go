@@ -29,5 +29,5 @@ func modelCommand(out *output) *cli.Command {
 			})
 		},
 	}
-	return &cli.Command{Name: "model", Usage: "answer questions about a system exactly", Commands: []*cli.Command{optimum, criticalSetsCommand(out), configurationsCommand(out), criticalityCommand(out), conformanceCommand(out), coveringCommand(out), performanceCommand(out), plantLogsCommand(out), influenceCommand(out), distanceCommand(out), learnAutomatonCommand(out), judgeLogCommand(out)}}
+	return &cli.Command{Name: "model", Usage: "answer questions about a system exactly", Commands: []*cli.Command{optimum, criticalSetsCommand(out), configurationsCommand(out), criticalityCommand(out), scenarioCommand(out), conformanceCommand(out), coveringCommand(out), performanceCommand(out), plantLogsCommand(out), influenceCommand(out), distanceCommand(out), learnAutomatonCommand(out), judgeLogCommand(out)}}
 }

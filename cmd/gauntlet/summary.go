@@ -40,6 +40,7 @@ func describeFindings(w io.Writer, s *run.Summary) {
 	if s.Search != nil && s.Search.Complete {
 		fmt.Fprintf(w, "The search is complete after %s%s; tester.rounds repeats it in other orders.\n", count(s.Search.Tests, "test"), deadEnds(s.Search.DeadEnds))
 	}
+	describeCoverage(w, "Covered", s.Coverage)
 	describePhases(w, s.Phases)
 	if s.LostEpisodes > 0 {
 		fmt.Fprintf(w, "Lost %s to a system that broke down; those are not findings.\n", count(s.LostEpisodes, "episode"))

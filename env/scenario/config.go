@@ -77,3 +77,6 @@ func Load(config Config) (*Model, error) {
 	model.spec.Horizon = cmp.Or(config.Horizon, written.RL.Horizon)
 	return model, nil
 }
+
+// Load is [Load] for whoever holds the config by an interface.
+func (c *Config) Load() (*Model, error) { return Load(*c) }

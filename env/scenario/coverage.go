@@ -144,14 +144,14 @@ type Coverage struct {
 }
 
 // Coverage sorts the model's labels into transitions, states, pairs and situations.
-func (m *Model) Coverage(covered func(label string) bool) []Coverage {
+func (m *Model) Coverage(covered func(label int) bool) []Coverage {
 	counts := make([]Coverage, groups)
 	for g := range groups {
 		counts[g] = Coverage{Kind: g.String(), Missed: []string{}}
 	}
 	for label, name := range m.spec.Labels {
 		count := &counts[m.groups[label]]
-		if count.Declared++; covered(name) {
+		if count.Declared++; covered(label) {
 			count.Covered++
 		} else {
 			count.Missed = append(count.Missed, name)

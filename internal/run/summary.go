@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/gauntlet/gauntlet/agent"
+	"github.com/gauntlet/gauntlet/internal/catalog"
 	"github.com/gauntlet/gauntlet/internal/report"
 	"github.com/gauntlet/gauntlet/train"
 )
@@ -78,6 +79,9 @@ type Summary struct {
 	Search *agent.Searched `json:"search,omitempty"`
 	Phases []PhaseSummary  `json:"phases,omitempty"`
 
+	// Coverage is set for scenario models.
+	Coverage []catalog.Coverage `json:"coverage,omitempty"`
+
 	// Execution is set for a run on a physical system.
 	*report.Execution
 }
@@ -91,6 +95,9 @@ func (s *session) summary(status Status, err error) *Summary {
 	}
 	if err != nil {
 		summary.Error = err.Error()
+	}
+	if modelled, ok := s.System.Options.(catalog.Modelled); ok {
+		summary.Coverage = modelled.Coverage(s.loop.Covers)
 	}
 	if spec.Rewarded && summary.Episodes > 0 {
 		summary.MeanReward = new(summary.Reward / float64(summary.Episodes))

@@ -139,10 +139,13 @@ func (r *replayer) once() error {
 		case step == len(r.actions):
 			return nil
 		case state.End != env.Running:
-			r.note(step, "the episode ends early")
 			// Cut short, the case never got its chance.
 			if state.End == env.Truncated {
 				r.result.Blocked = &Difference{step, "the episode is cut short"}
+			}
+			// A case that only specifies answers says nothing of the system's time limit.
+			if state.End != env.Truncated || !r.specifies() {
+				r.note(step, "the episode ends early")
 			}
 			return nil
 		case !state.Allows(r.actions[step]):
@@ -153,6 +156,11 @@ func (r *replayer) once() error {
 		action = &r.actions[step]
 		state, err = r.solo.Step(*action)
 	}
+}
+
+// specifies is true of an exact case that was written down, not recorded from a system.
+func (r *replayer) specifies() bool {
+	return r.c.Exact && !slices.ContainsFunc(r.c.Trace, cases.Moment.HasNumbers)
 }
 
 func (r *replayer) judge(state *env.State) {

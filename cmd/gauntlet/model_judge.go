@@ -50,6 +50,9 @@ func judgeLogCommand(out *output) *cli.Command {
 			if err != nil {
 				return err
 			}
+			if err := traces.Fit(automaton); err != nil {
+				return run.Inputf("%s: %w; give the --watch that it was learned with", c.Args().Get(0), err)
+			}
 			judged := judgeLog(automaton, traces)
 			if err := out.result(judged, judged.describe); err != nil || judged.Alarms == 0 {
 				return err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/urfave/cli/v3"
@@ -102,6 +103,9 @@ func learnAutomaton(ctx context.Context, c *cli.Command) (*learnedAutomaton, err
 	text := graph.Marshal()
 	if len(text) > dot.MaxBytes {
 		return nil, run.Inputf("%s: the automaton's %d transitions take more than the %d MB that a DOT file may have", source, learned.Transitions, dot.MaxBytes>>20)
+	}
+	if err := os.MkdirAll(filepath.Dir(learned.Path), 0o777); err != nil {
+		return nil, run.Inputf("%w", err)
 	}
 	return learned, writeNew(learned.Path, text)
 }

@@ -72,7 +72,7 @@ func newOracle(config Config, spec *env.Spec, lanes int) (*oracle, error) {
 	}
 	automaton, err := dfa.Read(config.File)
 	if err == nil {
-		err = speller.check(automaton.Symbols)
+		err = speller.Check(automaton.Symbols)
 	}
 	if err != nil {
 		return nil, setting.Errorf("file", "%v", err)

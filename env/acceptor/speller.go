@@ -143,8 +143,8 @@ func (s *Speller) reading(c *channel, value float64) []byte {
 	return s.buffer
 }
 
-// check returns an error for the first symbol that no step could be spelt with.
-func (s *Speller) check(symbols []string) error {
+// Check returns an error for the first symbol that no step could be spelt with.
+func (s *Speller) Check(symbols []string) error {
 	var known []string
 	for _, c := range s.channels {
 		for _, symbol := range c.symbols {

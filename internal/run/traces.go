@@ -17,6 +17,16 @@ type Traces struct {
 	IsRun bool
 	// Skipped counts the episodes that began from a snapshot, and so lack their first steps.
 	Skipped int
+
+	speller *acceptor.Speller
+}
+
+// Fit refuses an automaton that was learned by watching something else than a run is spelt with.
+func (t *Traces) Fit(automaton *dfa.Automaton) error {
+	if !t.IsRun {
+		return nil
+	}
+	return t.speller.Check(automaton.Symbols)
 }
 
 // ReadTraces reads a file or a run's folder, whose steps are spelt by watch. A log may lack verdicts.
@@ -75,6 +85,7 @@ func (e *episodeSpeller) readPart(part *dataset.Part) error {
 	if speller.NeedsLabels() {
 		return errors.New("--watch: a run does not record labels; watch actions, system_actions or fields")
 	}
+	e.speller = speller
 	episodes, steps, failures := part.Wholes("episode"), part.Wholes("episode_step"), part.Texts("failure")
 	actions, answers := part.Wholes("action"), part.Wholes("system_action")
 	observations, measurements := part.Vectors("next_observation"), part.Vectors("measurements")

@@ -122,7 +122,7 @@ func TestArraysAreSmall(t *testing.T) {
 }
 
 func TestValuesStayAsWrittenAndInert(t *testing.T) {
-	array, err := cover(t, "parameters: {'=a': ['=1+1'], b: [-1], c: [3.10], d: ['x,y'], e: [007], f: [no, yes], g: [True]}\nconstraints: [f == 'no' and c > 3 and g]", Options{Strength: 2})
+	array, err := cover(t, "parameters: {'=a': ['=1+1'], b: [-1], c: [3.10], d: ['x,y'], e: [007], f: [no, yes], g: [True]}\nconstraints: [f == 'no' and c == '3.10' and g]", Options{Strength: 2})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -116,12 +117,14 @@ func readParameter(entry config.Assignment) (parameter, error) {
 	return p, nil
 }
 
-// allAs reads texts as JSON of one type, or returns nil. Versions such as 3.1 and 3.10 are no
-// numbers, because they would be the same one.
+// version matches the likes of 3.10, which as a number would be 3.1 and come before 3.9.
+var version = regexp.MustCompile(`^\d+\.[1-9]\d*0$`)
+
+// allAs reads texts as distinct JSON values of one type, or returns nil.
 func allAs[T comparable](texts []string) (values []any) {
 	for _, text := range texts {
 		var value *T
-		if err := json.Unmarshal([]byte(strings.ToLower(text)), &value); err != nil || value == nil || slices.Contains(values, any(*value)) {
+		if err := json.Unmarshal([]byte(strings.ToLower(text)), &value); err != nil || value == nil || version.MatchString(text) || slices.Contains(values, any(*value)) {
 			values = nil
 			break
 		}

@@ -14,7 +14,9 @@ from gymnasium.utils.env_checker import check_env
 from gauntlet.envs import BudgetSpent, GameEnv, GameVectorEnv, ServeError
 
 ROOT = Path(__file__).resolve().parents[2]
-PRESETS = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml") if "-setup-" not in path.stem)
+PRESETS = sorted(
+    path.stem for path in (ROOT / "configs").glob("*.yaml") if "-setup-" not in path.stem
+)
 ID = "gauntlet.envs:Gauntlet-v0"
 
 

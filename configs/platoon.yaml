@@ -2,4 +2,4 @@
 system:
   kind: platoon
   starts: distant   # or close: which ten configurations of the model episodes begin from
-  bugs: [stale-request, stale-wish, overfull, leader-quits, next-in-line, wish-first, no-station]   # [] is clean
+  bugs: [stale-request, stale-wish, overfull, leader-quits, next-in-line, no-station]   # wish-first shows at once and would hide these; [] is clean

@@ -73,9 +73,6 @@ func (c *Config) Draw(state *env.State, _ *env.Action) string {
 	if len(lines) == 0 {
 		lines = append(lines, "   the road is empty")
 	}
-	if state.SystemAction >= 0 && state.SystemAction < len(verbNames) {
-		lines = append(lines, "   operation: "+verbNames[state.SystemAction])
-	}
 	return strings.Join(lines, "\n") + "\n"
 }
 

@@ -41,8 +41,12 @@ func newSpec(starts *starts) *env.Spec {
 	digest := sha256.Sum256(fmt.Append(nil, starts.samples))
 	spec := &env.Spec{
 		Name: "platoon", Version: fmt.Sprintf("%s-%.4x", version, digest), Snapshots: true,
-		Observation:  []env.Field{{Name: "station", Max: 1}, {Name: "busy", Max: manoeuvreSteps}},
-		Measurements: []env.Field{{Name: "margin", Max: 1}}, Margin: "margin",
+		Observation: []env.Field{{Name: "station", Max: 1}, {Name: "busy", Max: manoeuvreSteps}},
+		Measurements: []env.Field{
+			{Name: "margin", Max: 1}, {Name: "rules_left", Max: float64(len(rules))}, {Name: "properties_left", Max: float64(len(properties))},
+			{Name: "follower_battery", Max: 100}, {Name: "follower_distance", Max: starts.farthest},
+		},
+		Margin:        "margin",
 		Actions:       env.Actions{Names: []string{"wait"}, Markov: true},
 		Failures:      []env.FailureKind{{Name: "no eligible rule", Risk: 5}, {Name: "utility ignored", Risk: 2}},
 		Start:         starts.startFields(),
@@ -83,6 +87,8 @@ type moment struct {
 	Road       road
 	Controller controller
 	Monitors   monitors
+	// Covered has a bit for each label of the episode so far.
+	Covered uint32
 }
 
 func (l *lane) view() view { return view{&l.now.Road, l.Capacity} }
@@ -118,6 +124,9 @@ func (l *lane) Step(action env.Action, out *env.State) error {
 		r.apply(o)
 		l.now.Monitors.watch(r, out)
 	}
+	for _, label := range out.Labels {
+		l.now.Covered |= 1 << label
+	}
 	margin := l.now.Monitors.tick(r, out)
 	if len(out.Failures) > 0 {
 		margin = 0
@@ -138,14 +147,19 @@ func flag(on bool) float64 {
 
 func (l *lane) report(margin float64, out *env.State) {
 	r := &l.now.Road
-	out.Measurements[0] = margin
+	battery, distance := 100.0, l.starts.farthest
 	out.Observation[0], out.Observation[1] = flag(r.Station), float64(l.now.Controller.Busy)
 	for i := range (len(out.Observation) - roadFields) / vehicleFields {
 		v := &r.Vehicles[i]
 		*(*[vehicleFields]float64)(out.Observation[roadFields+i*vehicleFields:]) = [...]float64{
 			float64(v.Usage), float64(v.Leader + 1), flag(v.Heating), float64(v.Energy) / percent, float64(v.Distance) / kilometre,
 		}
+		if r.follows(i) {
+			battery, distance = min(battery, float64(v.Energy)/percent), min(distance, float64(v.Distance)/kilometre)
+		}
 	}
+	rulesLeft, propertiesLeft := uncovered(l.now.Covered)
+	*(*[5]float64)(out.Measurements) = [...]float64{margin, float64(rulesLeft), float64(propertiesLeft), battery, distance}
 	r.offer(l.EventRate, out)
 }
 

@@ -126,6 +126,9 @@ func TestEachRuleFiresAlone(t *testing.T) {
 		if failure := p.play(c.script, 20); failure != "" {
 			t.Errorf("%s: %s", rule, failure)
 		}
+		if left := p.state.Measurements[1]; left != 7 {
+			t.Errorf("%s leaves %v rules", rule, left)
+		}
 		for _, other := range rules {
 			if got := p.covered["rule: "+other.name]; got != (other.name == rule) {
 				t.Errorf("where %q should fire, %q is covered: %v", rule, other.name, got)

@@ -1,0 +1,155 @@
+package catalog
+
+import (
+	"flag"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gauntlet/gauntlet/agent"
+	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/env/platoon"
+	"github.com/gauntlet/gauntlet/internal/config"
+	"github.com/gauntlet/gauntlet/nn/cpu"
+	"github.com/gauntlet/gauntlet/train"
+)
+
+var (
+	firstSeed = flag.Int64("first-seed", 1, "the first seed of the platoon's benchmarks")
+	seedCount = flag.Int64("seeds", 10, "how many seeds the platoon's benchmarks use")
+)
+
+// watched notes the labels of a game of one lane.
+type watched struct {
+	env.Game
+	seen []bool
+}
+
+func watchPlatoon(b *testing.B, starts string, seed int64) *watched {
+	options := platoon.DefaultConfig()
+	options.Starts, options.SampleSeed = starts, seed
+	game, err := platoon.New(b.Context(), options, 1)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return &watched{game, make([]bool, len(game.Spec().Labels))}
+}
+
+func (w *watched) Step(lanes []int, actions []env.Action, out []env.State) error {
+	err := w.Game.Step(lanes, actions, out)
+	for _, label := range out[0].Labels {
+		w.seen[label] = true
+	}
+	return err
+}
+
+// The labels are eight rules, then four transitions for each of six properties.
+func platoonCoverage(seen []bool) (rules, properties float64) {
+	share := func(labels []bool, size int) (covered float64) {
+		for group := range slices.Chunk(labels, size) {
+			if !slices.Contains(group, false) {
+				covered++
+			}
+		}
+		return 100 * covered / float64(len(labels)/size)
+	}
+	return share(seen[:8], 1), share(seen[8:], 4)
+}
+
+// BenchmarkPlatoonStarts repeats the paper's experiment: one nominal run from each of ten samples, 170 times.
+func BenchmarkPlatoonStarts(b *testing.B) {
+	const repeats, samples = 17, 10
+	for _, starts := range []string{"distant", "close"} {
+		b.Run(starts, func(b *testing.B) {
+			sums, bySeed := map[string]float64{}, []int{}
+			for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
+				game, random, before := watchPlatoon(b, starts, seed), env.NewRandom(seed, "drivers"), sums["%rules/run"]
+				solo, action := env.NewSolo(game, 0), env.Action{}
+				for range repeats {
+					together := make([]bool, len(game.seen))
+					for sample := range samples {
+						clear(game.seen)
+						state, err := solo.Reset(env.Start{Values: map[string]float64{"sample": float64(sample + 1)}})
+						for ; err == nil && state.End == env.Running; state, err = solo.Step(action) {
+							game.Spec().Actions.SampleNominal(state, random.Rand, &action)
+						}
+						if err != nil || len(state.Failures) > 0 {
+							b.Fatal(err, state)
+						}
+						rules, properties := platoonCoverage(game.seen)
+						sums["%rules/run"] += rules / samples
+						sums["%properties/run"] += properties / samples
+						for label, seen := range game.seen {
+							together[label] = together[label] || seen
+						}
+					}
+					rules, properties := platoonCoverage(together)
+					sums["%rules/ten"] += rules
+					sums["%properties/ten"] += properties
+				}
+				bySeed = append(bySeed, int((sums["%rules/run"]-before)/repeats+0.5))
+			}
+			b.Log("rules in one run, by seed:", bySeed)
+			for unit, sum := range sums {
+				b.ReportMetric(sum/float64(repeats**seedCount), unit)
+			}
+		})
+	}
+}
+
+// coveringTester returns the tester of the preset platoon-coverage.
+func coveringTester(b *testing.B) any {
+	document, err := config.Load(filepath.Join("..", "..", "configs", "platoon-coverage.yaml"))
+	if err != nil {
+		b.Fatal(err)
+	}
+	var preset struct {
+		System string `yaml:"system"`
+		Tester struct {
+			Kind            string `yaml:"kind"`
+			agent.DFPConfig `yaml:",inline"`
+		} `yaml:"tester"`
+	}
+	preset.Tester.DFPConfig = agent.DefaultDFPConfig()
+	if err := document.Decode(&preset, nil); err != nil {
+		b.Fatal(err)
+	}
+	return &preset.Tester.DFPConfig
+}
+
+// BenchmarkPlatoonRules counts the steps, learning included, until all rules are covered.
+func BenchmarkPlatoonRules(b *testing.B) {
+	const budget = 30_000
+	for _, name := range []string{"profile/distant", "profile/close", "random/distant", "fuzzer/distant", "dfp/distant", "dfp/close"} {
+		kind, starts, _ := strings.Cut(name, "/")
+		b.Run(name, func(b *testing.B) {
+			var steps []int64
+			for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
+				game := watchPlatoon(b, starts, seed)
+				backend, err := cpu.New(cpu.Options{})
+				if err != nil {
+					b.Fatal(err)
+				}
+				options := Testers[slices.IndexFunc(Testers, func(t Tester) bool { return t.Name == kind })].Defaults()
+				if kind == "dfp" {
+					options = coveringTester(b)
+				}
+				tester, err := NewTester(config.Choice{Kind: kind, Options: options}, agent.Setup{Spec: game.Spec(), Lanes: 1, Seed: seed, Backend: backend})
+				if err != nil {
+					b.Fatal(err)
+				}
+				loop := train.NewLoop(game, tester, train.Options{Seed: seed, Steps: budget})
+				for !loop.Done() && slices.Contains(game.seen[:8], false) {
+					if err := loop.Round(b.Context()); err != nil {
+						b.Fatal(err)
+					}
+				}
+				steps = append(steps, loop.Tally().Steps)
+			}
+			b.Log("by seed:", steps)
+			slices.Sort(steps)
+			b.ReportMetric(float64(steps[len(steps)/2]+steps[(len(steps)-1)/2])/2, "median-steps")
+		})
+	}
+}

@@ -87,8 +87,8 @@ type moment struct {
 	Road       road
 	Controller controller
 	Monitors   monitors
-	// Covered has a bit for each label of the episode so far.
-	Covered uint32
+	// Covered holds the labels of the episode so far.
+	Covered labelSet
 }
 
 func (l *lane) view() view { return view{&l.now.Road, l.Capacity} }
@@ -158,7 +158,7 @@ func (l *lane) report(margin float64, out *env.State) {
 			battery, distance = min(battery, float64(v.Energy)/percent), min(distance, float64(v.Distance)/kilometre)
 		}
 	}
-	rulesLeft, propertiesLeft := uncovered(l.now.Covered)
+	rulesLeft, propertiesLeft := l.now.Covered.uncovered()
 	*(*[5]float64)(out.Measurements) = [...]float64{margin, float64(rulesLeft), float64(propertiesLeft), battery, distance}
 	r.offer(l.EventRate, out)
 }

@@ -1,7 +1,6 @@
 package platoon
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
@@ -63,17 +62,6 @@ func cover(out *env.State, label int) {
 	if !slices.Contains(out.Labels, label) {
 		out.Labels = append(out.Labels, label)
 	}
-}
-
-// uncovered counts what a set of labels leaves. A property takes all its transitions.
-func uncovered(covered uint32) (rulesLeft, propertiesLeft int) {
-	const all = 1<<moves - 1
-	for p := range properties {
-		if covered>>(propertyLabels+p*moves)&all != all {
-			propertiesLeft++
-		}
-	}
-	return bits.OnesCount32(^covered & (1<<len(rules) - 1)), propertiesLeft
 }
 
 // judge holds an operation against the rules, before it is carried out.

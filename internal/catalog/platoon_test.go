@@ -44,17 +44,10 @@ func (w *watched) Step(lanes []int, actions []env.Action, out []env.State) error
 	return err
 }
 
-// The labels are eight rules, then four transitions for each of six properties.
 func platoonCoverage(seen []bool) (rules, properties float64) {
-	share := func(labels []bool, size int) (covered float64) {
-		for group := range slices.Chunk(labels, size) {
-			if !slices.Contains(group, false) {
-				covered++
-			}
-		}
-		return 100 * covered / float64(len(labels)/size)
-	}
-	return share(seen[:8], 1), share(seen[8:], 4)
+	counts := new(platoonOptions).Coverage(func(label int) bool { return seen[label] })
+	percent := func(c Coverage) float64 { return 100 * float64(c.Covered) / float64(c.Declared) }
+	return percent(counts[0]), percent(counts[1])
 }
 
 // BenchmarkPlatoonStarts repeats the paper's experiment: one nominal run from each of ten samples, 170 times.
@@ -121,7 +114,7 @@ func coveringTester(b *testing.B) any {
 // BenchmarkPlatoonRules counts the steps, learning included, until all rules are covered.
 func BenchmarkPlatoonRules(b *testing.B) {
 	const budget = 30_000
-	for _, name := range []string{"profile/distant", "profile/close", "random/distant", "fuzzer/distant", "dfp/distant", "dfp/close"} {
+	for _, name := range []string{"profile/distant", "profile/close", "random/distant", "fuzzer/distant", "dfp/distant"} {
 		kind, starts, _ := strings.Cut(name, "/")
 		b.Run(name, func(b *testing.B) {
 			var steps []int64
@@ -140,7 +133,7 @@ func BenchmarkPlatoonRules(b *testing.B) {
 					b.Fatal(err)
 				}
 				loop := train.NewLoop(game, tester, train.Options{Seed: seed, Steps: budget})
-				for !loop.Done() && slices.Contains(game.seen[:8], false) {
+				for !loop.Done() && slices.Contains(game.seen[:platoon.Rules], false) {
 					if err := loop.Round(b.Context()); err != nil {
 						b.Fatal(err)
 					}

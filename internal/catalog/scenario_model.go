@@ -17,5 +17,10 @@ var ErrTooLarge = scenario.ErrTooLarge
 type Modelled interface {
 	Load() (*scenario.Model, error)
 	Source() ([]byte, error)
+	Covering
+}
+
+// Covering is implemented by the options of systems whose labels a summary counts.
+type Covering interface {
 	Coverage(covered func(label int) bool) []Coverage
 }

@@ -79,7 +79,7 @@ type Summary struct {
 	Search *agent.Searched `json:"search,omitempty"`
 	Phases []PhaseSummary  `json:"phases,omitempty"`
 
-	// Coverage is set for scenario models.
+	// Coverage is set for scenario models and the platoon.
 	Coverage []catalog.Coverage `json:"coverage,omitempty"`
 
 	// Execution is set for a run on a physical system.
@@ -96,8 +96,8 @@ func (s *session) summary(status Status, err error) *Summary {
 	if err != nil {
 		summary.Error = err.Error()
 	}
-	if modelled, ok := s.System.Options.(catalog.Modelled); ok {
-		summary.Coverage = modelled.Coverage(s.loop.Covers)
+	if covering, ok := s.System.Options.(catalog.Covering); ok {
+		summary.Coverage = covering.Coverage(s.loop.Covers)
 	}
 	if spec.Rewarded && summary.Episodes > 0 {
 		summary.MeanReward = new(summary.Reward / float64(summary.Episodes))

@@ -91,9 +91,9 @@ func BenchmarkPlatoonStarts(b *testing.B) {
 	}
 }
 
-// coveringTester returns the tester of the preset platoon-coverage.
+// coveringTester returns the tester of bench/platoon.yaml.
 func coveringTester(b *testing.B) any {
-	document, err := config.Load(filepath.Join("..", "..", "configs", "platoon-coverage.yaml"))
+	document, err := config.Load(filepath.Join("..", "..", "bench", "platoon.yaml"))
 	if err != nil {
 		b.Fatal(err)
 	}

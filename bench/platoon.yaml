@@ -1,4 +1,4 @@
-# Learn to cover the platoon's adaptation rules.
+# A tester that learns to cover the rules of the platoon; see docs/platoon.md.
 system: platoon
 tester:
   kind: dfp

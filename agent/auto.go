@@ -117,6 +117,11 @@ func (a *Auto) Open(lane int, opening *Opening) {
 	a.futures.interrupt(lane)
 	a.planning.Memos[lane].Clear()
 	turn.Begun, turn.Failed = false, false
+	if a.fuzzesFirst() {
+		a.Thrift.Lanes[lane], turn.Player = inHaste, byFuzzer
+		a.fuzzer.Open(lane, opening)
+		return
+	}
 	if before, resumes := a.scout.resumes(lane, opening); resumes {
 		a.fuzzer.watch(lane, opening.Start)
 		a.fuzzer.Lanes[lane].Attempt.copyFrom(before)
@@ -139,6 +144,12 @@ func (a *Auto) Open(lane int, opening *Opening) {
 	} else {
 		a.fuzzer.watch(lane, opening.Start)
 	}
+}
+
+// fuzzesFirst holds in a seedless system until something fails. There the fuzzer returns exactly to each
+// rare state that it has met, while the learners have no failure to learn from.
+func (a *Auto) fuzzesFirst() bool {
+	return a.scout.spec.Seedless && len(a.fuzzer.Corpus.Failing) == 0 && a.Thrift.Steps < a.thrift.after
 }
 
 // Direct implements [Director].

@@ -44,6 +44,8 @@ type Spec struct {
 	// others a step is worth the risk of its failures.
 	Rewarded  bool `json:"rewarded,omitempty"`
 	Snapshots bool `json:"snapshots,omitempty"`
+	// Seedless means that the actions alone decide an episode, so that a repeated prefix always leads to the same state.
+	Seedless bool `json:"seedless,omitempty"`
 	// Learns means that the system's learning can be turned on and off.
 	Learns bool `json:"learns,omitempty"`
 	// Mutants names the faults that can be switched on, to score tests by. One that is also a

@@ -19,7 +19,7 @@ const (
 // Game plays the model against its own handlers.
 func (m *Model) Game(lanes int) env.Game {
 	spec := m.spec
-	if spec.Snapshots = true; len(m.faults) > 1 {
+	if spec.Snapshots, spec.Seedless = true, true; len(m.faults) > 1 {
 		spec.Mutants = m.faults[1:]
 	}
 	return env.WithHorizon(env.Copies(&spec, lanes, func() env.Lane { return m.newLane() }), spec.Horizon)

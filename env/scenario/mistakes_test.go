@@ -53,7 +53,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		"rl: {observe: [sut.s]}\nsut: {vars: {s: {range: [0, 1]}}}": "may not observe",
 		"sut: {vars: {s: {range: [0, 1]}}, calls: {c: [sut.s = mode == 'a']}}" + mode:                                 "the oracle's expectation",
 		"machines: {m: {init: a, arcs: [{from: [a], to: a}]}}":                                                        "either after or event",
-		"machines: {m: {init: a, arcs: [{from: [c], to: a, after: 1}]}}":                                              `never reaches a state "c"`,
+		"machines: {m: {init: a, arcs: [{from: [a, c], to: a, after: 1}]}}":                                           `never reaches a state "c"`,
 		"machines: {m: {init: a, usage: {a: {a: 1}}, zones: {a: {x: [0, 2], y: [0, 2]}, b: {x: [1, 3], y: [1, 3]}}}}": "overlaps a",
 	} {
 		_, err := scenario.Load(written(t, coin+text))

@@ -12,9 +12,10 @@ const module = "github.com/gauntlet/gauntlet/"
 // layers runs from the bottom up. A package may import only those of lower layers,
 // and those in its own folder's tree.
 var layers = [][]string{
-	{"internal/atomicfile", "internal/peertest", "internal/protobuf", "internal/setting", "internal/shell", "internal/textfile", "checkpoints", "configs"},
-	{"env", "nn", "internal/config", "internal/jsonfile", "internal/onnx", "internal/sheet", "internal/slurm", "internal/tensorboard", "model/automata", "stl"},
-	{"env/conformance", "env/corridor", "env/protocol", "env/requirement", "drawing"},
+	{"internal/atomicfile", "internal/expression", "internal/peertest", "internal/protobuf", "internal/setting", "internal/shell", "internal/textfile", "checkpoints", "configs"},
+	{"env", "nn", "internal/config", "internal/jsonfile", "internal/onnx", "internal/sheet", "internal/slurm", "internal/tensorboard", "model/automata", "model/dot", "stl"},
+	{"model/dfa"},
+	{"env/acceptor", "model/component", "env/conformance", "env/corridor", "env/protocol", "env/requirement", "model/covering", "model/mealy", "drawing"},
 	{"env/robot"},
 	{"env/*", "nn/*", "policy", "replay", "cases"},
 	{"agent", "distance", "internal/controller", "internal/influence"},
@@ -31,7 +32,7 @@ var layers = [][]string{
 }
 
 // concrete packages are named by the catalog alone.
-var concrete = []string{"env/acas", "env/broadcast", "env/cartpole", "env/cell", "env/news", "env/grid", "env/process", "env/robot/mqtt", "env/robot/ros", "env/robot/valetudo", "env/vacuum"}
+var concrete = []string{"env/acas", "env/broadcast", "env/cartpole", "env/cell", "env/news", "env/grid", "env/platoon", "env/process", "env/robot/mqtt", "env/robot/ros", "env/robot/valetudo", "env/transducer", "env/scenario", "env/vacuum"}
 
 func layerOf(pkg string) int {
 	top, _, _ := strings.Cut(pkg, "/")
@@ -59,6 +60,9 @@ func TestImportsPointOneWay(t *testing.T) {
 			imported, ours := strings.CutPrefix(path, module)
 			parts := strings.Split(path, "/")
 			library := strings.Join(parts[:min(3, len(parts))], "/")
+			if strings.HasPrefix(path, "gonum.org/v1/gonum/graph") {
+				library += "/graph" // a library of its own, in one module with the statistics
+			}
 			switch {
 			case ours && slices.Contains(concrete, imported) && pkg != "internal/catalog":
 				t.Errorf("%s names the system %s", pkg, imported)

@@ -31,6 +31,7 @@ func TestEveryTesterPlaysEveryPreset(t *testing.T) {
 				continue
 			}
 			t.Run(preset.Name+"/"+tester.Name, func(t *testing.T) {
+				t.Parallel()
 				dir := t.TempDir()
 				if refusesSearch(t, preset.Name, tester.Name) {
 					return

@@ -9,11 +9,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/gauntlet/gauntlet/agent"
 	"github.com/gauntlet/gauntlet/configs"
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/env/acceptor"
 	"github.com/gauntlet/gauntlet/env/requirement"
 	"github.com/gauntlet/gauntlet/internal/catalog"
 	"github.com/gauntlet/gauntlet/internal/config"
@@ -28,6 +30,8 @@ type Config struct {
 	Tester config.Choice `yaml:"tester" help:"who tries to break it; 'gauntlet list' shows the kinds"`
 
 	Requirements []requirement.Requirement `yaml:"requirements" help:"formulas in signal temporal logic, each with a name and a risk; a violation is a failure"`
+
+	LearnedOracles []acceptor.Config `yaml:"learned_oracles" help:"automata that read each episode as a trace; a rejection is a failure"`
 
 	WarmStart string `yaml:"warm_start" path:"true" help:"a run's folder or policy file, whose weights the tester starts from"`
 
@@ -109,6 +113,8 @@ type Job struct {
 	warmCopy string
 	// physical means that the system section names a link.
 	physical bool
+	// answered means that the cases hold the expected answers, so the system needs no oracle.
+	answered bool
 }
 
 // Load reads a config file or, if there is none of that name, a preset.
@@ -133,6 +139,8 @@ func find(name string) (*config.Document, error) {
 		names = append(names, preset.Name)
 	}
 	switch {
+	case slices.ContainsFunc(configs.ComponentModels(), func(model configs.Preset) bool { return model.Name == name }):
+		return nil, Inputf("%s is a component model, not a config; see 'gauntlet model configurations %[1]s'", name)
 	case err == nil:
 		return nil, Inputf("%q is a folder, not a config file or a preset", name)
 	case errors.Is(err, fs.ErrNotExist):
@@ -207,6 +215,5 @@ func (j *Job) newTester(spec *env.Spec, objective *agent.Objective, seed int64, 
 }
 
 func (j *Job) isOutside() bool {
-	_, outside := j.System.Options.(catalog.Outside)
-	return outside || j.physical
+	return catalog.IsOutside(j.System.Options) || j.physical
 }

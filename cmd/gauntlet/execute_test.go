@@ -149,7 +149,7 @@ func recoverKilled(t *testing.T, failures, cases int, flags ...string) {
 	}
 	for range 2 {
 		resultOf[map[string]string](t, "report", r.path("real"))
-		if s := r.kept(5); s.Status != run.Killed || int(s.Failures) != failures || int(s.Cases) != cases || s.LostEpisodes != 1 || s.Error != "" || s.Latency.Total.Max == 0 {
+		if s := r.kept(5); s.Status != run.Killed || int(s.Failures) != failures || s.Cases != cases || s.LostEpisodes != 1 || s.Error != "" || s.Latency.Total.Max == 0 {
 			t.Errorf("%+v", s)
 		}
 	}

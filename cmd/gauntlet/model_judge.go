@@ -66,7 +66,7 @@ func judgeLog(automaton *dfa.Automaton, traces *run.Traces) *judgedLog {
 	log, unit := &judgedLog{}, "line"
 	counts := map[dfa.Verdict]*int{dfa.Accept: &log.Accepted, dfa.Reject: &log.Rejected, dfa.Unknown: &log.Unknown}
 	for i, judgement := range automaton.Judge(traces.Sample) {
-		trace := &traces.Sample.Traces[i]
+		trace := &traces.Traces[i]
 		row := judgedTrace{Line: trace.Place, Verdict: judgement.Verdict.String(), Read: judgement.Read}
 		if traces.IsRun {
 			row.Line, row.Episode, unit = 0, &trace.Place, "episode"

@@ -3,7 +3,10 @@ package platoon
 import "math/bits"
 
 // Rules and Properties count what there is to cover.
-const Rules, Properties = len(rules), len(properties)
+const (
+	Rules      = len(rules)
+	Properties = len(properties)
+)
 
 // labelSet has a bit for each label.
 type labelSet uint32

@@ -82,7 +82,8 @@ type rule struct {
 // because a vast one would drown the differences that learning testers go by.
 func (r *rule) ceilingFrom(samples []float64, scratch []stl.Range) float64 {
 	const growth = 10
-	ranges := append(scratch[:0], r.ranges...)
+	ranges := scratch[:0]
+	ranges = append(ranges, r.ranges...)
 	for i, column := range r.columns {
 		size := 1.0
 		if len(samples) > 1+column {

@@ -38,7 +38,7 @@ func (c *compiler) label(g group, name string) int {
 		return 0
 	}
 	if c.labels[name] == 0 {
-		c.spec.Labels, c.Model.groups = append(c.spec.Labels, name), append(c.Model.groups, g)
+		c.spec.Labels, c.groups = append(c.spec.Labels, name), append(c.groups, g)
 		c.labels[name] = len(c.spec.Labels)
 	}
 	return c.labels[name] - 1
@@ -90,7 +90,7 @@ func (c *compiler) compilePairs() {
 			if c.err != nil {
 				return
 			}
-			slots[a.slot], slots[b.slot], c.Model.pairs = c.initial[a.slot], c.initial[b.slot], append(c.Model.pairs, table)
+			slots[a.slot], slots[b.slot], c.pairs = c.initial[a.slot], c.initial[b.slot], append(c.pairs, table)
 		}
 	}
 }

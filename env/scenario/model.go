@@ -153,7 +153,7 @@ func (c *compiler) header() {
 		c.fail("net.transitions", "a model needs at least one")
 	}
 	c.spec.Name = cmp.Or(c.Name, "scenario")
-	c.chosen, c.cursor = c.counter(0, maxMoves), c.counter(0, float64(len(c.Machines)))
+	c.chosen, c.cursor = c.counter(maxMoves), c.counter(float64(len(c.Machines)))
 }
 
 func (c *compiler) compileConstraints() {

@@ -195,11 +195,11 @@ func manual(t *testing.T) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	model := "version: 1\n"
+	model := []string{"version: 1\n"}
 	for _, block := range regexp.MustCompile("(?s)```yaml\n((?:vars|machines|net|sut):.*?)```").FindAllStringSubmatch(string(text), 4) {
-		model += block[1]
+		model = append(model, block[1])
 	}
-	return model
+	return strings.Join(model, "")
 }
 
 func TestTheManualsModelPlays(t *testing.T) {

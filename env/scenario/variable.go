@@ -139,8 +139,8 @@ func (c *compiler) keep(v *variable) *variable {
 	return v
 }
 
-func (c *compiler) counter(low, high float64) *variable {
-	return c.keep(&variable{low: low, high: high})
+func (c *compiler) counter(high float64) *variable {
+	return c.keep(&variable{high: high})
 }
 
 func (c *compiler) word(text string) float64 { return float64(intern(&c.words, text)) }

@@ -73,7 +73,7 @@ func product(sizes []int, visit func([]int)) {
 	choice := make([]int, len(sizes))
 	for i := 0; !slices.Contains(sizes, 0); {
 		visit(choice)
-		for i = 0; i < len(sizes); i++ {
+		for i = 0; i < len(sizes); i++ { //nolint:intrange // A range would leave i one short.
 			if choice[i] = (choice[i] + 1) % sizes[i]; choice[i] > 0 {
 				break
 			}

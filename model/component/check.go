@@ -56,7 +56,8 @@ func (m *Model) view(s *state, components []Component, unlisted uint64) map[stri
 	types, views := map[string]any{}, make([]map[string]any, len(s.nodes))
 	add := func(to map[string]any, name string, value any) {
 		if list, ok := to[name].([]any); ok {
-			value = append(list, value)
+			list = append(list, value)
+			value = list
 		}
 		to[name] = value
 	}

@@ -137,12 +137,13 @@ func TestValuesStayAsWrittenAndInert(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	const head = "parameters:\n  os: [linux, mac]\n  n: [1, 2]\nconstraints:\n"
-	pigeons := parametersOf(slices.Repeat([]int{11}, 12)) + "constraints:\n"
+	var apart strings.Builder
 	for i := range 12 * 12 {
 		if i/12 < i%12 {
-			pigeons += fmt.Sprintf("  - p%d != p%d\n", i/12, i%12)
+			fmt.Fprintf(&apart, "  - p%d != p%d\n", i/12, i%12)
 		}
 	}
+	pigeons := parametersOf(slices.Repeat([]int{11}, 12)) + "constraints:\n" + apart.String()
 	for _, test := range [][2]string{
 		{head + "  - os == 'linx'", `p.yaml:5: constraints.0: column 7: os has no value "linx"`},
 		{head + "  - os not in ['mac', 'bsd']", `no value "bsd"`},

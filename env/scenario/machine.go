@@ -97,7 +97,7 @@ func (c *compiler) declareAutomaton(m *machine, written machineFile) {
 		m.values = append(m.values, c.word(state))
 	}
 	c.keep(m.variable)
-	m.position = c.counter(float64(len(m.states)-1))
+	m.position = c.counter(float64(len(m.states) - 1))
 }
 
 // stateOf finds a state that a key names. It must be the first, or one that an arc leads to.

@@ -33,7 +33,7 @@ func (c *compiler) compileSeries(m *machine, written machineFile) {
 		label := c.label(states, fmt.Sprintf("%s in %v..%v", m.name, r.Range[0], r.Range[1]))
 		classes = append(classes, class{r.Range[0], r.Range[1], label, c.statements(key+".do", r.Do)})
 	}
-	index := c.counter(float64(len(written.Series)-1))
+	index := c.counter(float64(len(written.Series) - 1))
 	step := &move{key: m.key, site: m.name, after: float64(*cmp.Or(written.After, new(1)))}
 	label := c.label(transitions, c.add(step, m.name+": next"))
 	step.do = []statement{func(p *play) error {

@@ -2,11 +2,13 @@ package main
 
 import (
 	"archive/zip"
+	"bytes"
 	"errors"
 	"flag"
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"testing"
 )
 
@@ -16,19 +18,23 @@ const storedSteps = 260
 
 // storedRuns has each kind of checkpoint and policy.
 var storedRuns = map[string]string{
-	"auto-stepwise": "{system: vacuum, tester: {kind: auto, model: {hidden: [4]}}}",
-	"auto-smooth":   "{system: {kind: news, bugs: [F1]}, tester: {kind: auto, model: {hidden: [4]}}}",
-	"random":        "{system: {kind: pills, bugs: [P2]}, tester: random}",
-	"profile":       "{system: grid, tester: profile}",
-	"fuzzer":        "{system: {kind: vacuum, obstacle: [4, 5]}, tester: fuzzer}",
-	"qtable":        "{system: vacuum, tester: qtable}",
-	"dqn":           "{system: vacuum, tester: {kind: dqn, hidden: [4], buffer: 500}}",
-	"ppo":           "{system: vacuum, tester: {kind: ppo, hidden: [4]}}",
-	"cem":           "{system: cell, tester: cem}",
-	"mcts":          "{system: cell, tester: mcts}",
-	"depth-first":   "{system: {kind: cell, bugs: [F6]}, tester: depth-first}",
-	"boundary":      "{system: {kind: cell, bugs: [F6]}, tester: boundary}",
-	"dfp":           "{system: vacuum, tester: {kind: dfp, hidden: [4]}}",
+	"auto-stepwise":  "{system: vacuum, tester: {kind: auto, model: {hidden: [4]}}}",
+	"auto-smooth":    "{system: {kind: news, bugs: [F1]}, tester: {kind: auto, model: {hidden: [4]}}}",
+	"auto-hunter":    "{system: vacuum, tester: {kind: auto, thrift_after: 100, model: {hidden: [4]}}}",
+	"auto-falsifier": "{system: cars, requirements: [{name: near, formula: 'G[0,100] y5 - y4 <= 40'}], tester: {kind: auto, model: {hidden: [4]}}}",
+	"starts":         "{system: vacuum, start: {choose: [robot_x, robot_y]}, randomize: {slip: 0.1}, tester: fuzzer}",
+	"scenario":       "{system: {kind: scenario, model: courier, fault: hasty}, tester: random}",
+	"random":         "{system: {kind: pills, bugs: [P2]}, tester: random}",
+	"profile":        "{system: grid, tester: profile}",
+	"fuzzer":         "{system: {kind: vacuum, obstacle: [4, 5]}, tester: fuzzer}",
+	"qtable":         "{system: vacuum, tester: qtable}",
+	"dqn":            "{system: vacuum, tester: {kind: dqn, hidden: [4], buffer: 500}}",
+	"ppo":            "{system: vacuum, tester: {kind: ppo, hidden: [4]}}",
+	"cem":            "{system: cell, tester: cem}",
+	"mcts":           "{system: cell, tester: mcts}",
+	"depth-first":    "{system: {kind: cell, bugs: [F6]}, tester: depth-first}",
+	"boundary":       "{system: {kind: cell, bugs: [F6]}, tester: boundary}",
+	"dfp":            "{system: vacuum, tester: {kind: dfp, hidden: [4]}}",
 }
 
 // An archive is never made again: it stands for what users of its release have stored.
@@ -51,6 +57,9 @@ func TestWhatEarlierReleasesStoredStillOpens(t *testing.T) {
 			t.Fatal(err)
 		}
 		openStored(t)
+		if filepath.Base(path) != "0.1.0.zip" {
+			openStoredSuites(t)
+		}
 	}
 }
 
@@ -77,6 +86,40 @@ func openStored(t *testing.T) {
 	}
 }
 
+// openStoredSuites opens suites, the learned distance and the journal of a killed execution.
+func openStoredSuites(t *testing.T) {
+	if code := execute(t.Context(), []string{"gauntlet", "suite", "run", "built"}, io.Discard, t.Output()); code != exitSystemFailed {
+		t.Errorf("the stored suite exits with %d", code)
+	}
+	resultOf[map[string]any](t, "suite", "score", "reduced")
+	resultOf[map[string]any](t, "model", "distance", "score", "distance.safetensors", "--on", "vacuum", "--pairs", 10)
+	for _, dir := range []string{"built", "reduced", "real"} {
+		resultOf[map[string]any](t, "report", dir)
+	}
+	if summary, _ := os.ReadFile(filepath.Join("real", "summary.json")); !bytes.Contains(summary, []byte(`"killed"`)) {
+		t.Errorf("the journal gave %s", summary)
+	}
+}
+
+func storeSuites(t *testing.T) {
+	walks, script := filepath.Join(t.TempDir(), "walks"), filepath.Join(t.TempDir(), "case.json")
+	resultOf[map[string]any](t, "suite", "build", "scenario", "--out", "built")
+	resultOf[map[string]any](t, "suite", "walks", "cell", "--set", "system.bugs=[]", "--count", 5, "--out", walks)
+	resultOf[map[string]any](t, "suite", "reduce", walks, "--size", 2, "--out", "reduced")
+	resultOf[map[string]any](t, "model", "distance", "learn", "vacuum", "--steps", 500, "--updates", 5, "--out", "distance.safetensors")
+	if err := os.WriteFile(script, []byte(`{"version":1,"seed":1,"failure":"fall","actions":[[1],[1]]}`), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	resultOf[map[string]any](t, "execute", script, "--on", writeConfig(t, "{system: {kind: process, command: [rover]}, safety: {}}"), "--arm", "--out", "real")
+	// A killed run's summary still says that it is running.
+	path := filepath.Join("real", "summary.json")
+	summary, err := os.ReadFile(path)
+	summary = regexp.MustCompile(`"status": "\w+"`).ReplaceAll(summary, []byte(`"status": "running"`))
+	if err := errors.Join(err, os.WriteFile(path, summary, 0o666)); err != nil {
+		t.Fatal(err)
+	}
+}
+
 func storeRuns(t *testing.T, path string) {
 	t.Chdir(t.TempDir())
 	logs := filepath.Join(t.TempDir(), "logs.arrow")
@@ -86,6 +129,7 @@ func storeRuns(t *testing.T, path string) {
 		summaryOf(t, "train", writeConfig(t, config), "--steps", storedSteps, "--out", name)
 	}
 	resultOf[map[string]any](t, "compare", "vacuum", "--testers", "random", "--seeds", 2, "--steps", storedSteps, "--out", "comparison")
+	storeSuites(t)
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		t.Fatal(err)

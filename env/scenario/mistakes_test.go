@@ -34,6 +34,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		"    t: {do: [x == 1]}" + x:                                 "is none of",
 		"    t: {do: [call go]}":                                    `sut.calls has no "go"`,
 		"    t: {do: [mode = 'b']}" + mode:                          "only its machine changes",
+		mode[1:] + "\nsut: {calls: {c: [emit ee]}}":                 `nothing emits "e", and no arc takes ["ee"]`,
 		"    t: {do: [select x]}" + x:                               "not a feature",
 		"    t: {tick: {budget: 1, to: [m]}}":                       `no timed machine "m"`,
 		"    t: {tick: {budget: 0}}":                                "must be at least 1",

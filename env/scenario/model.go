@@ -92,9 +92,6 @@ func (m *Model) blame(key, format string, args ...any) error {
 	return m.document.Locate(setting.Errorf(key, format, args...))
 }
 
-// Warnings lists what is allowed but probably not meant, each with its line.
-func (m *Model) Warnings() []string { return m.warnings }
-
 // compiler keeps the first mistake, and lets the stage that met it run to its end.
 type compiler struct {
 	*Model
@@ -179,6 +176,28 @@ func (c *compiler) add(m *move, name string) string {
 	return unique
 }
 
+// checkEvents lets an arc wait for an event that only a real system sends. Beside an event that no arc takes,
+// though, one of the two is misspelt, and the oracle would miss the event and blame the system.
+func (c *compiler) checkEvents() {
+	var unheard []string
+	for event, name := range c.events {
+		if !slices.ContainsFunc(c.moves, func(m *move) bool { return slices.Contains(m.events, event) }) {
+			unheard = append(unheard, name)
+		}
+	}
+	for _, m := range c.moves {
+		for _, event := range m.events {
+			switch name := c.events[event]; {
+			case c.emitted[event]:
+			case len(unheard) > 0:
+				c.fail(m.key, "nothing emits %q, and no arc takes %q; spell them alike, or let a handler emit what the system sends", name, unheard)
+			default:
+				c.warn(m.key, "nothing in the model emits %q", name)
+			}
+		}
+	}
+}
+
 func (c *compiler) finish() {
 	for _, label := range c.document.Names("risks") {
 		kind := slices.Index(c.spec.FailureNames(), label)
@@ -188,13 +207,7 @@ func (c *compiler) finish() {
 		}
 		c.spec.Failures[kind].Risk = c.Risks[label]
 	}
-	for _, m := range c.moves {
-		for _, event := range m.events {
-			if !c.emitted[event] {
-				c.warn(m.key, "nothing in the model emits %q", c.events[event])
-			}
-		}
-	}
+	c.checkEvents()
 	actions := &c.spec.Actions
 	actions.Names = append(actions.Names, beginAction)
 	if actions.Markov = c.weighted; !c.weighted {

@@ -2,9 +2,9 @@ package catalog
 
 import (
 	"flag"
+	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/gauntlet/gauntlet/agent"
@@ -26,9 +26,9 @@ type watched struct {
 	seen []bool
 }
 
-func watchPlatoon(b *testing.B, starts string, seed int64) *watched {
+func watchPlatoon(b *testing.B, starts string, horizon int, seed int64) *watched {
 	options := platoon.DefaultConfig()
-	options.Starts, options.SampleSeed = starts, seed
+	options.Starts, options.Horizon, options.SampleSeed = starts, horizon, seed
 	game, err := platoon.New(b.Context(), options, 1)
 	if err != nil {
 		b.Fatal(err)
@@ -57,7 +57,7 @@ func BenchmarkPlatoonStarts(b *testing.B) {
 		b.Run(starts, func(b *testing.B) {
 			sums, bySeed := map[string]float64{}, []int{}
 			for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
-				game, random, before := watchPlatoon(b, starts, seed), env.NewRandom(seed, "drivers"), sums["%rules/run"]
+				game, random, before := watchPlatoon(b, starts, platoon.DefaultConfig().Horizon, seed), env.NewRandom(seed, "drivers"), sums["%rules/run"]
 				solo, action := env.NewSolo(game, 0), env.Action{}
 				for range repeats {
 					together := make([]bool, len(game.seen))
@@ -91,14 +91,17 @@ func BenchmarkPlatoonStarts(b *testing.B) {
 	}
 }
 
-// coveringTester returns the tester of bench/platoon.yaml.
-func coveringTester(b *testing.B) any {
+// coveringLearner returns the horizon and the tester of bench/platoon.yaml.
+func coveringLearner(b *testing.B) (int, any) {
 	document, err := config.Load(filepath.Join("..", "..", "bench", "platoon.yaml"))
 	if err != nil {
 		b.Fatal(err)
 	}
 	var preset struct {
-		System string `yaml:"system"`
+		System struct {
+			Kind    string `yaml:"kind"`
+			Horizon int    `yaml:"horizon"`
+		} `yaml:"system"`
 		Tester struct {
 			Kind            string `yaml:"kind"`
 			agent.DFPConfig `yaml:",inline"`
@@ -108,27 +111,35 @@ func coveringTester(b *testing.B) any {
 	if err := document.Decode(&preset, nil); err != nil {
 		b.Fatal(err)
 	}
-	return &preset.Tester.DFPConfig
+	return preset.System.Horizon, &preset.Tester.DFPConfig
 }
 
 // BenchmarkPlatoonRules counts the steps, learning included, until all rules are covered.
+// The nominal drivers also play the learner's short episodes, to tell their gain from that of learning.
 func BenchmarkPlatoonRules(b *testing.B) {
 	const budget = 30_000
-	for _, name := range []string{"profile/distant", "profile/close", "random/distant", "fuzzer/distant", "dfp/distant"} {
-		kind, starts, _ := strings.Cut(name, "/")
-		b.Run(name, func(b *testing.B) {
+	full := platoon.DefaultConfig().Horizon
+	short, learner := coveringLearner(b)
+	for _, row := range []struct {
+		kind, starts string
+		horizon      int
+	}{
+		{"profile", "distant", full}, {"profile", "close", full}, {"random", "distant", full}, {"fuzzer", "distant", full},
+		{"dfp", "distant", short}, {"profile", "distant", short}, {"profile", "close", short},
+	} {
+		b.Run(fmt.Sprintf("%s/%s/%d", row.kind, row.starts, row.horizon), func(b *testing.B) {
 			var steps []int64
 			for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
-				game := watchPlatoon(b, starts, seed)
+				game := watchPlatoon(b, row.starts, row.horizon, seed)
 				backend, err := cpu.New(cpu.Options{})
 				if err != nil {
 					b.Fatal(err)
 				}
-				options := Testers[slices.IndexFunc(Testers, func(t Tester) bool { return t.Name == kind })].Defaults()
-				if kind == "dfp" {
-					options = coveringTester(b)
+				options := Testers[slices.IndexFunc(Testers, func(t Tester) bool { return t.Name == row.kind })].Defaults()
+				if row.kind == "dfp" {
+					options = learner
 				}
-				tester, err := NewTester(config.Choice{Kind: kind, Options: options}, agent.Setup{Spec: game.Spec(), Lanes: 1, Seed: seed, Backend: backend})
+				tester, err := NewTester(config.Choice{Kind: row.kind, Options: options}, agent.Setup{Spec: game.Spec(), Lanes: 1, Seed: seed, Backend: backend})
 				if err != nil {
 					b.Fatal(err)
 				}

@@ -2,6 +2,9 @@
 package textfile
 
 import (
+	"io"
+	"os"
+
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -10,4 +13,14 @@ import (
 func Decode(data []byte) ([]byte, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return text, err
+}
+
+// ReadPast reads a file up to one byte past limit, so that the caller can tell that it is too large.
+func ReadPast(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return io.ReadAll(io.LimitReader(file, limit+1))
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,12 +18,7 @@ const MaxBytes = 256 << 20
 // ReadTraces reads a file in which each line is accept or reject and then a trace's symbols, or
 // an Abbadingo file. A log may also have no verdicts at all.
 func ReadTraces(path string, isLog bool) (*Sample, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
+	data, err := textfile.ReadPast(path, MaxBytes)
 	if err != nil {
 		return nil, err
 	}

@@ -3,9 +3,7 @@ package dot
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"maps"
-	"os"
 	"regexp"
 	"strings"
 
@@ -23,12 +21,7 @@ const (
 
 // Read reads the state machine in a file.
 func Read(path string) (*Graph, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
+	data, err := textfile.ReadPast(path, MaxBytes)
 	if err != nil {
 		return nil, err
 	}

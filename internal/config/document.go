@@ -9,15 +9,14 @@ package config
 
 import (
 	"errors"
-	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gauntlet/gauntlet/internal/setting"
+	"github.com/gauntlet/gauntlet/internal/textfile"
 )
 
 // Document is a parsed config, with any changes that flags made to it.
@@ -25,7 +24,7 @@ type Document struct{ root *node }
 
 // Load parses a file, whose relative paths start at its folder.
 func Load(path string) (*Document, error) {
-	data, err := readBounded(path)
+	data, err := textfile.ReadPast(path, maxBytes)
 	if err != nil {
 		if cause, ok := errors.AsType[*fs.PathError](err); ok {
 			err = cause.Err
@@ -33,15 +32,6 @@ func Load(path string) (*Document, error) {
 		return nil, origin{source: path}.errorf("", "cannot be read: %v", err)
 	}
 	return Parse(path, filepath.Dir(path), data)
-}
-
-func readBounded(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, maxBytes+1))
 }
 
 // Parse parses YAML or JSON. Messages call it name, and relative paths start at dir.

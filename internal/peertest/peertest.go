@@ -45,6 +45,12 @@ func ReferenceData(t testing.TB, path string) string {
 	return filepath.Join(require(t, "GAUNTLET_REFERENCE_DATA"), path)
 }
 
+// Long skips a test that takes many seconds, unless GAUNTLET_LONG_TESTS is set, as it is in CI.
+func Long(t testing.TB) {
+	t.Helper()
+	require(t, "GAUNTLET_LONG_TESTS")
+}
+
 // Root returns the top folder of the checkout.
 func Root() string { return root }
 

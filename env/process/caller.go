@@ -12,7 +12,7 @@ import (
 // of a scenario model. It starts the program, and starts it again after a loss, at the next reset.
 type Caller struct {
 	lane  lane
-	greet func(line []byte, id int64) error
+	greet decoder
 }
 
 // NewCaller starts the program. Each start's reply to hello goes to greet.
@@ -22,29 +22,20 @@ func NewCaller(ctx context.Context, config Config, greet func(line []byte, id in
 		return nil, err
 	}
 	c := &Caller{lane: lane{ctx: ctx, config: config, program: program, outlet: newPlainOutlet}, greet: greet}
-	if err := c.start(); err != nil {
+	if err := c.lane.launch(c.greet); err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
 	return c, nil
-}
-
-func (c *Caller) start() error {
-	if err := c.lane.launch(); err != nil {
-		return err
-	}
-	return c.lane.ask(protocol.Request{Op: protocol.OpHello, Protocol: protocol.Version}, c.lane.config.StartTimeout, func(line []byte) error {
-		return c.greet(line, c.lane.requests.ID)
-	})
 }
 
 // Ask sends a request and hands the reply to decode. If the program has crashed, hung or
 // answered with an error, lost says so and err is nil.
 func (c *Caller) Ask(r protocol.Request, decode func(line []byte, id int64) error) (lost string, err error) {
 	if _, down := errors.AsType[loss](c.lane.down); down && r.Op == protocol.OpReset {
-		err = c.start()
+		err = c.lane.launch(c.greet)
 	}
 	if err == nil {
-		err = c.lane.ask(r, c.lane.config.Timeout, func(line []byte) error { return decode(line, c.lane.requests.ID) })
+		err = c.lane.ask(r, c.lane.config.Timeout, decode)
 	}
 	if cause, down := errors.AsType[loss](err); down {
 		return string(cause), nil

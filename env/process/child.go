@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strings"
 	"time"
 
 	"github.com/gauntlet/gauntlet/internal/setting"
@@ -52,6 +53,7 @@ type child struct {
 	reader  *bufio.Reader
 	line    []byte
 	log     *errorLog
+	censor  *strings.Replacer
 
 	watchdog      *time.Timer
 	forgetContext func() bool
@@ -60,21 +62,22 @@ type child struct {
 }
 
 // startChild lets the program outlive a Gauntlet that is killed by linger, where that is possible.
-func startChild(ctx context.Context, program string, args []string, dir string, linger time.Duration, open newOutlet) (*child, error) {
+func startChild(ctx context.Context, program string, config Config, linger time.Duration, open newOutlet) (*child, error) {
 	// These are our own pipes because exec's would tie Wait to every grandchild
 	// that inherits them.
 	theirInput, input, inputErr := os.Pipe()
 	output, theirOutput, outputErr := open()
 	defer closeAll(theirInput, theirOutput)
-	log, logErr := newErrorLog()
+	censor := newCensor(config.Secrets)
+	log, logErr := newErrorLog(censor)
 	if err := cmp.Or(inputErr, outputErr, logErr); err != nil {
 		closeAll(input, output)
 		log.close()
 		return nil, fmt.Errorf("cannot start the system: %w", err)
 	}
 
-	command := exec.Command(program, args...)
-	command.Dir = dir
+	command := exec.Command(program, config.Command[1:]...)
+	command.Dir = config.Dir
 	command.Env = append(command.Environ(), announcement)
 	command.Stdin, command.Stdout, command.Stderr = theirInput, theirOutput, log.sink
 	group, err := startGroup(command, linger)
@@ -86,7 +89,7 @@ func startChild(ctx context.Context, program string, args []string, dir string, 
 
 	c := &child{
 		ctx: ctx, command: command, group: group, input: input, output: output,
-		reader: bufio.NewReaderSize(output, 64<<10), log: log, exited: make(chan struct{}),
+		reader: bufio.NewReaderSize(output, 64<<10), log: log, censor: censor, exited: make(chan struct{}),
 	}
 	c.watchdog = time.AfterFunc(time.Hour, c.interrupt)
 	c.watchdog.Stop()
@@ -146,6 +149,9 @@ func (c *child) readLine() ([]byte, error) {
 			return nil, err
 		}
 		if line := bytes.TrimSpace(bytes.TrimPrefix(c.line, byteOrderMark)); len(line) > 0 {
+			if line[0] != '{' { // It is no reply, and will be quoted.
+				line = []byte(c.censor.Replace(string(line)))
+			}
 			return line, nil
 		}
 		c.line = c.line[:0]

@@ -18,6 +18,8 @@ type Config struct {
 	Timeout      time.Duration `yaml:"timeout" above:"0" help:"the longest wait for one reply"`
 	StartTimeout time.Duration `yaml:"start_timeout" above:"0" help:"the longest wait for the program to start and answer hello"`
 	Restarts     int           `yaml:"restarts" min:"0" help:"how often a lost system is restarted, counted across all lanes"`
+	// Secrets become *** wherever Gauntlet repeats what the program printed.
+	Secrets []string `yaml:"-"`
 	// NewController is for a system that declares "control".
 	NewController NewController `yaml:"-"`
 }

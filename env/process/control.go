@@ -33,12 +33,12 @@ type closedLoop struct {
 func (c Config) closeLoop(spec *env.Spec, hello []byte) (*closedLoop, error) {
 	controls, err := protocol.DecodeControl(hello)
 	switch {
+	case err != nil:
+		return nil, setting.Errorf("controller", "the system's reply to hello is invalid: %v", err)
 	case c.NewController == nil && controls == nil:
 		return nil, nil
 	case c.NewController == nil:
 		return nil, setting.Errorf("controller", `is required, since the system declares "control"; write controller: {file: FILE.onnx}`)
-	case err != nil:
-		return nil, setting.Errorf("controller", "the system's reply to hello is invalid: %v", err)
 	case controls == nil:
 		return nil, setting.Errorf("controller", `the system would ignore it, since it does not declare "control" in hello`)
 	}

@@ -26,14 +26,14 @@ type errorLog struct {
 	tail  []byte
 }
 
-func newErrorLog() (*errorLog, error) {
+func newErrorLog(censor *strings.Replacer) (*errorLog, error) {
 	source, sink, err := os.Pipe()
 	log := &errorLog{source: source, sink: sink, caughtUp: make(chan struct{}, 1)}
-	go log.drain()
+	go log.drain(censor)
 	return log, err
 }
 
-func (l *errorLog) drain() {
+func (l *errorLog) drain(censor *strings.Replacer) {
 	defer close(l.caughtUp)
 	buffer := make([]byte, 32<<10)
 	for {
@@ -45,6 +45,7 @@ func (l *errorLog) drain() {
 		for part := range bytes.SplitSeq(buffer[:n], bookmark) {
 			l.tail = append(l.tail, part...)
 		}
+		l.tail = append(l.tail[:0], censor.Replace(string(l.tail))...)
 		if excess := len(l.tail) - maxLogBytes; excess > 0 {
 			l.tail = append(l.tail[:0], l.tail[excess:]...)
 		}

@@ -5,19 +5,17 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/protocol"
 )
 
-// loss is trouble that a fresh process may cure, unlike a breach of the protocol.
-type loss string
+var hello = protocol.Request{Op: protocol.OpHello, Protocol: protocol.Version}
 
-func (l loss) Error() string { return string(l) }
+// decoder reads the reply to the request with this id.
+type decoder = func(line []byte, id int64) error
 
 // lane is one copy of the system, through all its restarts.
 type lane struct {
@@ -38,28 +36,25 @@ type lane struct {
 	down error
 }
 
-func (l *lane) launch() error {
+// launch runs the program, and hands its reply to hello to greet.
+func (l *lane) launch(greet decoder) error {
 	if err := l.ctx.Err(); err != nil {
 		return err
 	}
-	child, err := startChild(l.ctx, l.program, l.config.Command[1:], l.config.Dir, 0, l.outlet)
+	child, err := startChild(l.ctx, l.program, l.config, 0, l.outlet)
 	if err != nil {
 		return err
 	}
 	l.child, l.down = child, nil
-	return nil
+	return l.ask(hello, l.config.StartTimeout, greet)
 }
 
 // start runs the program, greets it, and brings it to where any earlier one was.
 func (l *lane) start() error {
-	err := l.launch()
-	if err != nil {
-		return err
-	}
 	// A controller that does not fit is the config's fault, not a breach of the protocol.
 	var misfit error
-	err = l.ask(protocol.Request{Op: protocol.OpHello, Protocol: protocol.Version}, l.config.StartTimeout, func(line []byte) error {
-		spec, err := protocol.DecodeHello(line, l.requests.ID)
+	err := l.launch(func(line []byte, id int64) error {
+		spec, err := protocol.DecodeHello(line, id)
 		if err != nil {
 			return err
 		}
@@ -92,8 +87,8 @@ func (l *lane) Reset(start env.Start, out *env.State) error {
 	if err := l.restartIfLost(); err != nil {
 		return endIfLost(err, out)
 	}
-	err := l.ask(protocol.Request{Op: protocol.OpReset, Seed: &start.Seed, Start: start.Values}, l.config.Timeout, func(line []byte) error {
-		return l.states.DecodeReset(line, l.requests.ID, out)
+	err := l.ask(protocol.Request{Op: protocol.OpReset, Seed: &start.Seed, Start: start.Values}, l.config.Timeout, func(line []byte, id int64) error {
+		return l.states.DecodeReset(line, id, out)
 	})
 	l.loop.see(out)
 	return endIfLost(err, out)
@@ -106,8 +101,8 @@ func (l *lane) Step(action env.Action, out *env.State) error {
 	}
 	request := protocol.StepRequest(l.spec, action)
 	request.Control = control
-	err = l.ask(request, l.config.Timeout, func(line []byte) error {
-		return l.states.DecodeStep(line, l.requests.ID, out)
+	err = l.ask(request, l.config.Timeout, func(line []byte, id int64) error {
+		return l.states.DecodeStep(line, id, out)
 	})
 	l.loop.see(out)
 	return endIfLost(err, out)
@@ -123,8 +118,8 @@ func endIfLost(err error, out *env.State) error {
 }
 
 func (l *lane) Snapshot() (snapshot []byte, err error) {
-	err = l.ask(protocol.Request{Op: protocol.OpSnapshot}, l.config.Timeout, func(line []byte) (err error) {
-		if snapshot, err = protocol.DecodeSnapshot(line, l.requests.ID); err == nil {
+	err = l.ask(protocol.Request{Op: protocol.OpSnapshot}, l.config.Timeout, func(line []byte, id int64) (err error) {
+		if snapshot, err = protocol.DecodeSnapshot(line, id); err == nil {
 			snapshot, err = l.loop.pack(snapshot)
 		}
 		return err
@@ -161,11 +156,11 @@ func (l *lane) tell(r protocol.Request) error {
 	if err := l.restartIfLost(); err != nil {
 		return err
 	}
-	return l.ask(r, l.config.Timeout, func(line []byte) error { return protocol.DecodeEmpty(line, l.requests.ID) })
+	return l.ask(r, l.config.Timeout, protocol.DecodeEmpty)
 }
 
 // ask sends a request and hands the reply to decode. Any trouble takes the lane down.
-func (l *lane) ask(r protocol.Request, timeout time.Duration, decode func(line []byte) error) error {
+func (l *lane) ask(r protocol.Request, timeout time.Duration, decode decoder) error {
 	if err := l.ctx.Err(); err != nil {
 		return err
 	}
@@ -178,51 +173,19 @@ func (l *lane) ask(r protocol.Request, timeout time.Duration, decode func(line [
 	}
 	line, err := l.child.exchange(message, timeout)
 	if err == nil {
-		err = decode(line)
+		err = decode(line, l.requests.ID)
 	}
 	if err == nil || r.Op == protocol.OpReset && errors.Is(err, env.ErrBadStart) {
 		return err
 	}
 	if l.ctx.Err() == nil {
-		l.down = explain(r.Op, err, l.Log())
+		l.down = l.child.explain(r.Op, err)
 		l.stopChild()
 	}
 	if cancelled := l.ctx.Err(); cancelled != nil {
 		return cancelled
 	}
 	return l.down
-}
-
-// explain words what went wrong with a request, and decides whether it is a loss.
-func explain(op string, err error, log string) error {
-	var cause string
-	if missed, ok := errors.AsType[*timeoutError](err); ok {
-		cause = fmt.Sprintf("the system did not answer %s within %v%s", op, missed.limit, timeoutHint(op, missed))
-	} else if exit, ok := errors.AsType[exitError](err); ok {
-		cause = fmt.Sprintf("the system %s before answering %s", exit, op)
-	} else if refusal, ok := errors.AsType[protocol.ErrorReply](err); ok {
-		cause = fmt.Sprintf("the system answered %s with %s", op, refusal)
-		// A traceback ends with the error's own words.
-		if strings.HasSuffix(strings.TrimSpace(log), strings.TrimSpace(protocol.Printable(string(refusal)))) {
-			return loss(cause)
-		}
-	} else {
-		return env.Breach{Cause: fmt.Errorf("the system's reply to %s is invalid: %w", op, err)}
-	}
-	if ending := tellingEnd(log); ending != "" {
-		cause += "; its standard error ends " + ending
-	}
-	return loss(cause)
-}
-
-func timeoutHint(op string, missed *timeoutError) string {
-	switch {
-	case missed.unfinished != "":
-		return " (it printed " + protocol.Quote(missed.unfinished) + " without a newline)"
-	case op == protocol.OpHello:
-		return " (it must flush its output after each reply; if it is only slow, raise start_timeout)"
-	}
-	return ""
 }
 
 func (l *lane) Log() string {
@@ -240,7 +203,11 @@ func (l *lane) Close() error {
 
 func (l *lane) stopChild() {
 	if l.child != nil {
-		farewell, _ := l.requests.Encode(protocol.Request{Op: protocol.OpClose}) // It holds nothing that JSON cannot.
-		l.child.stop(string(farewell))
+		l.child.stop(farewell(&l.requests))
 	}
+}
+
+func farewell(requests *protocol.Encoder) string {
+	line, _ := requests.Encode(protocol.Request{Op: protocol.OpClose}) // It holds nothing that JSON cannot.
+	return string(line)
 }

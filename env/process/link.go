@@ -3,7 +3,6 @@ package process
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/gauntlet/gauntlet/env/protocol"
@@ -31,7 +30,7 @@ func OpenLink(ctx context.Context, config Config) (*Link, error) {
 	if config.Restarts > 0 {
 		return nil, setting.Errorf("restarts", "must be 0: a physical system is never restarted")
 	}
-	child, err := startChild(context.WithoutCancel(ctx), program, config.Command[1:], config.Dir, lastWords, newPlainOutlet)
+	child, err := startChild(context.WithoutCancel(ctx), program, config, lastWords, newPlainOutlet)
 	if err != nil {
 		return nil, err
 	}
@@ -39,12 +38,12 @@ func OpenLink(ctx context.Context, config Config) (*Link, error) {
 	missed := &timeoutError{limit: config.StartTimeout}
 	ctx, cancel := context.WithTimeoutCause(ctx, missed.limit, missed)
 	defer cancel()
-	err = l.call(ctx, protocol.Request{Op: protocol.OpHello, Protocol: protocol.Version}, func(line []byte, id int64) (err error) {
+	err = l.call(ctx, hello, func(line []byte, id int64) (err error) {
 		l.Speaker, err = robot.NewSpeaker(line, id, l.call)
 		return err
 	})
 	if errors.Is(err, missed) {
-		err = explain(protocol.OpHello, missed, l.Log())
+		err = child.explain(protocol.OpHello, missed)
 	}
 	if err != nil {
 		return nil, errors.Join(err, l.Close())
@@ -61,7 +60,7 @@ func (l *Link) Stop(ctx context.Context) error {
 }
 
 // call leaves the program running after any trouble, so that it can still be told to stop.
-func (l *Link) call(ctx context.Context, r protocol.Request, decode func(line []byte, id int64) error) error {
+func (l *Link) call(ctx context.Context, r protocol.Request, decode decoder) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -85,7 +84,7 @@ func (l *Link) call(ctx context.Context, r protocol.Request, decode func(line []
 		err = l.ending
 	}
 	if err != nil {
-		return explain(r.Op, err, l.Log())
+		return l.child.explain(r.Op, err)
 	}
 	return nil
 }
@@ -96,13 +95,8 @@ func (l *Link) Log() string { return l.child.log.String() }
 // Close ends the program.
 func (l *Link) Close() error {
 	l.mutex.Lock()
-	farewell, _ := l.requests.Encode(protocol.Request{Op: protocol.OpClose}) // It holds nothing that JSON cannot.
-	text := string(farewell)
+	text := farewell(&l.requests)
 	l.mutex.Unlock()
 	l.child.stop(text)
 	return nil
-}
-
-func surplus(line []byte) error {
-	return fmt.Errorf("the system printed %s, which answers no request; send exactly one reply for each", protocol.Quote(string(line)))
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"sync"
 
 	"github.com/gauntlet/gauntlet/env/protocol"
@@ -89,7 +90,7 @@ func (s *switchboard) route(line []byte) {
 		p.reply, *slot = line, nil
 		close(p.answered)
 	} else if s.confused == nil {
-		s.confused = surplus(line)
+		s.confused = fmt.Errorf("the system printed %s, which answers no request; send exactly one reply for each", protocol.Quote(s.child.censor.Replace(string(line))))
 	}
 }
 

@@ -65,6 +65,13 @@ func (e *Encoder) Encode(r Request) ([]byte, error) {
 	e.ID++
 	r.ID = e.ID
 	e.buffer.Reset()
+	if index, finite := r.Action.(int); finite && r.Control == nil {
+		// Nearly all requests are such steps.
+		line := strconv.AppendInt(append(e.buffer.AvailableBuffer(), `{"op":"step","id":`...), r.ID, 10)
+		line = strconv.AppendInt(append(line, `,"action":`...), int64(index), 10)
+		e.buffer.Write(append(line, "}\n"...))
+		return e.buffer.Bytes(), nil
+	}
 	if err := json.NewEncoder(&e.buffer).Encode(r); err != nil {
 		return nil, fmt.Errorf("cannot send %s to the system: %w", r.Op, err)
 	}

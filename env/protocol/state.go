@@ -42,7 +42,9 @@ type StateDecoder struct {
 	spec                            *env.Spec
 	failures, labels, systemActions vocabulary
 	sample                          []env.Field
-	reply                           stateReply
+	// reply is one of the two. They are apart because encoding/json would write into the line that plain points at.
+	reply       *stateReply
+	plain, full stateReply
 }
 
 // NewStateDecoder returns a decoder for the system that declared spec.
@@ -78,13 +80,20 @@ func (d *StateDecoder) DecodeStep(line []byte, id int64, out *env.State) error {
 	)
 }
 
+func (d *StateDecoder) read(line []byte, id int64) error {
+	if d.reply = &d.plain; d.plain.scanPlain(line) {
+		return d.plain.check(id)
+	}
+	d.reply, d.full = &d.full, stateReply{Observation: d.full.Observation[:0], Measurements: d.full.Measurements[:0]}
+	return decodeReply(line, id, d.reply)
+}
+
 // decodeView reads what the tester sees: observation, measurements, probabilities and mask.
 func (d *StateDecoder) decodeView(line []byte, id int64, out *env.State) (err error) {
-	reply := &d.reply
-	*reply = stateReply{Observation: reply.Observation[:0], Measurements: reply.Measurements[:0]}
-	if err := decodeReply(line, id, reply); err != nil {
+	if err := d.read(line, id); err != nil {
 		return err
 	}
+	reply := d.reply
 	if len(reply.Observation) == 0 {
 		return fmt.Errorf("%s has no observation", Quote(string(line)))
 	}

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,7 +12,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/gauntlet/gauntlet/env"
@@ -67,24 +67,24 @@ func scanFile(data []byte, visit func(part *Part) error) error {
 	if !isSealed(data) {
 		return errors.New("is cut short or damaged: its checksum does not match")
 	}
-	file, err := ipc.NewMappedFileReader(data)
+	file, err := openBatches(data, maxUnpackedBytes)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	if version, _ := file.Schema().Metadata().GetValue(versionKey); version != formatVersion {
+	if version, _ := file.reader.Schema().Metadata().GetValue(versionKey); version != formatVersion {
 		return fmt.Errorf("has format version %q and this Gauntlet reads %s", version, formatVersion)
 	}
-	for i := 0; i < file.NumRecords() && err == nil; i++ {
-		part := &Part{}
-		if part.batch, err = file.RecordBatch(i); err == nil {
-			part.Rows = int(part.batch.NumRows())
-			if err = visit(part); part.err != nil {
-				err = part.err
-			}
+	for {
+		batch, err := file.next()
+		if batch == nil {
+			return err
+		}
+		part := &Part{Rows: int(batch.NumRows()), batch: batch}
+		err = visit(part)
+		if err = cmp.Or(part.err, err); err != nil {
+			return err
 		}
 	}
-	return err
 }
 
 // Spec is what the system declared.

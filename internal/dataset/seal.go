@@ -5,9 +5,8 @@ import (
 	"hash/crc32"
 )
 
-// Arrow's reader believes the sizes in a file, so a damaged one can make it ask for more
-// memory than there is. A part is therefore checked first, by a CRC-32C that pads its footer,
-// where other readers do not look.
+// Arrow files have no checksum, so damage to a value would go unnoticed. A CRC-32C pads a
+// part's footer, where other readers do not look.
 const (
 	// sealBytes keeps the footer aligned.
 	sealBytes = 8

@@ -1,9 +1,7 @@
 package dataset
 
 import (
-	"bytes"
 	"cmp"
-	"fmt"
 	"io"
 	"strings"
 
@@ -16,58 +14,71 @@ import (
 )
 
 // ParseSheet reads a user's table from an Arrow IPC file or stream, or else from CSV.
-func ParseSheet(data []byte, needed ...string) (s *sheet.Sheet, err error) {
-	isFile := bytes.HasPrefix(data, ipc.Magic)
-	if !isFile && !bytes.HasPrefix(data, []byte("\xff\xff\xff\xff")) {
+func ParseSheet(data []byte, needed ...string) (*sheet.Sheet, error) {
+	if !isArrow(data) {
 		return sheet.ParseCSV(data, needed...)
 	}
-	// Arrow trusts a file's offsets.
-	defer func() {
-		if cause := recover(); cause != nil {
-			s, err = nil, fmt.Errorf("it is a damaged Arrow file: %v", cause)
-		}
-	}()
-	if s, err = parseArrow(data, isFile); err != nil {
-		return nil, fmt.Errorf("it is a damaged Arrow file: %w", err)
+	s, err := parseArrow(data, maxUnpackedBytes)
+	if err != nil {
+		return nil, err
 	}
 	return s, s.Need(needed...)
 }
 
-func parseArrow(data []byte, isFile bool) (*sheet.Sheet, error) {
-	var reader interface {
-		Schema() *arrow.Schema
-		Read() (arrow.RecordBatch, error)
-	}
-	var err error
-	if isFile {
-		reader, err = ipc.NewMappedFileReader(data)
-	} else {
-		reader, err = ipc.NewReader(bytes.NewReader(data))
-	}
+func parseArrow(data []byte, room int) (*sheet.Sheet, error) {
+	file, err := openBatches(data, room)
 	if err != nil {
 		return nil, err
 	}
 	s := &sheet.Sheet{}
-	for _, field := range reader.Schema().Fields() {
+	for _, field := range file.reader.Schema().Fields() {
 		s.Header = append(s.Header, strings.TrimSpace(field.Name))
 	}
 	for {
-		batch, err := reader.Read()
-		if err == io.EOF { //nolint:errorlint // A wrapped one means that the file is cut short.
-			return s, nil
-		} else if err != nil {
+		batch, err := file.next()
+		if batch == nil {
+			return s, err
+		}
+		if err := file.addRows(s, batch); err != nil {
 			return nil, err
 		}
-		for row := range int(batch.NumRows()) {
-			cells := make([]string, len(s.Header))
-			for i, column := range batch.Columns() {
-				if column.IsValid(row) {
-					cells[i] = strings.Clone(column.ValueStr(row))
-				}
-			}
-			s.Rows = append(s.Rows, cells)
-		}
 	}
+}
+
+func (b *batches) addRows(s *sheet.Sheet, batch arrow.RecordBatch) (err error) {
+	defer blameDamage(&err)
+	// Columns of nulls take no room in a file, however many rows they claim.
+	const cellBytes = 16
+	for range len(s.Header) + 1 {
+		b.spend(cellBytes * int(min(batch.NumRows(), maxUnpackedBytes)))
+	}
+	for row := range int(batch.NumRows()) {
+		cells := make([]string, len(s.Header))
+		for i, column := range batch.Columns() {
+			if !isSingleValue(column.DataType()) {
+				cells[i] = column.DataType().Name()
+			} else if column.IsValid(row) {
+				cells[i] = strings.Clone(column.ValueStr(row))
+				b.spend(len(cells[i]))
+			}
+		}
+		s.Rows = append(s.Rows, cells)
+	}
+	return nil
+}
+
+// isSingleValue leaves out the types whose text has no bound, such as lists. No reader of a sheet has a use for them.
+func isSingleValue(kind arrow.DataType) bool {
+	const mostDigits = 76
+	switch kind := kind.(type) {
+	case *arrow.DictionaryType:
+		return isSingleValue(kind.ValueType)
+	case arrow.DecimalType:
+		return -mostDigits <= kind.GetScale() && kind.GetScale() <= mostDigits
+	case arrow.NestedType, arrow.ExtensionType:
+		return false
+	}
+	return true
 }
 
 // WriteSheet writes an Arrow IPC file whose first so many columns are text, and the rest numbers.

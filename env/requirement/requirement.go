@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/internal/setting"
@@ -47,12 +46,12 @@ func parse(requirements []Requirement) ([]*stl.Formula, error) {
 	}
 	formulas := make([]*stl.Formula, len(requirements))
 	for i, r := range requirements {
-		var err error
+		err := setting.CheckName(keyOf(i, "name"), r.Name)
 		switch {
+		case err != nil:
+			return nil, err
 		case strings.TrimSpace(r.Name) == "" || strings.TrimSpace(r.Formula) == "":
 			return nil, setting.Errorf(keyOf(i, ""), "needs a name and a formula")
-		case strings.ContainsFunc(r.Name, func(c rune) bool { return !unicode.IsPrint(c) }):
-			return nil, setting.Errorf(keyOf(i, "name"), "holds a control character")
 		case slices.ContainsFunc(requirements[:i], func(other Requirement) bool { return other.Name == r.Name }):
 			return nil, setting.Errorf(keyOf(i, "name"), "another requirement is named %q", r.Name)
 		}

@@ -149,3 +149,15 @@ func TestNamesAreBlamedAtTheirColumn(t *testing.T) {
 		}
 	}
 }
+
+func TestANameMayHoldAnEmojiButNoControlCharacter(t *testing.T) {
+	for name, want := range map[string]string{
+		"safe 🚀": "", "👩\u200d🚀 aboard": "", "\U0001FAEA": "", "می\u200cرود": "", "10\u00a0m": "",
+		"a\tb": "U+0009", "\x1b[2J": "U+001B", "a\u202eb": "U+202E",
+	} {
+		err := requirement.Check([]requirement.Requirement{{Name: name, Formula: "true"}})
+		if (err == nil) != (want == "") || err != nil && !strings.HasSuffix(err.Error(), "control character "+want) {
+			t.Errorf("%q: got %v", name, err)
+		}
+	}
+}

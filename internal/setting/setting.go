@@ -23,6 +23,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -80,6 +81,16 @@ func Suggest(name string, known []string) string {
 		return "choose from " + strings.Join(known[:listed], ", ") + ", ..."
 	}
 	return "choose from " + strings.Join(known, ", ")
+}
+
+// CheckName refuses a name that would break or reorder a line on a terminal. Any script and any emoji will do.
+func CheckName(key, name string) error {
+	for _, r := range name {
+		if unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
+			return Errorf(key, "holds the control character %U", r)
+		}
+	}
+	return nil
 }
 
 // Key returns a struct field's key, which is empty for an embedded struct whose

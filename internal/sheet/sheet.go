@@ -14,6 +14,9 @@ import (
 	"github.com/gauntlet/gauntlet/internal/textfile"
 )
 
+// maxCells bounds memory, since short rows are filled up to the header's width.
+const maxCells = 1 << 27
+
 // Sheet is a table of text.
 type Sheet struct {
 	Header []string
@@ -60,13 +63,15 @@ func ParseCSV(data []byte, needed ...string) (*Sheet, error) {
 	if bytes.IndexByte(text, 0) >= 0 {
 		return nil, errors.New("it is not text; save it as CSV in UTF-8")
 	}
-	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
 	s, separator, skipped, body := findHeader(text, needed)
 	if s == nil {
 		return nil, fmt.Errorf("it has no header with the columns %s", strings.Join(needed, ", "))
 	}
 	if err := s.Need(needed...); err != nil {
 		return nil, fmt.Errorf("line %d: %w", skipped, err)
+	}
+	if (bytes.Count(body, []byte("\n"))+1)*len(s.Header) > maxCells {
+		return nil, fmt.Errorf("its lines times its columns are more than the limit of %d cells", maxCells)
 	}
 	for reader := newReader(body, separator); ; {
 		cells, err := reader.Read()

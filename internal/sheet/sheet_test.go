@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"unicode"
 )
 
 func read(text string) string {
@@ -47,4 +48,37 @@ func TestWhatIsDoubtfulIsRefusedWithItsLine(t *testing.T) {
 			t.Errorf("%q gives %s", text, got)
 		}
 	}
+}
+
+func TestAWideHeaderOverManyLinesIsRefused(t *testing.T) {
+	if got := read("wind,trust" + strings.Repeat(",x", 20_000) + strings.Repeat("\n1", 20_000)); !strings.Contains(got, "limit") {
+		t.Errorf("got %.100s", got)
+	}
+}
+
+// FuzzCSV wants one line of error, or a sheet whose numbers are the same once it has been written and read again.
+func FuzzCSV(f *testing.F) {
+	f.Add("wind,trust\n1.5,50%\n\"1,000.5\",n/a\n")
+	f.Add("\ufefftitle\r\nTrust;Wind;note\r\n0,5;1.234,5;\"a\r\nb\"\r\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		s, err := ParseCSV([]byte(text), "wind", "trust")
+		var numbers [][]float64
+		if err == nil {
+			numbers, err = s.Numbers("wind", "trust")
+		}
+		if err != nil {
+			if strings.ContainsFunc(err.Error(), unicode.IsControl) {
+				t.Fatalf("got %q", err)
+			}
+			return
+		}
+		// A header is one line, and a byte order mark belongs to the file.
+		if header := strings.Join(s.Header, ""); strings.ContainsAny(header, "\n\ufeff") {
+			return
+		}
+		var written strings.Builder
+		if err := s.WriteCSV(&written); err != nil || read(written.String()) != fmt.Sprint(numbers) {
+			t.Fatalf("%v became %s", numbers, read(written.String()))
+		}
+	})
 }

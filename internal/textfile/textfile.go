@@ -2,6 +2,7 @@
 package textfile
 
 import (
+	"bytes"
 	"io"
 	"os"
 
@@ -9,9 +10,12 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Decode honours a byte order mark, which editors and shells on Windows add.
+// Decode honours a byte order mark, which editors and shells on Windows add, and ends every line with \n alone.
 func Decode(data []byte) ([]byte, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if bytes.IndexByte(text, '\r') >= 0 {
+		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	}
 	return text, err
 }
 

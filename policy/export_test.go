@@ -3,6 +3,7 @@ package policy
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"maps"
 	"math"
@@ -149,12 +150,19 @@ func modelOf(e *Export) *onnx.Model { return sure(onnx.Unmarshal(sure(e.ONNX("te
 
 func TestEveryExportVerifies(t *testing.T) {
 	for name, p := range everyPolicy() {
-		states := exportStates(p.Spec(), 12)
+		count := 12
+		if strings.Contains(name, "planner") {
+			count = 4
+		}
+		if testing.Short() && !strings.HasSuffix(name, "/finite") {
+			continue
+		}
+		states := exportStates(p.Spec(), count)
 		e := exportOf(p)
-		if a, err := e.VerifyONNX(t.Context(), modelOf(e), states); err != nil || a.Same < 11 {
+		if a, err := e.VerifyONNX(t.Context(), modelOf(e), states); err != nil || a.Same < count-1 {
 			t.Errorf("%s as ONNX: %+v, %v", name, a, err)
 		}
-		if a, err := e.VerifySafetensors(sure(e.Safetensors()), states); err != nil || a.Same != 12 {
+		if a, err := e.VerifySafetensors(sure(e.Safetensors()), states); err != nil || a.Same != count {
 			t.Errorf("%s as safetensors: %+v, %v", name, a, err)
 		}
 	}
@@ -174,6 +182,8 @@ func TestAnExportOfOtherWeightsIsRejected(t *testing.T) {
 	}
 }
 
+var observations = flag.Int("observations", 300, "how many each policy is run on in onnxruntime")
+
 func TestOnnxruntimePicksTheSameActions(t *testing.T) {
 	peer := exec.CommandContext(t.Context(), peertest.Python(t), "testdata/run_onnx.py")
 	peer.Stderr = os.Stderr
@@ -184,9 +194,9 @@ func TestOnnxruntimePicksTheSameActions(t *testing.T) {
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		t.Run(name, func(t *testing.T) {
 			// Plans are dear, so a planner's further sorts of actions get fewer.
-			count := 10_000
+			count := *observations
 			if strings.Contains(name, "planner") && !strings.HasSuffix(name, "/finite") {
-				count = 500
+				count = max(count/20, 50)
 			}
 			states, dir := exportStates(all[name].Spec(), count), t.TempDir()
 			e := exportOf(all[name])

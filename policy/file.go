@@ -105,14 +105,11 @@ func Marshal(p Policy) ([]byte, error) {
 		}
 	}
 	headers, data := pack(c.tensors)
-	metadata := map[string]string{"format": format, "version": strconv.Itoa(formatVersion), "weights_sha256": digest(data)}
-	for key, value := range map[string]any{"spec": p.Spec(), "policy": c.description, "normalization": c.normalization} {
-		text, err := json.Marshal(value)
-		if err != nil {
-			return nil, err
-		}
-		metadata[key] = string(text)
+	metadata, err := jsonValues(map[string]any{"spec": p.Spec(), "policy": c.description, "normalization": c.normalization})
+	if err != nil {
+		return nil, err
 	}
+	metadata["format"], metadata["version"], metadata["weights_sha256"] = format, strconv.Itoa(formatVersion), digest(data)
 	return encodeSafetensors(metadata, headers, data)
 }
 
@@ -168,22 +165,6 @@ func Unmarshal(file []byte, backend nn.Backend) (Policy, error) {
 
 var errMismatch = errors.New("its tensors do not match its description")
 
-func (c *contents) table(spec *env.Spec) (Policy, error) {
-	cells, actions, values := c.tensors[tensorCells].values, c.tensors[tensorActions].values, c.tensors[tensorValues].values
-	table, width := NewTable(spec, c.Bins, c.Menu), len(spec.Observation)
-	if len(table.values) == 0 || len(actions) != len(values) || len(cells) != len(values)*width {
-		return nil, errMismatch
-	}
-	for i, value := range values {
-		cell, action := string(appendFloats(nil, cells[i*width:][:width])), int32(actions[i])
-		if action < 0 || int(action) >= len(table.values) {
-			return nil, errMismatch
-		}
-		table.Rows[cell] = append(table.Rows[cell], Entry{Action: action, Value: value})
-	}
-	return table, nil
-}
-
 // parameters joins the tensors of a network that normalises its first stateSize inputs.
 func (c *contents) parameters(shape nn.Shape, stateSize int) (parameters []float32, err error) {
 	if normal := c.normalization; normal == nil || len(normal.Shift) != stateSize || len(normal.Scale) != stateSize {
@@ -221,21 +202,4 @@ func (l Layout) suits(kind string, actions *env.Actions) bool {
 		return l.Head == Features && l.Samples >= 1 && l.Samples <= maxSamples
 	}
 	return l.Head == PerAction || l.Head == Features && len(actions.Features) > 0
-}
-
-func (c *contents) futures(spec *env.Spec, backend nn.Backend) (Policy, error) {
-	if c.Outlook == nil || c.Outlook.Size() == 0 || len(c.tensors[tensorUnits].values) != c.Outlook.Size() {
-		return nil, errMismatch
-	}
-	predictor, err := c.predictor(spec, backend, c.Outlook.Size())
-	if err != nil {
-		return nil, err
-	}
-	futures := NewFutures(predictor, *c.Outlook)
-	futures.Units = c.tensors[tensorUnits].values
-	if err := futures.SetGoal(c.Goal); err != nil {
-		// Not wrapped: the fault is the file's, not a setting's.
-		return nil, errors.New("its goal is damaged: " + err.Error())
-	}
-	return futures, nil
 }

@@ -1,12 +1,14 @@
 package policy
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/internal/setting"
+	"github.com/gauntlet/gauntlet/nn"
 )
 
 // RewardName stands for the reward among the measurements of a rewarded game.
@@ -102,4 +104,21 @@ func (f *Futures) contents() contents {
 	c.Outlook, c.Goal = &f.Outlook, f.goal
 	c.tensors[tensorUnits] = vector(f.Units)
 	return c
+}
+
+func (c *contents) futures(spec *env.Spec, backend nn.Backend) (Policy, error) {
+	if c.Outlook == nil || c.Outlook.Size() == 0 || len(c.tensors[tensorUnits].values) != c.Outlook.Size() {
+		return nil, errMismatch
+	}
+	predictor, err := c.predictor(spec, backend, c.Outlook.Size())
+	if err != nil {
+		return nil, err
+	}
+	futures := NewFutures(predictor, *c.Outlook)
+	futures.Units = c.tensors[tensorUnits].values
+	if err := futures.SetGoal(c.Goal); err != nil {
+		// Not wrapped: the fault is the file's, not a setting's.
+		return nil, errors.New("its goal is damaged: " + err.Error())
+	}
+	return futures, nil
 }

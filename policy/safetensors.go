@@ -60,7 +60,7 @@ func decodeSafetensors(file []byte) (metadata map[string]string, tensors map[str
 	if err := json.Unmarshal(file[lengthSize:end], &headers); err != nil {
 		return nil, nil, fmt.Errorf("its header is damaged: %w", err)
 	}
-	data, tensors := file[end:], map[string]tensor{}
+	data, unclaimed, tensors := file[end:], len(file)-end, map[string]tensor{}
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
 		if name == metadataKey {
 			if err := json.Unmarshal(headers[name], &metadata); err != nil {
@@ -73,6 +73,9 @@ func decodeSafetensors(file []byte) (metadata map[string]string, tensors map[str
 		first, last := header.Offsets[0], header.Offsets[1]
 		if err != nil || header.Type != floatType || first < 0 || first > last || last > len(data) {
 			return nil, nil, fmt.Errorf("tensor %q is cut short, or is not of float32", name)
+		}
+		if unclaimed -= last - first; unclaimed < 0 {
+			return nil, nil, fmt.Errorf("tensor %q overlaps another", name)
 		}
 		tensors[name] = tensor{shape: header.Shape, values: decodeFloats(data[first:last])}
 	}

@@ -110,3 +110,19 @@ func (t *Table) contents() contents {
 		},
 	}
 }
+
+func (c *contents) table(spec *env.Spec) (Policy, error) {
+	cells, actions, values := c.tensors[tensorCells].values, c.tensors[tensorActions].values, c.tensors[tensorValues].values
+	table, width := NewTable(spec, c.Bins, c.Menu), len(spec.Observation)
+	if len(table.values) == 0 || len(actions) != len(values) || len(cells) != len(values)*width {
+		return nil, errMismatch
+	}
+	for i, value := range values {
+		cell, action := string(appendFloats(nil, cells[i*width:][:width])), int32(actions[i])
+		if action < 0 || int(action) >= len(table.values) {
+			return nil, errMismatch
+		}
+		table.Rows[cell] = append(table.Rows[cell], Entry{Action: action, Value: value})
+	}
+	return table, nil
+}

@@ -77,7 +77,7 @@ func (c *compiler) mapped(x *value, f func(float64) float64) *value {
 }
 
 func (c *compiler) combined(x, y *value, f func(x, y float64) float64) *value {
-	shape := joint(x.shape, y.shape)
+	shape := onnx.Broadcast(x.shape, y.shape)
 	x, y = c.expanded(x, shape), c.expanded(y, shape)
 	return c.emit(shape, func(r *Runner, out []float32) {
 		ys := r.at(y)
@@ -135,7 +135,7 @@ func clip(c call) *value {
 }
 
 func where(c call) *value {
-	shape := joint(c.in[0].shape, joint(c.in[1].shape, c.in[2].shape))
+	shape := onnx.Broadcast(c.in[0].shape, onnx.Broadcast(c.in[1].shape, c.in[2].shape))
 	condition, yes, no := c.expanded(c.in[0], shape), c.expanded(c.in[1], shape), c.expanded(c.in[2], shape)
 	return c.emit(shape, func(r *Runner, out []float32) {
 		copy(out, r.at(no))

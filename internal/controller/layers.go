@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gauntlet/gauntlet/internal/onnx"
 	"github.com/gauntlet/gauntlet/nn"
 	"github.com/gauntlet/gauntlet/nn/cpu"
 )
@@ -61,7 +62,7 @@ func (c *compiler) product(x, w *value) *value {
 func (y *value) takeBias(bias *value) bool {
 	l := y.layer
 	if l == nil || l.biased || l.activation != nn.Linear || bias.constant == nil || bias.size != l.bias.Cols ||
-		len(bias.shape) == 0 || bias.shape[len(bias.shape)-1] != bias.size || !slices.Equal(joint(y.shape, bias.shape), y.shape) {
+		len(bias.shape) == 0 || bias.shape[len(bias.shape)-1] != bias.size || !slices.Equal(onnx.Broadcast(y.shape, bias.shape), y.shape) {
 		return false
 	}
 	copy(cpu.Elements(l.bias), bias.constant)

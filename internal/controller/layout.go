@@ -29,7 +29,7 @@ var layouts = map[string]operator{
 		filling := c.tensor(attribute(c, "value", onnx.NewTensor(onnx.Float, []int{0})))
 		return c.expanded(filling.reshaped(), c.list(0, "shape"))
 	},
-	"Expand": func(c call) *value { return c.expanded(c.in[0], joint(c.in[0].shape, c.list(1, "shape"))) },
+	"Expand": func(c call) *value { return c.expanded(c.in[0], onnx.Broadcast(c.in[0].shape, c.list(1, "shape"))) },
 	"Transpose": func(c call) *value {
 		reversed := sequence(0, len(c.in[0].shape), 1)
 		slices.Reverse(reversed)
@@ -70,22 +70,6 @@ func sequence(first, end, stride int) (numbers []int) {
 		numbers = append(numbers, i)
 	}
 	return numbers
-}
-
-// joint is the shape that two are broadcast to.
-func joint(a, b []int) []int {
-	if len(a) < len(b) {
-		a, b = b, a
-	}
-	shape := slices.Clone(a)
-	for i, length := range b {
-		at := &shape[len(a)-len(b)+i]
-		require(*at == 1 || length == 1 || length == *at, "the shapes %v and %v do not broadcast", a, b)
-		if *at == 1 {
-			*at = length
-		}
-	}
-	return shape
 }
 
 func (c *compiler) expanded(x *value, shape []int) *value {

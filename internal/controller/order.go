@@ -51,7 +51,7 @@ func supported(nodes []onnx.Node) error {
 	var unknown []string
 	for _, node := range nodes {
 		name := node.Op
-		if node.Domain != "" && node.Domain != "ai.onnx" {
+		if !onnx.Standard(node.Domain) {
 			name = node.Domain + "." + name
 		}
 		if quoted := strconv.Quote(name); operatorFor(name) == nil && len(unknown) < 8 && !slices.Contains(unknown, quoted) {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -54,4 +55,50 @@ func TestExportsMatchOnnxruntime(t *testing.T) {
 
 func TestPublishedNetworksMatchOnnxruntime(t *testing.T) {
 	matchRuntime(t, 6, peertest.ReferenceData(t, "."))
+}
+
+// Far outside their range the ACAS Xu networks sum values in the thousands to outputs near 1, so float32
+// cannot give five decimals, here or in onnxruntime. Only float64 can say who is right.
+func TestRoundingIsNoWorseThanOnnxruntimes(t *testing.T) {
+	var models []struct {
+		Path                   string
+		Inputs, Runtime, Exact [][]float64
+		Largest                float64
+	}
+	if err := json.Unmarshal(peertest.RunPython(t, "testdata/exact.py", peertest.ReferenceData(t, "acas-xu")), &models); err != nil || len(models) != 5 {
+		t.Fatalf("%d files, %v", len(models), err)
+	}
+	var ours, theirs, apart []float64
+	largest, otherAdvice := 0.0, 0
+	for _, model := range models {
+		network, err := Load(model.Path, "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		runner := network.NewRunner()
+		for i, input := range model.Inputs {
+			scores, runtime := runner.Run(input), model.Runtime[i]
+			for j, exact := range model.Exact[i] {
+				got, scale := float64(scores[j]), max(1, math.Abs(exact))
+				ours, theirs = append(ours, math.Abs(got-exact)/scale), append(theirs, math.Abs(runtime[j]-exact)/scale)
+				apart = append(apart, math.Abs(got-runtime[j])/scale)
+			}
+			if slices.Index(scores, slices.Min(scores)) != slices.Index(runtime, slices.Min(runtime)) {
+				otherAdvice++
+			}
+		}
+		largest = max(largest, model.Largest)
+	}
+	t.Logf("from float64: at most %.1e and on average %.1e; onnxruntime %.1e and %.1e", slices.Max(ours), mean64(ours), slices.Max(theirs), mean64(theirs))
+	t.Logf("at most %.1e apart, with %d other advisories; hidden values reach %.0f", slices.Max(apart), otherAdvice, largest)
+	if mean64(ours) > 2*mean64(theirs) || slices.Max(ours) > 2*slices.Max(theirs) {
+		t.Fail()
+	}
+}
+
+func mean64(values []float64) (mean float64) {
+	for _, value := range values {
+		mean += value / float64(len(values))
+	}
+	return mean
 }

@@ -9,7 +9,9 @@ import (
 	"testing"
 
 	"github.com/gauntlet/gauntlet/internal/sheet"
+	"github.com/gauntlet/gauntlet/nn"
 	"github.com/gauntlet/gauntlet/nn/cpu"
+	"github.com/gauntlet/gauntlet/policy"
 )
 
 func must[T any](value T, err error) T {
@@ -86,4 +88,36 @@ func TestBadLogsAreRefused(t *testing.T) {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}
+}
+
+// FuzzLogs wants an error, or examples that can be learned from.
+func FuzzLogs(f *testing.F) {
+	var text strings.Builder
+	must(0, Simulate(1, 30, 1).WriteCSV(&text))
+	f.Add(text.String())
+	f.Fuzz(func(t *testing.T, text string) {
+		s, err := sheet.ParseCSV([]byte(text), Columns...)
+		if err != nil {
+			return
+		}
+		logs, err := ReadLogs(s)
+		for kind := 0; err == nil && kind < len(logs.Kinds); kind++ {
+			predict := heuristic(constant).fit(logs.training[kind])
+			if mean := absoluteError(predict, logs.heldOut[kind]) / float64(len(logs.heldOut[kind])); !(mean <= 1) {
+				t.Fatalf("trust is off by %v", mean)
+			}
+		}
+	})
+}
+
+// FuzzFunction wants an error, or a function that has an answer for each kind.
+func FuzzFunction(f *testing.F) {
+	backend, small := must(cpu.New(cpu.Options{Threads: 1})), newFunction([]string{"solar"})
+	small.stored.Network, small.stored.Normalizer = nn.NewNetwork(backend, nn.Shape{Inputs: inputs, Outputs: 1}), policy.NewNormalizer(inputs)
+	f.Add(must(small.Marshal()))
+	f.Fuzz(func(_ *testing.T, file []byte) {
+		if function, err := Unmarshal(file, backend); err == nil {
+			function.Trust(&[History][2]float64{}, make([]float64, function.Kinds()))
+		}
+	})
 }

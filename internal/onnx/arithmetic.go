@@ -57,7 +57,7 @@ func fold(f func(x, y float64) float64) operator {
 	return func(in []Tensor, _ Attributes) Tensor {
 		out := in[0]
 		for _, next := range in[1:] {
-			shape := broadcast(out.Shape, next.Shape)
+			shape := Broadcast(out.Shape, next.Shape)
 			xs := out.expanded(shape).Data
 			out = zeros(out.Type, shape)
 			// An operand that matches the last dimensions just repeats, and needs no copy.
@@ -86,7 +86,7 @@ func comparison(f func(x, y float64) float64) operator {
 }
 
 func where(in []Tensor, _ Attributes) Tensor {
-	out := zeros(in[1].Type, broadcast(in[0].Shape, broadcast(in[1].Shape, in[2].Shape)))
+	out := zeros(in[1].Type, Broadcast(in[0].Shape, Broadcast(in[1].Shape, in[2].Shape)))
 	yes, no := in[1].expanded(out.Shape).Data, in[2].expanded(out.Shape).Data
 	for i, holds := range in[0].expanded(out.Shape).Data {
 		if out.Data[i] = no[i]; holds != 0 {

@@ -12,7 +12,8 @@ func resized(shape []int, axis, length int) []int {
 	return shape
 }
 
-func broadcast(a, b []int) []int {
+// Broadcast returns the shape that two are stretched to. It panics if there is none.
+func Broadcast(a, b []int) []int {
 	if len(a) < len(b) {
 		a, b = b, a
 	}
@@ -73,7 +74,7 @@ func (t Tensor) expanded(shape []int) Tensor {
 }
 
 func expand(in []Tensor, _ Attributes) Tensor {
-	return in[0].expanded(broadcast(in[0].Shape, in[1].ints()))
+	return in[0].expanded(Broadcast(in[0].Shape, in[1].ints()))
 }
 
 func shapeOf(in []Tensor, _ Attributes) Tensor {

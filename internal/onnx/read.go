@@ -94,7 +94,7 @@ func UnmarshalWith(file []byte, beside Beside) (*Model, error) {
 		case modelMetadata:
 			m.Metadata[r.text(f.Bytes, entryKey)] = r.text(f.Bytes, entryValue)
 		case modelOpset:
-			if standard(r.text(f.Bytes, opsetDomain)) {
+			if Standard(r.text(f.Bytes, opsetDomain)) {
 				m.Opset = int(r.find(f.Bytes, opsetVersion).Int())
 			}
 		}
@@ -105,7 +105,8 @@ func UnmarshalWith(file []byte, beside Beside) (*Model, error) {
 	return m, r.err
 }
 
-func standard(domain string) bool { return domain == "" || domain == "ai.onnx" }
+// Standard reports whether a domain is that of ONNX's own operators.
+func Standard(domain string) bool { return domain == "" || domain == "ai.onnx" }
 
 func (r *reader) graph(m message) Graph {
 	if r.depth++; r.depth > MaxNesting {

@@ -79,7 +79,7 @@ func (s *scope) apply(node Node) (err error) {
 		}
 	}
 	switch operator := operators[node.Op]; {
-	case !standard(node.Domain):
+	case !Standard(node.Domain):
 		return fmt.Errorf("the domain %q is not supported", node.Domain)
 	case node.Op == "Loop":
 		out, err = s.loop(node.Attributes["body"].(Graph), in)

@@ -19,17 +19,17 @@ const (
 	graphNode, graphName, graphConstant, graphInput, graphOutput = 1, 2, 5, 11, 12
 	nodeInput, nodeOutput, nodeOp, nodeAttribute, nodeDomain     = 1, 2, 4, 5, 7
 
-	attributeName, attributeFloat, attributeInt, attributeTensor, attributeGraph, attributeInts, attributeKind = 1, 2, 3, 5, 6, 8, 20
+	attributeName, attributeFloat, attributeInt, attributeText, attributeTensor = 1, 2, 3, 4, 5
+	attributeGraph, attributeFloats, attributeInts, attributeKind               = 6, 7, 8, 20
 
-	tensorShape, tensorType, tensorFloats, tensorInts, tensorName, tensorRaw = 1, 2, 4, 7, 8, 9
-
-	attributeText, attributeFloats, tensorSmallInts, tensorDoubles, tensorExternal = 4, 7, 5, 10, 13
+	tensorShape, tensorType, tensorFloats, tensorSmallInts, tensorInts = 1, 2, 4, 5, 7
+	tensorName, tensorRaw, tensorDoubles, tensorExternal               = 8, 9, 10, 13
 
 	portName, portType, typeTensor, typeElement, typeShape, shapeDimension, dimensionSize, dimensionName = 1, 2, 1, 1, 2, 1, 1, 2
 )
 
 // Kinds of attribute.
-const kindFloat, kindInt, kindTensor, kindGraph, kindInts, kindText, kindFloats = 1, 2, 4, 5, 7, 3, 6
+const kindFloat, kindInt, kindText, kindTensor, kindGraph, kindFloats, kindInts = 1, 2, 3, 4, 5, 6, 7
 
 type message = protobuf.Message
 

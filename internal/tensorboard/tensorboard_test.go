@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"github.com/gauntlet/gauntlet/internal/protobuf"
 )
 
 func write(t *testing.T, dir string, from int64, steps ...int64) {
@@ -72,4 +74,15 @@ func TestAPointAllocatesNothing(t *testing.T) {
 	if allocations := testing.AllocsPerRun(100, func() { _ = w.Add(w.latest+1, Scalar{"x", 1}, Scalar{"y", 2}) }); allocations > 0 {
 		t.Errorf("%v allocations", allocations)
 	}
+}
+
+// FuzzRecords wants whatever is read as a record to be written the same way.
+func FuzzRecords(f *testing.F) {
+	f.Add(appendRecord(nil, protobuf.Message{}.Int(eventStep, 7).Bytes(eventSummary, nil)))
+	f.Fuzz(func(t *testing.T, file []byte) {
+		describe(file)
+		if data, err := readRecord(bytes.NewReader(file), nil); err == nil && !bytes.HasPrefix(file, appendRecord(nil, data)) {
+			t.Fatalf("read %q", data)
+		}
+	})
 }

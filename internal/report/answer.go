@@ -68,18 +68,21 @@ func (p *runPage) sayFound(spent string) {
 		}
 		p.say("Of the %s kinds of failure found, %s “%s”, seen %s.", whole(kinds), standing, top.Name, times(top.Failures))
 	}
+	if p.example != "" && t.DistinctFailures > 1 {
+		p.say("A failure is distinct if it has a new signature, such as “%s”.", p.example)
+	}
 	// Discoveries late in a run say whether more budget would pay.
 	if late := p.findings.discoveredAfter(t.Steps - t.Steps/4); late > 0 && t.DistinctFailures > 1 {
 		p.say("The last quarter of the run still brought %s, so more steps will probably find more.", count(late, "new one"))
 	} else if late == 0 {
 		p.say("The last quarter of the run brought no new one.")
 	}
-	p.Figures = []figure{{whole(t.DistinctFailures), "distinct failures", "their risks add up to " + number(t.DistinctRisk)}}
+	p.Figures = []figure{{whole(t.DistinctFailures), "distinct failures", "of " + whole(t.Failures) + " in all; total risk " + number(t.DistinctRisk)}}
 	if t.DistinctFailures == 1 {
 		p.Figures[0] = figure{"1", "distinct failure", "its risk is " + number(t.DistinctRisk)}
 	}
 	if t.FirstFailureStep != nil {
-		p.Figures = append(p.Figures, figure{whole(*t.FirstFailureStep), "steps to the first", ""})
+		p.Figures = append(p.Figures, figure{whole(*t.FirstFailureStep), "steps to the first failure", ""})
 		if t.FirstFailureEpisode != nil {
 			p.Figures[1].Note = "in episode " + whole(*t.FirstFailureEpisode)
 		}
@@ -102,7 +105,7 @@ func (p *runPage) showRate() {
 	p.Figures = append(p.Figures, figure{rate[0], "of episodes failed", note})
 	p.Caveat = fieldCaveat
 	if abandoned := p.tally.Abandoned; abandoned > 0 {
-		p.Caveat += fmt.Sprintf(" The tester gave up %s early, so the rate understates what it can do.", count(abandoned, "episode"))
+		p.Caveat += fmt.Sprintf(" It gave up %s early to save steps, and those count as not failing.", count(abandoned, "episode"))
 	}
 }
 
@@ -119,7 +122,7 @@ func wordRate(tally train.Tally) [2]string {
 	return [2]string{percent(rate), percent(low) + " to " + percent(high)}
 }
 
-const fieldCaveat = "These are rates under a tester that is trying to cause failures. They do not say how often the system fails in the field."
+const fieldCaveat = "The tester is trying to cause failures, so this is not a rate in the field."
 
 // warn says why the answer may be incomplete.
 func (p *runPage) warn() {

@@ -113,7 +113,7 @@ func (p *runPage) plot() {
 	}
 	if p.tally.Failures > 0 {
 		p.addChart(chart{
-			Title: "Distinct failures", Note: "An exact count. While it climbs, there is more to find.",
+			Title: "Distinct failures", Note: "While the count climbs, there is more to find.",
 			Stairs: true, Lines: []line{p.discoveryLine()},
 		})
 	}

@@ -93,7 +93,7 @@ func (p *runPage) HasRules() bool {
 }
 
 // divide sets the held-out examples apart from the rest, less those with a bit of skip.
-func divide(examples []example, skip uint16) (fitted, heldOut [][]float64) {
+func (s *sample) divide(examples []example, skip uint16) (fitted, heldOut [][]float64) {
 	for _, e := range examples {
 		switch {
 		case e.failed&skip != 0:
@@ -110,13 +110,13 @@ func divide(examples []example, skip uint16) (fitted, heldOut [][]float64) {
 		}
 		fitted = fitted[:fittedRows]
 	}
-	return fitted, heldOut
+	return s.withGaps(fitted), s.withGaps(heldOut)
 }
 
 // fit completes r for the group of the given index, or returns nil if no rule holds up.
 func (s *sample) fit(index int, g *group, r *rule) *rule {
-	failing, heldFailing := divide(s.failing[index].kept, 0)
-	passing, heldPassing := divide(s.all.kept, 1<<index)
+	failing, heldFailing := s.divide(s.failing[index].kept, 0)
+	passing, heldPassing := s.divide(s.all.kept, 1<<index)
 	if len(failing) < minFailures || len(heldFailing) < minFailures/2 {
 		return nil
 	}

@@ -54,6 +54,8 @@ type runPage struct {
 	spec     *env.Spec
 	findings *findings
 	episodes *episodes
+	// example is the first case's signature.
+	example string
 	// sampled counts the steps that rules were sought in, if they were.
 	sampled *int64
 
@@ -76,6 +78,9 @@ func WriteRun(run *Run) error {
 	// A resumed run keeps the summary of its last sitting until its next checkpoint.
 	if len(listed) > 0 && !run.Evaluation && run.Tally.Steps < min(listed[len(listed)-1].Step, run.Budget) {
 		p.status = "running"
+	}
+	if len(listed) > 0 {
+		p.example = listed[0].Signature
 	}
 	if err := p.readDatasets(listed); err != nil {
 		return &DataError{err}

@@ -3,6 +3,7 @@ package report
 import (
 	"io/fs"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/internal/dataset"
@@ -13,6 +14,7 @@ const (
 	maxRuleSteps  = 2_000_000
 	maxRuleGroups = 16
 	maxRuleFields = 64
+	maxGaps       = 32
 	// A sample holds so many rows that failed in each way, and so many of any sort.
 	failingRows, anyRows = 1500, 12_000
 )
@@ -50,7 +52,9 @@ func (r *reservoir) offer(e example, size int, random *rand.Rand) {
 // sample stands for all steps, or all episodes. Failures have reservoirs of their own
 // since they are rare.
 type sample struct {
+	// fields are those of an example, and then one for each gap.
 	fields  []field
+	gaps    []gap
 	all     reservoir
 	failing [maxRuleGroups]reservoir
 	random  *rand.Rand
@@ -71,8 +75,42 @@ func (s *sample) offer(e example) {
 	}
 }
 
-func newSample(fields []field) *sample {
-	return &sample{fields: fields, random: env.NewRandom(0, "report").Rand}
+// gap is the position of one field, and of another that is taken from it.
+type gap [2]int
+
+// gapsOf pairs the fields that have much the same range, since those are likely to have the same unit.
+// A range of 0 to 1 says nothing of that.
+func gapsOf(declared []env.Field) (gaps []gap) {
+	for second, b := range declared[:min(len(declared), maxRuleFields)] {
+		for first, a := range declared[:second] {
+			shared, spanned := min(a.Max, b.Max)-max(a.Min, b.Min), max(a.Max, b.Max)-min(a.Min, b.Min)
+			if a.Bounded() && b.Bounded() && shared > spanned/2 && spanned != 1 {
+				gaps = append(gaps, gap{first, second})
+			}
+		}
+	}
+	return gaps[:min(len(gaps), maxGaps)]
+}
+
+func newSample(fields []field, gaps []gap) *sample {
+	s := &sample{fields: slices.Clone(fields), gaps: gaps, random: env.NewRandom(0, "report").Rand}
+	for _, g := range gaps {
+		s.fields = append(s.fields, field{name: fields[g[0]].name + " − " + fields[g[1]].name})
+	}
+	return s
+}
+
+// withGaps replaces each row by one that has a value for every field.
+func (s *sample) withGaps(rows [][]float64) [][]float64 {
+	values := make([]float64, 0, len(rows)*len(s.fields))
+	for i, row := range rows {
+		values = append(values, row...)
+		for _, g := range s.gaps {
+			values = append(values, row[g[0]]-row[g[1]])
+		}
+		rows[i] = values[len(values)-len(s.fields):]
+	}
+	return rows
 }
 
 func fieldsOf(declared []env.Field, prefix string) (fields []field) {
@@ -90,7 +128,8 @@ func (p *runPage) readSamples() (steps, starts *sample, err error) {
 	if finite {
 		acted = []field{{name: "the tester's action", choices: p.spec.Actions.Names}}
 	}
-	steps, starts = newSample(append(observed[:len(observed):len(observed)], acted...)), newSample(observed)
+	gaps := gapsOf(p.spec.Observation)
+	steps, starts = newSample(slices.Concat(observed, acted), gaps), newSample(observed, gaps)
 	failed := p.failedSteps()
 	steps.all.kept = make([]example, 0, min(len(failed), anyRows))
 	var step, start example

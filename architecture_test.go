@@ -12,9 +12,9 @@ const module = "github.com/gauntlet/gauntlet/"
 // layers runs from the bottom up. A package may import only those of lower layers,
 // and those in its own folder's tree.
 var layers = [][]string{
-	{"internal/atomicfile", "internal/expression", "internal/peertest", "internal/protobuf", "internal/setting", "internal/shell", "internal/textfile", "checkpoints", "configs"},
+	{"internal/atomicfile", "internal/expression", "internal/peertest", "internal/protobuf", "internal/setting", "internal/shell", "internal/textfile", "internal/version", "checkpoints", "configs"},
 	{"env", "nn", "internal/config", "internal/jsonfile", "internal/onnx", "internal/sheet", "internal/slurm", "internal/tensorboard", "model/automata", "model/dot", "stl"},
-	{"model/dfa"},
+	{"model/dfa", "internal/input"},
 	{"env/acceptor", "model/component", "env/conformance", "env/corridor", "env/protocol", "env/requirement", "model/covering", "model/mealy", "drawing"},
 	{"env/robot"},
 	{"env/*", "nn/*", "policy", "replay", "cases"},
@@ -26,8 +26,11 @@ var layers = [][]string{
 	{"internal/catalog", "internal/dataset", "internal/stats"},
 	{"internal/comparison", "internal/estimate"},
 	{"internal/report"},
-	{"internal/run"},
-	{"internal/selftest"},
+	{"internal/folder"},
+	{"internal/setup"},
+	{"internal/run", "internal/distances"},
+	{"internal/compare", "internal/physical", "internal/selftest", "internal/suites"},
+	{"internal/cluster", "internal/models"},
 	{"cmd/*"},
 }
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/gauntlet/gauntlet/internal/catalog"
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/models"
 )
 
 func TestNoTesterBreaksTheCleanProductionLines(t *testing.T) {
@@ -22,7 +22,7 @@ func TestNoTesterBreaksTheCleanProductionLines(t *testing.T) {
 
 func TestARatingNamesTheDefectsThatAreOn(t *testing.T) {
 	for bugs, want := range map[string][]string{"[F6]": {"F6", "lost-request r0"}, "[]": {"lost-request r0"}} {
-		rated := resultOf[run.Performance](t, "model", "performance", "cell", "--runs", 1, "--steps", 10,
+		rated := resultOf[models.Performance](t, "model", "performance", "cell", "--runs", 1, "--steps", 10,
 			"--set", "system.bugs="+bugs, "--set", "system.mutants=[lost-request r0]")
 		if !slices.Equal(rated.Defects, want) {
 			t.Errorf("got %q, want %q", rated.Defects, want)

@@ -7,7 +7,10 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/gauntlet/gauntlet/internal/compare"
+	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/setup"
 )
 
 func checkCommand(out *output) *cli.Command {
@@ -15,11 +18,14 @@ func checkCommand(out *output) *cli.Command {
 		Name: "check", Usage: "validate a config, and test that its system conforms and repeats itself", ArgsUsage: "CONFIG",
 		Flags: []cli.Flag{countFlag("steps", 400, "record `N` random steps, and repeat them twice"), backendFlag(), deviceFlag(), setFlag()},
 		Action: func(ctx context.Context, c *cli.Command) error {
-			if run.IsSite(c.Args().First()) {
+			if setup.IsSite(c.Args().First()) {
 				return checkSite(ctx, c, out)
 			}
 			job, err := job(c)
 			if err != nil {
+				return err
+			}
+			if err := compare.Check(ctx, job); err != nil {
 				return err
 			}
 			checked, err := run.Check(ctx, job, c.Int("steps"))
@@ -29,7 +35,7 @@ func checkCommand(out *output) *cli.Command {
 			if err := out.result(checked, func(w io.Writer) { describeCheck(w, checked) }); err != nil || checked.OK {
 				return err
 			}
-			return run.Inputf("%s", checked.Problems[0])
+			return input.Errorf("%s", checked.Problems[0])
 		},
 	}
 }

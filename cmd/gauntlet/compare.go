@@ -10,7 +10,10 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/cluster"
+	"github.com/gauntlet/gauntlet/internal/compare"
+	"github.com/gauntlet/gauntlet/internal/input"
+	"github.com/gauntlet/gauntlet/internal/setup"
 )
 
 func compareCommand(out *output) *cli.Command {
@@ -35,7 +38,7 @@ func compareCommand(out *output) *cli.Command {
 		}, slurmFlags()...),
 		Action: func(ctx context.Context, c *cli.Command) error {
 			progress := newProgress(out.stderr)
-			outcome, err := compare(ctx, c, progress)
+			outcome, err := startOrResumeComparison(ctx, c, progress)
 			if progress.clear(); err != nil {
 				return err
 			}
@@ -47,7 +50,7 @@ func compareCommand(out *output) *cli.Command {
 	}
 }
 
-func compare(ctx context.Context, c *cli.Command, progress *progress) (outcome run.ComparisonOutcome, err error) {
+func startOrResumeComparison(ctx context.Context, c *cli.Command, progress *progress) (outcome cluster.Outcome, err error) {
 	changes, err := compareOverrides(c)
 	slurm, misused := usesSlurm(c)
 	jobs := cmp.Or(c.Int("jobs"), runtime.GOMAXPROCS(0))
@@ -55,11 +58,14 @@ func compare(ctx context.Context, c *cli.Command, progress *progress) (outcome r
 	case err != nil:
 		return outcome, err
 	case c.IsSet("resume") && (c.Args().Present() || c.IsSet("out")):
-		return outcome, run.Inputf("--resume takes the config and the folder from the comparison; leave out CONFIG and --out")
+		return outcome, input.Errorf("--resume takes the config and the folder from the comparison; leave out CONFIG and --out")
 	case c.IsSet("resume") && slurm:
 		return resumeOnSlurm(ctx, c, changes, progress)
 	case c.IsSet("resume"):
-		outcome.Result, err = run.ResumeComparison(ctx, c.String("resume"), changes, jobs, progress)
+		if err := cluster.Leave(ctx, c.String("resume")); err != nil {
+			return outcome, err
+		}
+		outcome.Result, err = compare.Resume(ctx, c.String("resume"), changes, jobs, progress)
 		return outcome, err
 	}
 	name, _, err := argument(c)
@@ -74,16 +80,16 @@ func compare(ctx context.Context, c *cli.Command, progress *progress) (outcome r
 	if slurm {
 		return onSlurm(c, progress).Compare(ctx, name, changes, dir)
 	}
-	outcome.Result, err = run.Compare(ctx, name, changes, dir, jobs, progress)
+	outcome.Result, err = compare.Start(ctx, name, changes, dir, jobs, progress)
 	return outcome, err
 }
 
 // compareOverrides adds the flags that stand for keys of the compare section.
-func compareOverrides(c *cli.Command) ([]run.Override, error) {
+func compareOverrides(c *cli.Command) ([]setup.Override, error) {
 	changes, err := overrides(c)
 	testers := strings.Fields(strings.ReplaceAll(strings.Join(c.StringSlice("testers"), ","), ",", " "))
 	if c.IsSet("testers") && len(testers) == 0 {
-		return nil, run.Inputf("--testers needs at least one kind; 'gauntlet list' shows them")
+		return nil, input.Errorf("--testers needs at least one kind; 'gauntlet list' shows them")
 	}
 	for i, tester := range testers {
 		testers[i] = strconv.Quote(tester)
@@ -93,15 +99,15 @@ func compareOverrides(c *cli.Command) ([]run.Override, error) {
 		{"metric", strconv.Quote(c.String("metric"))}, {"against", strconv.Quote(c.String("against"))},
 	} {
 		if name, value := flag[0], flag[1]; c.IsSet(name) {
-			changes = append(changes, run.Override{Flag: "--" + name, Key: "compare." + name, Value: value})
+			changes = append(changes, setup.Override{Flag: "--" + name, Key: "compare." + name, Value: value})
 		}
 	}
 	for _, axis := range c.StringSlice("grid") {
 		key, values, ok := strings.Cut(axis, "=")
 		if !ok {
-			return nil, run.Inputf("--grid %q: write it as key.path=[a,b]", axis)
+			return nil, input.Errorf("--grid %q: write it as key.path=[a,b]", axis)
 		}
-		changes = append(changes, run.Override{Flag: "--grid", Key: "compare.grid." + strings.TrimSpace(key), Value: values})
+		changes = append(changes, setup.Override{Flag: "--grid", Key: "compare.grid." + strings.TrimSpace(key), Value: values})
 	}
 	return changes, err
 }

@@ -10,7 +10,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/cluster"
+	"github.com/gauntlet/gauntlet/internal/input"
+	"github.com/gauntlet/gauntlet/internal/setup"
 	"github.com/gauntlet/gauntlet/internal/shell"
 	"github.com/gauntlet/gauntlet/internal/slurm"
 )
@@ -40,7 +42,7 @@ func slurmFlags() []cli.Flag {
 
 // usesSlurm tells where the runs are made, and refuses flags that would be ignored there.
 func usesSlurm(c *cli.Command) (bool, error) {
-	uses := c.Bool("slurm") || !c.IsSet("slurm") && c.IsSet("resume") && run.UsesSlurm(c.String("resume"))
+	uses := c.Bool("slurm") || !c.IsSet("slurm") && c.IsSet("resume") && cluster.Used(c.String("resume"))
 	for _, alone := range []string{"status", "cancel"} {
 		if !c.Bool(alone) {
 			continue
@@ -49,13 +51,13 @@ func usesSlurm(c *cli.Command) (bool, error) {
 			return f.IsSet() && !slices.Contains([]string{alone, "resume", "slurm"}, f.Names()[0])
 		}
 		if !c.IsSet("resume") || slices.ContainsFunc(c.Flags, other) {
-			return false, run.Inputf("write --%s as: gauntlet compare --resume DIR --%[1]s", alone)
+			return false, input.Errorf("write --%s as: gauntlet compare --resume DIR --%[1]s", alone)
 		}
 		return true, nil
 	}
 	for _, flag := range slurmFlags()[1:] {
 		if name := flag.Names()[0]; !uses && c.IsSet(name) {
-			return false, run.Inputf("--%s needs --slurm", name)
+			return false, input.Errorf("--%s needs --slurm", name)
 		}
 	}
 	return uses, nil
@@ -77,16 +79,16 @@ func amendSlurm(c *cli.Command, o *slurm.Options) {
 	}
 }
 
-func onSlurm(c *cli.Command, progress *progress) run.Slurm {
-	return run.Slurm{Amend: func(o *slurm.Options) { amendSlurm(c, o) }, Detach: c.Bool("detach"), Watcher: &queueProgress{progress: progress}}
+func onSlurm(c *cli.Command, progress *progress) cluster.Slurm {
+	return cluster.Slurm{Amend: func(o *slurm.Options) { amendSlurm(c, o) }, Detach: c.Bool("detach"), Watcher: &queueProgress{progress: progress}}
 }
 
-func resumeOnSlurm(ctx context.Context, c *cli.Command, changes []run.Override, progress *progress) (outcome run.ComparisonOutcome, err error) {
+func resumeOnSlurm(ctx context.Context, c *cli.Command, changes []setup.Override, progress *progress) (outcome cluster.Outcome, err error) {
 	switch dir := c.String("resume"); {
 	case c.Bool("status"):
-		outcome.Status, err = run.SurveySlurm(ctx, dir)
+		outcome.Status, err = cluster.Survey(ctx, dir)
 	case c.Bool("cancel"):
-		outcome.Status, err = run.CancelSlurm(ctx, dir)
+		outcome.Status, err = cluster.Cancel(ctx, dir)
 	default:
 		return onSlurm(c, progress).Resume(ctx, dir, changes)
 	}
@@ -104,7 +106,7 @@ func (p *queueProgress) Submitted(job string, runs int) {
 	fmt.Fprintf(plain{p.w}, "Submitted %s as job %s.\n", count(runs, "run"), job)
 }
 
-func (p *queueProgress) Surveyed(status *run.SlurmStatus) {
+func (p *queueProgress) Surveyed(status *cluster.Status) {
 	switch line := statusLine(status); {
 	case p.columns > 0:
 		p.clear()
@@ -115,7 +117,7 @@ func (p *queueProgress) Surveyed(status *run.SlurmStatus) {
 	}
 }
 
-func statusLine(s *run.SlurmStatus) string {
+func statusLine(s *cluster.Status) string {
 	line := fmt.Sprintf("%d of %s done, %d running, %d queued", s.Done, count(s.Runs, "run"), s.Running, s.Queued)
 	if s.Reason != "" {
 		line += " (" + s.Reason + ")"
@@ -126,7 +128,7 @@ func statusLine(s *run.SlurmStatus) string {
 	return fmt.Sprintf("%s; %s, %s", line, count(s.Steps, "step"), count(s.Failures, "failure"))
 }
 
-func describeStatus(w io.Writer, s *run.SlurmStatus) {
+func describeStatus(w io.Writer, s *cluster.Status) {
 	fmt.Fprintf(w, "%s.\n", statusLine(s))
 	if len(s.Jobs) > 0 {
 		fmt.Fprintf(w, "Slurm's jobs: %s.\n", strings.Join(s.Jobs, ", "))

@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/gauntlet/gauntlet/internal/cluster"
 	"github.com/gauntlet/gauntlet/internal/comparison"
 	"github.com/gauntlet/gauntlet/internal/peertest"
 	"github.com/gauntlet/gauntlet/internal/run"
@@ -128,7 +129,7 @@ func slurmTakesOddPaths(t *testing.T) {
 
 func slurmDetachesAndCancels(t *testing.T) {
 	config, dir := writeConfig(t, "{system: vacuum, tester: qtable, steps: 3000, compare: {seeds: 2}}"), t.TempDir()
-	held := printed[run.SlurmStatus](t, startCompare(t, config, "--slurm", "--out", dir, "--detach", "--jobs", "2", "--sbatch=--hold"))
+	held := printed[cluster.Status](t, startCompare(t, config, "--slurm", "--out", dir, "--detach", "--jobs", "2", "--sbatch=--hold"))
 	if held.Queued != 4 || len(held.Jobs) != 2 {
 		t.Fatalf("%+v", held)
 	}
@@ -136,7 +137,7 @@ func slurmDetachesAndCancels(t *testing.T) {
 		t.Errorf("the cap does not hold across arrays: %s", job)
 	}
 	for _, flag := range []string{"--detach", "--status"} {
-		if again := printed[run.SlurmStatus](t, startCompare(t, "--resume", dir, flag)); !cmp.Equal(again.Jobs, held.Jobs) {
+		if again := printed[cluster.Status](t, startCompare(t, "--resume", dir, flag)); !cmp.Equal(again.Jobs, held.Jobs) {
 			t.Errorf("%s gave %+v after %+v", flag, again, held)
 		}
 	}
@@ -146,14 +147,14 @@ func slurmDetachesAndCancels(t *testing.T) {
 	if err := os.CopyFS(copied, os.DirFS(dir)); err != nil {
 		t.Fatal(err)
 	}
-	printed[run.SlurmStatus](t, startCompare(t, "--resume", copied, "--cancel"))
+	printed[cluster.Status](t, startCompare(t, "--resume", copied, "--cancel"))
 
 	attached := startCompare(t, "--resume", dir)
 	slurmSays(t, "scontrol", "release", held.Jobs[0])
 	peertest.Await(t, "the first array", func() bool {
-		return printed[run.SlurmStatus](t, startCompare(t, "--resume", dir, "--status")).Done == 3
+		return printed[cluster.Status](t, startCompare(t, "--resume", dir, "--status")).Done == 3
 	})
-	if left := printed[run.SlurmStatus](t, startCompare(t, "--resume", dir, "--cancel")); left.Missing != 1 || len(left.Jobs) != 0 || left.Steps != 9000 {
+	if left := printed[cluster.Status](t, startCompare(t, "--resume", dir, "--cancel")); left.Missing != 1 || len(left.Jobs) != 0 || left.Steps != 9000 {
 		t.Errorf("%+v", left)
 	}
 	if attached.ends(t, exitNoVerdict, "1 of 4 runs did not finish"); strings.Contains(attached.stderr.String(), "Submitted") {
@@ -192,7 +193,7 @@ func slurmKeepsTheWarmStart(t *testing.T) {
 	config := writeConfig(t, fmt.Sprintf("{system: vacuum, tester: qtable, steps: 3000, warm_start: %q, compare: {seeds: 1}}", source))
 	want := printed[comparison.Result](t, startCompare(t, config, "--out", t.TempDir()))
 	startCompare(t, config, "--slurm", "--out", dir, "--partition", "nowhere").ends(t, exitBadInput, "nvalid partition")
-	held := printed[run.SlurmStatus](t, startCompare(t, config, "--slurm", "--out", dir, "--detach", "--sbatch=--hold"))
+	held := printed[cluster.Status](t, startCompare(t, config, "--slurm", "--out", dir, "--detach", "--sbatch=--hold"))
 	if err := os.RemoveAll(source); err != nil {
 		t.Fatal(err)
 	}
@@ -240,7 +241,7 @@ func restartNow(t *testing.T, task string) {
 func slurmRequeues(t *testing.T) {
 	config, hurry := slowConfig(t)
 	dir := t.TempDir()
-	job := printed[run.SlurmStatus](t, startCompare(t, config, "--slurm", "--out", dir, "--detach")).Jobs[0]
+	job := printed[cluster.Status](t, startCompare(t, config, "--slurm", "--out", dir, "--detach")).Jobs[0]
 	attached := startCompare(t, "--resume", dir)
 	awaitProgress(t, filepath.Join(dir, "runs/dqn/seed-1"))
 	slurmSays(t, "scontrol", "requeue", job+"_0")

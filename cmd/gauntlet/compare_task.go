@@ -11,7 +11,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/cluster"
+	"github.com/gauntlet/gauntlet/internal/compare"
+	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/internal/slurm"
 )
 
@@ -20,10 +22,10 @@ var errOutOfTime = errors.New("the task's time is nearly up")
 // compareTaskCommand is what the script of a Slurm job runs.
 func compareTaskCommand(out *output) *cli.Command {
 	return &cli.Command{
-		Name: run.TaskCommand, Usage: "make one run of a comparison, as a task of a Slurm job", ArgsUsage: "DIR RUN", Hidden: true,
+		Name: cluster.TaskCommand, Usage: "make one run of a comparison, as a task of a Slurm job", ArgsUsage: "DIR RUN", Hidden: true,
 		Action: func(ctx context.Context, c *cli.Command) error {
 			if c.NArg() != 2 {
-				return run.Inputf("%s takes a comparison's folder and one of its runs", c.Name)
+				return input.Errorf("%s takes a comparison's folder and one of its runs", c.Name)
 			}
 			sitting, stop := context.WithCancelCause(ctx)
 			defer stop(nil)
@@ -31,7 +33,7 @@ func compareTaskCommand(out *output) *cli.Command {
 			go func() { <-notice; stop(errOutOfTime) }()
 			threads, _ := strconv.Atoi(os.Getenv("SLURM_CPUS_PER_TASK"))
 			watcher := &taskWatcher{progress: newProgress(out.stderr), ending: ctx.Done()}
-			summary, err := run.MakeTask(sitting, c.Args().First(), c.Args().Get(1), max(threads, 1), watcher)
+			summary, err := compare.MakeTask(sitting, c.Args().First(), c.Args().Get(1), max(threads, 1), watcher)
 			switch outOfTime := errors.Is(context.Cause(sitting), errOutOfTime); {
 			case err == nil:
 				return out.result(summary, func(w io.Writer) { fmt.Fprintf(w, "%s after %s\n", summary.Status, count(summary.Steps, "step")) })

@@ -6,14 +6,14 @@ import (
 	"testing"
 
 	"github.com/gauntlet/gauntlet/internal/peertest"
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/suites"
 	"github.com/gauntlet/gauntlet/model/mealy"
 	"github.com/gauntlet/gauntlet/suite/gate"
 )
 
 func gateOn(t *testing.T, dir, config string) *gate.Result {
 	t.Helper()
-	result, err := run.Gate(t.Context(), dir, run.Gating{Replaying: run.Replaying{Config: writeConfig(t, config), Runs: 1}}, newProgress(t.Output()))
+	result, err := suites.Gate(t.Context(), dir, suites.Gating{Replaying: suites.Replaying{Config: writeConfig(t, config), Runs: 1}}, newProgress(t.Output()))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/models"
 )
 
 func criticalSetsCommand(out *output) *cli.Command {
@@ -25,7 +25,7 @@ func criticalSetsCommand(out *output) *cli.Command {
 				return err
 			}
 			progress := newProgress(out.stderr)
-			found, err := run.FindCriticalSets(ctx, job, c.Int("max-size"), int64(c.Int("max-steps")), progress)
+			found, err := models.FindCriticalSets(ctx, job, c.Int("max-size"), int64(c.Int("max-steps")), progress)
 			if progress.clear(); err != nil {
 				return err
 			}
@@ -34,7 +34,7 @@ func criticalSetsCommand(out *output) *cli.Command {
 	}
 }
 
-func describeCriticalSets(w io.Writer, c *run.CriticalSets) {
+func describeCriticalSets(w io.Writer, c *models.CriticalSets) {
 	bound := ""
 	if c.MaxSize < c.Faults {
 		bound = " of up to " + count(c.MaxSize, "fault")

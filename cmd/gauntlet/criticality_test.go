@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/gauntlet/gauntlet/internal/peertest"
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/suites"
 	"github.com/gauntlet/gauntlet/suite"
 	"github.com/gauntlet/gauntlet/suite/criticality"
 )
@@ -16,7 +16,7 @@ func TestDerivedTestsFindAFaultInAnImplementation(t *testing.T) {
 	resultOf[criticality.Result](t, "model", "criticality", "crossing", "--out", dir)
 	for flag, want := range map[string]suite.Verdict{"--sound": suite.Passed, "--forgetful": suite.Failed} {
 		config := writeConfig(t, fmt.Sprintf("system: {kind: process, command: [%q, %q, %q]}", peertest.Python(t), script, flag))
-		got, err := run.Replay(t.Context(), filepath.Join(dir, "critical-1.json"), run.Replaying{Config: config, Show: t.Output()})
+		got, err := suites.Replay(t.Context(), filepath.Join(dir, "critical-1.json"), suites.Replaying{Config: config, Show: t.Output()})
 		if err != nil || got.Verdict != want {
 			t.Errorf("%s: %+v, %v", flag, got, err)
 		}

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/distances"
 )
 
 func TestDistancesAgreeAcrossBackends(t *testing.T) {
@@ -15,7 +15,7 @@ func TestDistancesAgreeAcrossBackends(t *testing.T) {
 		for _, backends := range [][2]string{{"cpu", "libtorch"}, {"libtorch", "cpu"}} {
 			path := filepath.Join(t.TempDir(), "distance.safetensors")
 			resultOf[any](t, "model", "distance", "learn", "vacuum", "--steps", 2000, "--updates", 30, "--method", method, "--out", path, "--backend", backends[0])
-			score := resultOf[run.DistanceScore](t, "model", "distance", "score", path, "--on", "vacuum", "--pairs", 100, "--backend", backends[1])
+			score := resultOf[distances.Score](t, "model", "distance", "score", path, "--on", "vacuum", "--pairs", 100, "--backend", backends[1])
 			errors = append(errors, score.MeanAbsoluteError)
 		}
 		if math.Abs(errors[0]-errors[1]) > 0.005 {

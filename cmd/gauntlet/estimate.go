@@ -12,6 +12,7 @@ import (
 	"github.com/gauntlet/gauntlet/internal/estimate"
 	"github.com/gauntlet/gauntlet/internal/report"
 	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/setup"
 )
 
 func estimateCommand(out *output) *cli.Command {
@@ -34,7 +35,7 @@ func estimateCommand(out *output) *cli.Command {
 			}
 			for _, name := range []string{"episodes", "method", "uniform"} {
 				if c.IsSet(name) {
-					changes = append(changes, run.Override{Flag: "--" + name, Key: "estimate." + name, Value: fmt.Sprint(c.Value(name))})
+					changes = append(changes, setup.Override{Flag: "--" + name, Key: "estimate." + name, Value: fmt.Sprint(c.Value(name))})
 				}
 			}
 			bar := newProgress(out.stderr)

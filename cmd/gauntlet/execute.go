@@ -12,8 +12,10 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/gauntlet/gauntlet/env/robot"
+	"github.com/gauntlet/gauntlet/internal/input"
+	"github.com/gauntlet/gauntlet/internal/physical"
 	"github.com/gauntlet/gauntlet/internal/report"
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/setup"
 )
 
 func executeCommand(out *output) *cli.Command {
@@ -37,11 +39,11 @@ func executeCommand(out *output) *cli.Command {
 			if err != nil {
 				return err
 			}
-			site, err := run.LoadSite(c.String("on"), changes...)
+			site, err := setup.LoadSite(c.String("on"), changes...)
 			if err != nil {
 				return err
 			}
-			execution := run.Execution{Source: source, Episodes: int64(c.Int("episodes")), Armed: c.Bool("arm"), Out: c.String("out")}
+			execution := physical.Execution{Source: source, Episodes: int64(c.Int("episodes")), Armed: c.Bool("arm"), Out: c.String("out")}
 			if execution.Armed {
 				var release func()
 				if execution.Out, release, err = outDir(c, "-real"); err != nil {
@@ -54,12 +56,12 @@ func executeCommand(out *output) *cli.Command {
 	}
 }
 
-func (o *output) execute(ctx context.Context, site *run.Site, execution run.Execution) error {
+func (o *output) execute(ctx context.Context, site *setup.Site, execution physical.Execution) error {
 	ctx, release := holdSignals(ctx)
 	defer release()
 	progress := newProgress(o.stderr)
 	execution.Ask = (&prompter{input: os.Stdin, progress: progress}).ask
-	executed, err := run.Execute(ctx, site, execution, progress)
+	executed, err := physical.Execute(ctx, site, execution, progress)
 	progress.clear()
 	if errors.As(err, new(robot.Unstopped)) {
 		fmt.Fprintln(o.stderr, "\n*** THE SYSTEM MAY STILL BE MOVING. USE ITS EMERGENCY STOP. ***")
@@ -86,7 +88,7 @@ func (o *output) execute(ctx context.Context, site *run.Site, execution run.Exec
 	return nil
 }
 
-func describeExecution(w io.Writer, e *run.Executed) {
+func describeExecution(w io.Writer, e *physical.Executed) {
 	if r := e.Rehearsal; r != nil {
 		describeRehearsal(w, r)
 		return
@@ -108,7 +110,7 @@ func describeExecution(w io.Writer, e *run.Executed) {
 	suggestViews(w, e.Summary)
 }
 
-func describeRehearsal(w io.Writer, r *run.Rehearsal) {
+func describeRehearsal(w io.Writer, r *physical.Rehearsal) {
 	describeLook(w, r.Looked)
 	if r.Action != "" {
 		fmt.Fprintf(w, "The tester would answer with %q, which the guard allows.\n", r.Action)
@@ -129,7 +131,7 @@ func describeRehearsal(w io.Writer, r *run.Rehearsal) {
 	fmt.Fprintf(w, "This was a dry run, and nothing moved. With --arm it plays %s, reset by %s.\n", episodes, resetter)
 }
 
-func describeLook(w io.Writer, l *run.Looked) {
+func describeLook(w io.Writer, l *physical.Looked) {
 	if l.Observation == nil {
 		fmt.Fprintf(w, "Reached %q, which cannot be observed without moving it.\n", l.System)
 	} else {
@@ -144,13 +146,13 @@ func checkSite(ctx context.Context, c *cli.Command, out *output) error {
 		return err
 	}
 	if c.IsSet("steps") {
-		return run.Inputf("--steps does not apply to a physical system, which check never moves")
+		return input.Errorf("--steps does not apply to a physical system, which check never moves")
 	}
-	site, err := run.LoadSite(name, changes...)
+	site, err := setup.LoadSite(name, changes...)
 	if err != nil {
 		return err
 	}
-	looked, err := run.CheckSite(ctx, site)
+	looked, err := physical.Check(ctx, site)
 	if err != nil {
 		return err
 	}

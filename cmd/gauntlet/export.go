@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/internal/run"
 )
 
@@ -28,7 +29,7 @@ func exportCommand(out *output) *cli.Command {
 			}
 			exporting := run.Exporting{Out: c.String("out"), Observations: c.Int("observations")}
 			if exporting.Observations > maxObservations {
-				return run.Inputf("--observations may be at most %d", maxObservations)
+				return input.Errorf("--observations may be at most %d", maxObservations)
 			}
 			progress := newProgress(out.stderr)
 			exported, err := run.Export(ctx, dir, exporting, progress)

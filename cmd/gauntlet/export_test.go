@@ -15,7 +15,7 @@ import (
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/internal/catalog"
 	"github.com/gauntlet/gauntlet/internal/peertest"
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/setup"
 	"github.com/gauntlet/gauntlet/train"
 )
 
@@ -51,7 +51,7 @@ func TestAnExportedSmoothPlannerFailsTheSystemInOnnxruntime(t *testing.T) {
 	if code := execute(t.Context(), []string{"gauntlet", "export", source, "--out", file, "--observations", "4"}, io.Discard, os.Stderr); code != exitDone {
 		t.Fatalf("export exits with %d", code)
 	}
-	job, err := run.Load(filepath.Join(source, "config.yaml"))
+	job, err := setup.Load(filepath.Join(source, "config.yaml"))
 	check(err)
 	game, err := catalog.Open(t.Context(), job.System.Choice, 1)
 	check(err)

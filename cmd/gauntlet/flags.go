@@ -10,8 +10,9 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/gauntlet/gauntlet/internal/config"
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/internal/setting"
+	"github.com/gauntlet/gauntlet/internal/setup"
 )
 
 func setFlag() cli.Flag {
@@ -39,54 +40,54 @@ func deviceFlag() cli.Flag {
 }
 
 // computing reads the back end's flags, for a command whose only keys they are.
-func computing(c *cli.Command) (run.Computing, error) {
+func computing(c *cli.Command) (setup.Computing, error) {
 	changes, err := overrides(c)
 	if err != nil {
-		return run.Computing{}, err
+		return setup.Computing{}, err
 	}
-	return run.LoadComputing(changes)
+	return setup.LoadComputing(changes)
 }
 
 // overrides collects what the flags change in the config. Named flags win over --set.
-func overrides(c *cli.Command) ([]run.Override, error) {
-	var all []run.Override
+func overrides(c *cli.Command) ([]setup.Override, error) {
+	var all []setup.Override
 	for _, assignment := range c.StringSlice("set") {
 		key, value, ok := strings.Cut(assignment, "=")
 		if !ok {
-			return nil, run.Inputf("--set %q: write it as key.path=value", assignment)
+			return nil, input.Errorf("--set %q: write it as key.path=value", assignment)
 		}
-		all = append(all, run.Override{Flag: "--set", Key: strings.TrimSpace(key), Value: value})
+		all = append(all, setup.Override{Flag: "--set", Key: strings.TrimSpace(key), Value: value})
 	}
 	for _, flag := range c.Flags {
 		if key, ok := flag.(keyFlag); ok && key.IsSet() {
-			all = append(all, run.Override{Flag: "--" + key.Name, Key: strings.ReplaceAll(key.Name, "-", "_"), Value: c.String(key.Name)})
+			all = append(all, setup.Override{Flag: "--" + key.Name, Key: strings.ReplaceAll(key.Name, "-", "_"), Value: c.String(key.Name)})
 		}
 	}
 	if c.IsSet("warm-start") {
-		all = append(all, run.Override{Flag: "--warm-start", Key: "warm_start", Value: strconv.Quote(c.String("warm-start"))})
+		all = append(all, setup.Override{Flag: "--warm-start", Key: "warm_start", Value: strconv.Quote(c.String("warm-start"))})
 	}
 	if c.IsSet("stop-at-failure") {
-		all = append(all, run.Override{Flag: "--stop-at-failure", Key: "stop_at_failure", Value: strconv.FormatBool(c.Bool("stop-at-failure"))})
+		all = append(all, setup.Override{Flag: "--stop-at-failure", Key: "stop_at_failure", Value: strconv.FormatBool(c.Bool("stop-at-failure"))})
 	}
 	return all, nil
 }
 
 // argument returns a command's one argument and its overrides.
-func argument(c *cli.Command) (string, []run.Override, error) {
+func argument(c *cli.Command) (string, []setup.Override, error) {
 	if c.NArg() != 1 {
-		return "", nil, run.Inputf("%s takes one %s, and was given %d; see '%s --help'", c.Name, c.ArgsUsage, c.NArg(), c.FullName())
+		return "", nil, input.Errorf("%s takes one %s, and was given %d; see '%s --help'", c.Name, c.ArgsUsage, c.NArg(), c.FullName())
 	}
 	changes, err := overrides(c)
 	return c.Args().First(), changes, err
 }
 
 // job loads the config that is a command's argument.
-func job(c *cli.Command) (*run.Job, error) {
+func job(c *cli.Command) (*setup.Job, error) {
 	name, changes, err := argument(c)
 	if err != nil {
 		return nil, err
 	}
-	return run.Load(name, changes...)
+	return setup.Load(name, changes...)
 }
 
 // countFlag takes a whole number from 1, written as in a config.
@@ -119,11 +120,11 @@ func (v countValue) Set(text string) error {
 func usageError(_ context.Context, c *cli.Command, err error, _ bool) error {
 	name, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: -")
 	if !unknown {
-		return run.Inputf("%w; see '%s --help'", err, c.FullName())
+		return input.Errorf("%w; see '%s --help'", err, c.FullName())
 	}
 	var known []string
 	for _, flag := range slices.Concat(c.VisibleFlags(), c.VisiblePersistentFlags()) {
 		known = append(known, "--"+flag.Names()[0])
 	}
-	return run.Inputf("%s has no flag --%s; %s", c.Name, name, setting.Suggest("--"+name, known))
+	return input.Errorf("%s has no flag --%s; %s", c.Name, name, setting.Suggest("--"+name, known))
 }

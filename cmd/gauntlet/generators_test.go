@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gauntlet/gauntlet/internal/models"
 	"github.com/gauntlet/gauntlet/internal/peertest"
 	"github.com/gauntlet/gauntlet/internal/run"
 )
@@ -26,7 +27,7 @@ func TestTheDocumentedFaultModel(t *testing.T) {
 	_, code, _ := strings.Cut(string(page), "```python")
 	code, _, _ = strings.Cut(code, "```")
 	config := pythonSystem(t, code)
-	if found := resultOf[run.CriticalSets](t, "model", "critical-sets", config); found.Faults != 5 || !found.Exact ||
+	if found := resultOf[models.CriticalSets](t, "model", "critical-sets", config); found.Faults != 5 || !found.Exact ||
 		!slices.Equal(found.BySize, []int{0, 2, 2}) || !slices.Equal(found.Sets[1], []string{"tank A", "tank B"}) {
 		t.Errorf("%+v", found)
 	}
@@ -64,7 +65,7 @@ func TestSearchesLetFaultsClear(t *testing.T) {
 
 func TestCriticalSetsOfThePublishedLayouts(t *testing.T) {
 	for layout, want := range map[int][2]int{1: {26, 42}, 2: {15, 17}, 3: {21, 29}} {
-		found := resultOf[run.CriticalSets](t, "model", "critical-sets", "cell", "--set", fmt.Sprint("system.layout=", layout))
+		found := resultOf[models.CriticalSets](t, "model", "critical-sets", "cell", "--set", fmt.Sprint("system.layout=", layout))
 		if [2]int{found.Faults, found.Count} != want || !found.Exact || layout == 1 && !slices.Equal(found.BySize, []int{6, 14, 16, 5, 1}) {
 			t.Errorf("layout %d: %+v", layout, found)
 		}
@@ -84,7 +85,7 @@ func TestStockDoesNotRunOutAmongCriticalSets(t *testing.T) {
   recipes: [{name: plain, portions: [{ingredient: blue, amount: 1}]}]
 `)
 	// Either end fails, or one of the four faults on each of the two ways.
-	if found := resultOf[run.CriticalSets](t, "model", "critical-sets", config); !slices.Equal(found.BySize, []int{2, 16}) || !found.Exact {
+	if found := resultOf[models.CriticalSets](t, "model", "critical-sets", config); !slices.Equal(found.BySize, []int{2, 16}) || !found.Exact {
 		t.Errorf("%+v", found)
 	}
 }

@@ -1,17 +1,16 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/gauntlet/gauntlet/configs"
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/folder"
+	"github.com/gauntlet/gauntlet/internal/setup"
 	"github.com/gauntlet/gauntlet/internal/shell"
 )
 
@@ -25,13 +24,13 @@ func initCommand(out *output) *cli.Command {
 			if err != nil {
 				return err
 			}
-			text, err := run.Template(name)
+			text, err := setup.Template(name)
 			if err != nil {
 				return err
 			}
 			path, message := c.String("out"), string(text)
 			if path != "" {
-				if err := writeNew(path, text); err != nil {
+				if err := folder.WriteNew(path, text); err != nil {
 					return err
 				}
 				message = "Edit the config, then: gauntlet check " + shell.Quote(path) + "\n"
@@ -42,13 +41,4 @@ func initCommand(out *output) *cli.Command {
 			return out.result(map[string]string{"preset": name, "path": path, "config": string(text)}, func(w io.Writer) { fmt.Fprint(w, message) })
 		},
 	}
-}
-
-func writeNew(path string, text []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return run.Inputf("%w", err)
-	}
-	_, err = file.Write(text)
-	return cmp.Or(err, file.Close())
 }

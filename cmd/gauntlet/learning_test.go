@@ -11,8 +11,9 @@ import (
 	"github.com/gauntlet/gauntlet/checkpoints"
 	"github.com/gauntlet/gauntlet/configs"
 	"github.com/gauntlet/gauntlet/internal/catalog"
+	"github.com/gauntlet/gauntlet/internal/models"
 	"github.com/gauntlet/gauntlet/internal/peertest"
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/setup"
 )
 
 func TestEveryTesterPlaysEveryPreset(t *testing.T) {
@@ -57,7 +58,7 @@ func refusesSearch(t *testing.T, preset, tester string) bool {
 
 // briefOperations returns the command that trains a preset with its operations cut short.
 func briefOperations(t *testing.T, preset string) []any {
-	job, err := run.Load(preset)
+	job, err := setup.Load(preset)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -141,11 +142,11 @@ func TestTheExamplesAreBrokenWhereRandomFails(t *testing.T) {
 
 func TestTheShippedControllersAreAsDescribed(t *testing.T) {
 	for name, steps := range map[string]int{"early": 500_000, "late": 1_000_000} {
-		job, err := run.Load("vacuum", run.Override{Key: "system.controller", Value: name})
+		job, err := setup.Load("vacuum", setup.Override{Key: "system.controller", Value: name})
 		if err != nil {
 			t.Fatal(err)
 		}
-		if optimum, err := run.Solve(t.Context(), job); err != nil || optimum.MarksReached < 0.9 || optimum.DistinctFailures == 0 {
+		if optimum, err := models.Solve(t.Context(), job); err != nil || optimum.MarksReached < 0.9 || optimum.DistinctFailures == 0 {
 			t.Errorf("%s: %+v, %v", name, optimum, err)
 		}
 		skipIfShort(t)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gauntlet/gauntlet/configs"
 	"github.com/gauntlet/gauntlet/internal/catalog"
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/input"
 )
 
 type listed struct {
@@ -22,7 +22,7 @@ func listCommand(out *output) *cli.Command {
 		Name: "list", Usage: "show the presets, component models, systems, links and testers",
 		Action: func(_ context.Context, c *cli.Command) error {
 			if c.Args().Present() {
-				return run.Inputf("list takes no argument")
+				return input.Errorf("list takes no argument")
 			}
 			all := map[string][]listed{}
 			for _, preset := range configs.Presets() {

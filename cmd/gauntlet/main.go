@@ -12,8 +12,10 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/internal/setting"
+	"github.com/gauntlet/gauntlet/internal/setup"
+	"github.com/gauntlet/gauntlet/internal/version"
 )
 
 // The exit codes.
@@ -38,7 +40,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	// The flag is looked for by hand, so that even a usage error comes as JSON.
 	out := &output{stdout: stdout, stderr: stderr, json: slices.Contains(args, "--json")}
 	root := &cli.Command{
-		Name: "gauntlet", Usage: "learn to break self-adaptive systems", Version: run.Version,
+		Name: "gauntlet", Usage: "learn to break self-adaptive systems", Version: version.Number,
 		Description: "Start with: gauntlet train vacuum",
 		Writer:      stdout, ErrWriter: stderr, ExitErrHandler: func(context.Context, *cli.Command, error) {},
 		Flags: []cli.Flag{&cli.BoolFlag{Name: "json", Usage: "print one JSON object on standard output", Destination: &out.json, Value: out.json}},
@@ -59,7 +61,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return exitDone
 	case errors.Is(err, errSystemFailed):
 		return exitSystemFailed
-	case !started || run.IsInput(err):
+	case !started || input.Is(err):
 		code = exitBadInput
 	}
 	out.fail(err, code)
@@ -81,14 +83,14 @@ func prepare(command *cli.Command, started *bool) {
 	}
 	action := command.Action
 	command.Action = func(ctx context.Context, c *cli.Command) (err error) {
-		defer run.CatchDeviceFailure(&err)
+		defer setup.CatchDeviceFailure(&err)
 		switch *started = true; {
 		case action != nil:
 			return action(ctx, c)
 		case c.Args().Present():
-			return run.Inputf("there is no command %q; %s", c.Args().First(), setting.Suggest(c.Args().First(), names))
+			return input.Errorf("there is no command %q; %s", c.Args().First(), setting.Suggest(c.Args().First(), names))
 		case c.Bool("json") || c != c.Root():
-			return run.Inputf("name a command; %s", setting.Suggest("", names))
+			return input.Errorf("name a command; %s", setting.Suggest("", names))
 		}
 		return cli.ShowRootCommandHelp(c)
 	}

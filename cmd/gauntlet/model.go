@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/models"
 )
 
 func modelCommand(out *output) *cli.Command {
@@ -19,7 +19,7 @@ func modelCommand(out *output) *cli.Command {
 			if err != nil {
 				return err
 			}
-			optimum, err := run.Solve(ctx, job)
+			optimum, err := models.Solve(ctx, job)
 			if err != nil {
 				return err
 			}

@@ -9,7 +9,8 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/gauntlet/gauntlet/internal/config"
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/folder"
+	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/model/component"
 )
 
@@ -39,7 +40,7 @@ func configurationsCommand(out *output) *cli.Command {
 		Action: func(ctx context.Context, c *cli.Command) error {
 			found, err := findConfigurations(ctx, c)
 			if errors.As(err, new(component.LimitError)) {
-				return run.Inputf("%s: %w", c.Args().First(), err)
+				return input.Errorf("%s: %w", c.Args().First(), err)
 			} else if err != nil {
 				return err
 			}
@@ -55,7 +56,7 @@ func findConfigurations(ctx context.Context, c *cli.Command) (*configurations, e
 	}
 	how := component.Sampling{Count: c.Int("sample"), Close: c.Bool("close"), LastTwo: c.Bool("last-two"), PaperWeight: c.Bool("paper-weight")}
 	if how.Count == 0 && how != (component.Sampling{}) {
-		return nil, run.Inputf("--close, --last-two and --paper-weight say how to sample; add --sample N")
+		return nil, input.Errorf("--close, --last-two and --paper-weight say how to sample; add --sample N")
 	}
 	model, err := component.Load(name, c.StringSlice("set")...)
 	if err != nil {
@@ -83,9 +84,9 @@ func writeStarts(path string, model *component.Model, list []component.Configura
 	const mostNumbers = 40_000
 	switch fields := len(model.StartFields()); {
 	case len(list) == 0:
-		return run.Inputf("--out: the model allows no configuration")
+		return input.Errorf("--out: the model allows no configuration")
 	case len(list)*fields > mostNumbers:
-		return run.Inputf("--out: a config has room for %d of these configurations, not %d; choose some with --sample", mostNumbers/fields, len(list))
+		return input.Errorf("--out: a config has room for %d of these configurations, not %d; choose some with --sample", mostNumbers/fields, len(list))
 	}
 	var among []map[string]float64
 	for _, configuration := range list {
@@ -96,9 +97,9 @@ func writeStarts(path string, model *component.Model, list []component.Configura
 		return err
 	}
 	if _, err := config.Parse("--out", ".", text); err != nil {
-		return run.Inputf("%w; choose fewer configurations with --sample", err)
+		return input.Errorf("%w; choose fewer configurations with --sample", err)
 	}
-	return writeNew(path, text)
+	return folder.WriteNew(path, text)
 }
 
 func (c *configurations) describe(w io.Writer) {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/models"
 	"github.com/gauntlet/gauntlet/internal/shell"
 	"github.com/gauntlet/gauntlet/model/mealy"
 )
@@ -26,7 +26,7 @@ func conformanceCommand(out *output) *cli.Command {
 			if err != nil {
 				return err
 			}
-			result, err := run.Conformance(ctx, path, run.Conforming{Method: c.String("method"), ExtraStates: c.Int("extra-states"), Out: c.String("out")})
+			result, err := models.Conformance(ctx, path, models.Conforming{Method: c.String("method"), ExtraStates: c.Int("extra-states"), Out: c.String("out")})
 			if err != nil {
 				return err
 			}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/models"
 	"github.com/gauntlet/gauntlet/model/covering"
 )
 
@@ -28,7 +28,7 @@ func coveringCommand(out *output) *cli.Command {
 				return err
 			}
 			options := covering.Options{Strength: c.Int("strength"), Candidates: c.Int("candidates"), Seed: uint64(c.Int("seed"))}
-			array, err := run.Covering(ctx, path, options, c.String("out"))
+			array, err := models.Covering(ctx, path, options, c.String("out"))
 			if err != nil {
 				return err
 			}

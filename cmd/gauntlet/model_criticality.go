@@ -8,8 +8,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/gauntlet/gauntlet/internal/models"
 	"github.com/gauntlet/gauntlet/internal/report"
-	"github.com/gauntlet/gauntlet/internal/run"
 	"github.com/gauntlet/gauntlet/suite/criticality"
 )
 
@@ -31,7 +31,7 @@ func criticalityCommand(out *output) *cli.Command {
 			if err != nil {
 				return err
 			}
-			result, err := run.Criticality(ctx, source, run.CriticalityOptions{
+			result, err := models.Criticality(ctx, source, models.CriticalityOptions{
 				Overrides: changes, Method: c.String("method"), Budget: criticality.Budget{Size: c.Int("size"), Steps: c.Int("steps")},
 				Discount: c.Float("discount"), Walks: c.Int("walks"), Out: c.String("out"),
 			})

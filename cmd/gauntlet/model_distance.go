@@ -10,7 +10,10 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/gauntlet/gauntlet/distance"
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/distances"
+	"github.com/gauntlet/gauntlet/internal/folder"
+	"github.com/gauntlet/gauntlet/internal/input"
+	"github.com/gauntlet/gauntlet/internal/setup"
 	"github.com/gauntlet/gauntlet/internal/shell"
 	"github.com/gauntlet/gauntlet/nn"
 )
@@ -34,17 +37,17 @@ func drawsFlag(draws int) cli.Flag {
 }
 
 // smallBackend has one thread, since these networks are too small for more.
-func smallBackend(chosen run.Computing) (nn.Backend, error) {
+func smallBackend(chosen setup.Computing) (nn.Backend, error) {
 	chosen.Threads = 1
 	return chosen.OpenBackend()
 }
 
-func readDistance(job *run.Job, path string) (*distance.Learned, error) {
+func readDistance(job *setup.Job, path string) (*distance.Learned, error) {
 	backend, err := smallBackend(job.Computing)
 	if err != nil {
 		return nil, err
 	}
-	return run.ReadDistance(path, backend)
+	return distances.Read(path, backend)
 }
 
 func distanceBetweenCommand(out *output) *cli.Command {
@@ -55,7 +58,7 @@ func distanceBetweenCommand(out *output) *cli.Command {
 			&cli.StringFlag{Name: "first-holds", Required: true, Usage: "the `ACTION` held there: its name, or its numbers with commas between"},
 			&cli.StringFlag{Name: "second", Usage: "the other start's `FIELDS`"},
 			&cli.StringFlag{Name: "second-holds", Required: true, Usage: "the `ACTION` held there"},
-			&cli.StringFlag{Name: "method", Value: run.ByRollout, Usage: "`NAME`: rollout or fixed-point"},
+			&cli.StringFlag{Name: "method", Value: distances.ByRollout, Usage: "`NAME`: rollout or fixed-point"},
 			&cli.StringFlag{Name: "learned", Usage: "also ask the learned distance in `FILE`"},
 			discountFlag(), drawsFlag(64), newKeyFlag("seed", "the seed `N`"), setFlag(),
 		},
@@ -64,7 +67,7 @@ func distanceBetweenCommand(out *output) *cli.Command {
 			if err != nil {
 				return err
 			}
-			question := run.DistanceQuestion{
+			question := distances.Question{
 				Starts: [...]string{c.String("first"), c.String("second")}, Held: [...]string{c.String("first-holds"), c.String("second-holds")},
 				Method: c.String("method"), Discount: c.Float("discount"), Draws: c.Int("draws"),
 			}
@@ -73,7 +76,7 @@ func distanceBetweenCommand(out *output) *cli.Command {
 					return err
 				}
 			}
-			answer, err := run.MeasureDistance(ctx, job, question)
+			answer, err := distances.Measure(ctx, job, question)
 			if err != nil {
 				return err
 			}
@@ -92,17 +95,17 @@ func distanceLearnCommand(out *output) *cli.Command {
 		Name: "learn", Usage: "learn the distance from recorded steps", ArgsUsage: "DIR|CONFIG...",
 		Description: "A run's folder gives its steps, simulated or real. On a config, steps are recorded with random actions.",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "out", Usage: "the new safetensors `FILE`"},
+			&cli.StringFlag{Name: "out", Required: true, Usage: "the new safetensors `FILE`"},
 			&cli.StringFlag{Name: "from", Usage: "fine-tune the distance in `FILE`"},
 			&cli.StringFlag{Name: "method", DefaultText: distance.Futures, Usage: "`NAME`: futures, or the thesis's pairs"},
 			&cli.StringFlag{Name: "hold-out", Usage: "keep a fifth of the combinations of these observation `FIELDS` for 'score', as a,b"},
-			countFlag("steps", 0, fmt.Sprintf("record `N` steps on each config (default: %d)", run.DefaultDistanceSteps)),
+			countFlag("steps", 0, fmt.Sprintf("record `N` steps on each config (default: %d)", distances.DefaultSteps)),
 			countFlag("updates", 0, fmt.Sprintf("train on `N` batches (default: by the number of steps, at most %d)", distance.MostUpdates)),
 			discountFlag(), countFlag("seed", 1, "the seed `N`"), setFlag(), backendFlag(), deviceFlag(),
 		},
 		Action: func(ctx context.Context, c *cli.Command) error {
 			path := c.String("out")
-			if err := needNewFile(path); err != nil {
+			if err := folder.RefuseExisting(path); err != nil {
 				return err
 			}
 			learned, err := learnDistance(ctx, c)
@@ -113,7 +116,7 @@ func distanceLearnCommand(out *output) *cli.Command {
 			if err != nil {
 				return err
 			}
-			if err := writeNew(path, file); err != nil {
+			if err := folder.WriteNew(path, file); err != nil {
 				return err
 			}
 			result := map[string]any{"path": path, "method": learned.Method, "discount": learned.Discount, "transitions": learned.Transitions, "updates": learned.Updates}
@@ -134,7 +137,7 @@ func learnDistance(ctx context.Context, c *cli.Command) (*distance.Learned, erro
 	if err != nil {
 		return nil, err
 	}
-	lesson := run.DistanceLesson{
+	lesson := distances.Lesson{
 		Sources: c.Args().Slice(), Steps: c.Int("steps"), From: c.String("from"), Method: c.String("method"), Discount: c.Float("discount"),
 		HoldOut:  strings.FieldsFunc(c.String("hold-out"), func(r rune) bool { return r == ',' }),
 		Training: distance.Training{Updates: c.Int("updates"), Seed: int64(c.Int("seed"))},
@@ -145,12 +148,12 @@ func learnDistance(ctx context.Context, c *cli.Command) (*distance.Learned, erro
 	// The flags that choose the back end come after those of --set.
 	sets := len(c.StringSlice("set"))
 	lesson.Overrides = changes[:sets]
-	if i := slices.IndexFunc(lesson.Overrides, func(o run.Override) bool {
+	if i := slices.IndexFunc(lesson.Overrides, func(o setup.Override) bool {
 		return !strings.HasPrefix(o.Key, "system") && !strings.HasPrefix(o.Key, "randomize")
 	}); i >= 0 {
-		return nil, run.Inputf("--set %s: recording reads only system and randomize from a config", lesson.Overrides[i].Key)
+		return nil, input.Errorf("--set %s: recording reads only system and randomize from a config", lesson.Overrides[i].Key)
 	}
-	chosen, err := run.LoadComputing(changes[sets:])
+	chosen, err := setup.LoadComputing(changes[sets:])
 	if err != nil {
 		return nil, err
 	}
@@ -158,7 +161,7 @@ func learnDistance(ctx context.Context, c *cli.Command) (*distance.Learned, erro
 	if err != nil {
 		return nil, err
 	}
-	return run.LearnDistance(ctx, lesson, backend)
+	return distances.Learn(ctx, lesson, backend)
 }
 
 func distanceScoreCommand(out *output) *cli.Command {
@@ -173,7 +176,7 @@ func distanceScoreCommand(out *output) *cli.Command {
 			if err != nil {
 				return err
 			}
-			job, err := run.Load(c.String("on"), changes...)
+			job, err := setup.Load(c.String("on"), changes...)
 			if err != nil {
 				return err
 			}
@@ -181,7 +184,7 @@ func distanceScoreCommand(out *output) *cli.Command {
 			if err != nil {
 				return err
 			}
-			score, err := run.ScoreDistance(ctx, job, learned, c.Int("pairs"), c.Int("draws"))
+			score, err := distances.Rate(ctx, job, learned, c.Int("pairs"), c.Int("draws"))
 			if err != nil {
 				return err
 			}
@@ -190,7 +193,7 @@ func distanceScoreCommand(out *output) *cli.Command {
 	}
 }
 
-func describeDistanceScore(w io.Writer, score *run.DistanceScore) {
+func describeDistanceScore(w io.Writer, score *distances.Score) {
 	shown := func(correlation *float64) string {
 		if correlation == nil {
 			return "undefined"

@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"text/tabwriter"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/gauntlet/gauntlet/internal/dataset"
+	"github.com/gauntlet/gauntlet/internal/folder"
 	"github.com/gauntlet/gauntlet/internal/influence"
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/internal/shell"
 )
 
@@ -28,7 +28,7 @@ func influenceCommand(out *output) *cli.Command {
 		Name: "influence", Usage: "learn from logs how weather moves power plants' trust, as a mock for the grid", ArgsUsage: "LOGS",
 		Description: "LOGS is a CSV or Arrow file with the columns wind, radiation and trust, and optionally plant, kind and step.",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "out", Usage: "the new safetensors `FILE`"},
+			&cli.StringFlag{Name: "out", Required: true, Usage: "the new safetensors `FILE`"},
 			countFlag("updates", 0, "train on `N` batches (default: by the size of the logs, at most 20000)"), countFlag("seed", 1, "the seed `N`"),
 			backendFlag(), deviceFlag(),
 		},
@@ -38,7 +38,7 @@ func influenceCommand(out *output) *cli.Command {
 				return err
 			}
 			path := c.String("out")
-			if err := needNewFile(path); err != nil {
+			if err := folder.RefuseExisting(path); err != nil {
 				return err
 			}
 			logs, err := readLogs(name)
@@ -66,7 +66,7 @@ func influenceCommand(out *output) *cli.Command {
 			if err != nil {
 				return err
 			}
-			if err := writeNew(path, file); err != nil {
+			if err := folder.WriteNew(path, file); err != nil {
 				return err
 			}
 			result := influenceResult{Path: path, Skipped: logs.Skipped}
@@ -76,29 +76,18 @@ func influenceCommand(out *output) *cli.Command {
 	}
 }
 
-// needNewFile refuses before the work what [writeNew] would refuse after it.
-func needNewFile(path string) error {
-	if _, err := os.Lstat(path); path == "" || err == nil {
-		return run.Inputf("--out needs a file that does not exist yet, not %q", path)
-	}
-	if _, err := os.Stat(filepath.Dir(path)); err != nil {
-		return run.Inputf("--out: %w", err)
-	}
-	return nil
-}
-
 func readLogs(path string) (*influence.Logs, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return nil, run.Inputf("%w", err)
+		return nil, input.Errorf("%w", err)
 	}
 	table, err := dataset.ParseSheet(data, influence.Columns...)
 	if err != nil {
-		return nil, run.Inputf("%s: %w", path, err)
+		return nil, input.Errorf("%s: %w", path, err)
 	}
 	logs, err := influence.ReadLogs(table)
 	if err != nil {
-		return nil, run.Inputf("%s: %w", path, err)
+		return nil, input.Errorf("%s: %w", path, err)
 	}
 	return logs, nil
 }

@@ -7,7 +7,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/input"
+	"github.com/gauntlet/gauntlet/internal/models"
 	"github.com/gauntlet/gauntlet/model/dfa"
 )
 
@@ -40,18 +41,18 @@ func judgeLogCommand(out *output) *cli.Command {
 		Flags:       []cli.Flag{watchFlag()},
 		Action: func(_ context.Context, c *cli.Command) error {
 			if c.NArg() != 2 {
-				return run.Inputf("%s takes %s; see '%s --help'", c.Name, c.ArgsUsage, c.FullName())
+				return input.Errorf("%s takes %s; see '%s --help'", c.Name, c.ArgsUsage, c.FullName())
 			}
 			automaton, err := dfa.Read(c.Args().Get(0))
 			if err != nil {
-				return run.Inputf("%w", err)
+				return input.Errorf("%w", err)
 			}
-			traces, err := run.ReadTraces(c.Args().Get(1), watched(c), true)
+			traces, err := models.ReadTraces(c.Args().Get(1), watched(c), true)
 			if err != nil {
 				return err
 			}
 			if err := traces.Fit(automaton); err != nil {
-				return run.Inputf("%s: %w; give the --watch that it was learned with", c.Args().Get(0), err)
+				return input.Errorf("%s: %w; give the --watch that it was learned with", c.Args().Get(0), err)
 			}
 			judged := judgeLog(automaton, traces)
 			if err := out.result(judged, judged.describe); err != nil || judged.Alarms == 0 {
@@ -62,7 +63,7 @@ func judgeLogCommand(out *output) *cli.Command {
 	}
 }
 
-func judgeLog(automaton *dfa.Automaton, traces *run.Traces) *judgedLog {
+func judgeLog(automaton *dfa.Automaton, traces *models.Traces) *judgedLog {
 	log, unit := &judgedLog{}, "line"
 	counts := map[dfa.Verdict]*int{dfa.Accept: &log.Accepted, dfa.Reject: &log.Rejected, dfa.Unknown: &log.Unknown}
 	for i, judgement := range automaton.Judge(traces.Sample) {

@@ -4,13 +4,13 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/folder"
+	"github.com/gauntlet/gauntlet/internal/input"
+	"github.com/gauntlet/gauntlet/internal/models"
 	"github.com/gauntlet/gauntlet/model/dfa"
 	"github.com/gauntlet/gauntlet/model/dot"
 )
@@ -67,12 +67,12 @@ func learnAutomaton(ctx context.Context, c *cli.Command) (*learnedAutomaton, err
 	}
 	learned := &learnedAutomaton{Path: c.String("out"), Method: c.String("method"), Warnings: []string{}}
 	if learned.Path == "" {
-		return nil, run.Inputf("%s needs --out FILE.dot", c.Name)
+		return nil, input.Errorf("%s needs --out FILE.dot", c.Name)
 	}
-	if _, err := os.Lstat(learned.Path); err == nil {
-		return nil, run.Inputf("%s exists already; name a new file", learned.Path)
+	if err := folder.RefuseExisting(learned.Path); err != nil {
+		return nil, err
 	}
-	traces, err := run.ReadTraces(source, watched(c), false)
+	traces, err := models.ReadTraces(source, watched(c), false)
 	if err != nil {
 		return nil, err
 	}
@@ -96,16 +96,13 @@ func learnAutomaton(ctx context.Context, c *cli.Command) (*learnedAutomaton, err
 		return nil, ctx.Err()
 	}
 	if err != nil {
-		return nil, run.Inputf("%w", err)
+		return nil, input.Errorf("%w", err)
 	}
 	graph := automaton.Graph()
 	learned.States, learned.Transitions, learned.Symbols = len(graph.States), len(graph.Edges), len(automaton.Symbols)
 	text := graph.Marshal()
 	if len(text) > dot.MaxBytes {
-		return nil, run.Inputf("%s: the automaton's %d transitions take more than the %d MB that a DOT file may have", source, learned.Transitions, dot.MaxBytes>>20)
+		return nil, input.Errorf("%s: the automaton's %d transitions take more than the %d MB that a DOT file may have", source, learned.Transitions, dot.MaxBytes>>20)
 	}
-	if err := os.MkdirAll(filepath.Dir(learned.Path), 0o777); err != nil {
-		return nil, run.Inputf("%w", err)
-	}
-	return learned, writeNew(learned.Path, text)
+	return learned, folder.WriteNew(learned.Path, text)
 }

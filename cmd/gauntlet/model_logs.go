@@ -11,8 +11,9 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/gauntlet/gauntlet/internal/dataset"
+	"github.com/gauntlet/gauntlet/internal/folder"
 	"github.com/gauntlet/gauntlet/internal/influence"
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/input"
 )
 
 func plantLogsCommand(out *output) *cli.Command {
@@ -27,10 +28,10 @@ func plantLogsCommand(out *output) *cli.Command {
 			path, plants, steps := c.String("out"), c.Int("plants"), c.Int("steps")
 			format := strings.ToLower(filepath.Ext(path))
 			if c.NArg() > 0 || format != ".csv" && format != ".arrow" {
-				return run.Inputf("%s takes no argument, and needs --out FILE.csv or --out FILE.arrow", c.Name)
+				return input.Errorf("%s takes no argument, and needs --out FILE.csv or --out FILE.arrow", c.Name)
 			}
 			if steps > mostRows/plants {
-				return run.Inputf("--plants times --steps must be at most %d", mostRows)
+				return input.Errorf("--plants times --steps must be at most %d", mostRows)
 			}
 			logs := influence.Simulate(plants, steps, int64(c.Int("seed")))
 			write := logs.WriteCSV
@@ -41,7 +42,7 @@ func plantLogsCommand(out *output) *cli.Command {
 			if err := write(&file); err != nil {
 				return err
 			}
-			if err := writeNew(path, file.Bytes()); err != nil {
+			if err := folder.WriteNew(path, file.Bytes()); err != nil {
 				return err
 			}
 			return out.result(map[string]any{"path": path, "rows": len(logs.Rows)}, func(w io.Writer) {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/models"
 )
 
 func performanceCommand(out *output) *cli.Command {
@@ -25,8 +25,8 @@ func performanceCommand(out *output) *cli.Command {
 			if err != nil {
 				return err
 			}
-			trial := run.Trial{Runs: c.Int("runs"), Steps: c.Int("steps"), TimeWeight: c.Float("time-weight")}
-			performance, err := run.RateMechanisms(ctx, job, trial)
+			trial := models.Trial{Runs: c.Int("runs"), Steps: c.Int("steps"), TimeWeight: c.Float("time-weight")}
+			performance, err := models.RateMechanisms(ctx, job, trial)
 			if err != nil {
 				return err
 			}
@@ -35,7 +35,7 @@ func performanceCommand(out *output) *cli.Command {
 	}
 }
 
-func describePerformance(w io.Writer, p *run.Performance) {
+func describePerformance(w io.Writer, p *models.Performance) {
 	fmt.Fprintf(w, "%s, %s of %s, the same for each mechanism\n\n", p.System, count(p.Runs, "run"), count(p.Steps, "step"))
 	fixed := func(value *float64) string {
 		if value == nil {

@@ -9,7 +9,8 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/gauntlet/gauntlet/internal/catalog"
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/input"
+	"github.com/gauntlet/gauntlet/internal/models"
 )
 
 func scenarioCommand(out *output) *cli.Command {
@@ -28,27 +29,27 @@ func scenarioCommand(out *output) *cli.Command {
 			case err != nil:
 				return err
 			case c.Bool("source") && (c.IsSet("out") || c.IsSet("paths") || c.IsSet("max-states")):
-				return run.Inputf("--source explores nothing, so --out, --paths and --max-states do not apply")
+				return input.Errorf("--source explores nothing, so --out, --paths and --max-states do not apply")
 			case c.Bool("source"):
-				text, err := run.ScenarioSource(name, changes)
+				text, err := models.ScenarioSource(name, changes)
 				if err != nil {
 					return err
 				}
 				return out.result(map[string]string{"source": string(text)}, func(w io.Writer) { fmt.Fprint(w, string(text)) })
 			}
-			e, err := run.ExploreScenario(ctx, name, run.Exploring{Overrides: changes, MaxStates: c.Int("max-states"), Out: c.String("out"), Paths: c.Int("paths")})
+			e, err := models.ExploreScenario(ctx, name, models.Exploring{Overrides: changes, MaxStates: c.Int("max-states"), Out: c.String("out"), Paths: c.Int("paths")})
 			if err != nil {
 				return err
 			}
 			if err := out.result(e, func(w io.Writer) { describeExploration(w, e, c.String("out")) }); err != nil || len(e.Mistakes) == 0 {
 				return err
 			}
-			return run.Inputf("%s", e.Mistakes[0].Error)
+			return input.Errorf("%s", e.Mistakes[0].Error)
 		},
 	}
 }
 
-func describeExploration(w io.Writer, e *run.Explored, suite string) {
+func describeExploration(w io.Writer, e *models.Explored, suite string) {
 	name := e.Model
 	if e.Fault != "" {
 		name += " with the fault " + e.Fault

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gauntlet/gauntlet/cases"
 	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/suites"
 )
 
 func trainPhases(t *testing.T, config string) run.Summary {
@@ -19,7 +20,7 @@ func TestCasesReplayOnTheControllerThatTheyWereFoundOn(t *testing.T) {
 	files, _ := filepath.Glob(filepath.Join(summary.Out, "failures", "*.json"))
 	found := map[string]int64{}
 	for _, file := range files {
-		replayed, err := run.Replay(t.Context(), file, run.Replaying{Show: io.Discard})
+		replayed, err := suites.Replay(t.Context(), file, suites.Replaying{Show: io.Discard})
 		if err != nil || replayed.ReproductionRate != 1 || replayed.SystemVersion != replayed.RecordedVersion {
 			t.Fatalf("%s: %+v, %v", file, replayed, err)
 		}

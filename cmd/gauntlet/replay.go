@@ -10,7 +10,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/gauntlet/gauntlet/env"
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/suites"
 	"github.com/gauntlet/gauntlet/suite"
 )
 
@@ -29,7 +29,7 @@ func replayCommand(out *output) *cli.Command {
 			if err != nil {
 				return err
 			}
-			replayed, err := run.Replay(ctx, path, run.Replaying{Config: c.String("config"), Overrides: changes, Learned: c.String("learned"), Runs: c.Int("runs"), Show: out.text()})
+			replayed, err := suites.Replay(ctx, path, suites.Replaying{Config: c.String("config"), Overrides: changes, Learned: c.String("learned"), Runs: c.Int("runs"), Show: out.text()})
 			if err != nil {
 				return err
 			}
@@ -44,7 +44,7 @@ var verdictErrors = map[suite.Verdict]error{
 	suite.Inconclusive: errors.New("no verdict: the system did not let the case be played to its end"),
 }
 
-func describeReplay(w io.Writer, r *run.Replayed) {
+func describeReplay(w io.Writer, r *suites.Replayed) {
 	if r.RecordedVersion != "" && r.SystemVersion != r.RecordedVersion {
 		fmt.Fprintf(w, "The case was recorded on version %q; this is %q.\n", r.RecordedVersion, r.SystemVersion)
 	}

@@ -9,8 +9,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/internal/selftest"
+	"github.com/gauntlet/gauntlet/internal/setup"
 )
 
 func selftestCommand(out *output) *cli.Command {
@@ -46,9 +47,9 @@ func selftestOptions(c *cli.Command) (o selftest.Options, err error) {
 	switch o.Computing, err = computing(c); {
 	case err != nil:
 	case c.Args().Present():
-		err = run.Inputf("selftest takes no arguments; see '%s --help'", c.FullName())
-	case c.IsSet("python") && (c.Bool("no-python") || o.Backend != run.Libtorch):
-		err = run.Inputf("--python applies only with --backend libtorch, and without --no-python")
+		err = input.Errorf("selftest takes no arguments; see '%s --help'", c.FullName())
+	case c.IsSet("python") && (c.Bool("no-python") || o.Backend != setup.Libtorch):
+		err = input.Errorf("--python applies only with --backend libtorch, and without --no-python")
 	case c.Bool("no-python"):
 		o.Python = ""
 	}

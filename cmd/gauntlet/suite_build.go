@@ -9,8 +9,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/internal/report"
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/suites"
 	"github.com/gauntlet/gauntlet/suite/shrink"
 )
 
@@ -30,14 +31,14 @@ func buildCommand(out *output) *cli.Command {
 		},
 		Action: func(ctx context.Context, c *cli.Command) error {
 			if c.NArg() == 0 {
-				return run.Inputf("build takes a run, a comparison, a suite or a case; see '%s --help'", c.FullName())
+				return input.Errorf("build takes a run, a comparison, a suite or a case; see '%s --help'", c.FullName())
 			}
 			changes, err := overrides(c)
 			if err != nil {
 				return err
 			}
 			bar := newProgress(out.stderr)
-			result, err := run.Build(ctx, c.Args().Slice(), run.Building{
+			result, err := suites.Build(ctx, c.Args().Slice(), suites.Building{
 				Config: c.String("config"), Overrides: changes, Size: c.Int("size"), Steps: c.Int("steps"), Effort: int64(c.Int("effort")),
 				Runs: c.Int("runs"), Jobs: c.Int("jobs"), KeepStart: c.Bool("keep-start"), Out: c.String("out"),
 			}, bar)

@@ -9,8 +9,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/internal/report"
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/suites"
 	"github.com/gauntlet/gauntlet/suite/compress"
 )
 
@@ -34,9 +35,9 @@ func compressCommand(out *output) *cli.Command {
 				return err
 			}
 			if !size.IsSet() && !steps.IsSet() {
-				return run.Inputf("say how much to keep, with --size N or --steps N")
+				return input.Errorf("say how much to keep, with --size N or --steps N")
 			}
-			result, err := run.Compress(ctx, source, run.Compressing{
+			result, err := suites.Compress(ctx, source, suites.Compressing{
 				Config: c.String("config"), Distance: c.String("distance"), Method: c.String("method"),
 				Size: c.Int("size"), Steps: c.Int("steps"), Seed: int64(c.Int("seed")), Compare: c.Bool("compare"), Out: c.String("out"),
 			})

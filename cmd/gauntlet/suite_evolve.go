@@ -10,7 +10,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/gauntlet/gauntlet/internal/report"
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/suites"
 	"github.com/gauntlet/gauntlet/suite/evolve"
 )
 
@@ -37,7 +37,7 @@ func evolveCommand(out *output) *cli.Command {
 				return err
 			}
 			progress := newProgress(out.stderr)
-			result, err := run.Evolve(ctx, source, run.Evolving{
+			result, err := suites.Evolve(ctx, source, suites.Evolving{
 				Method: evolve.Method(c.String("method")), Aggregation: evolve.Aggregation(c.String("aggregate")),
 				Settings: evolve.Settings{Size: c.Int("size"), Length: c.Int("length"), Population: c.Int("population"), Generations: c.Int("generations")},
 				Steps:    c.Int("steps"), Study: c.Bool("study"), Seeds: c.Int("seeds"), Overrides: changes, Out: c.String("out"), Progress: progress.share,

@@ -9,8 +9,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/internal/report"
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/suites"
 	"github.com/gauntlet/gauntlet/suite/reduce"
 )
 
@@ -44,10 +45,10 @@ func reduceCommand(out *output) *cli.Command {
 			}
 			if c.IsSet("regularisation") {
 				if options.Regularisation = c.Float("regularisation"); options.Regularisation == 0 {
-					return run.Inputf("--regularisation must be above 0")
+					return input.Errorf("--regularisation must be above 0")
 				}
 			}
-			result, err := run.Reduce(ctx, source, run.Reducing{
+			result, err := suites.Reduce(ctx, source, suites.Reducing{
 				Options: options, Config: c.String("config"), Overrides: changes, Order: c.Int("order"), NoMutants: c.Bool("no-mutants"),
 				Matrix: c.String("matrix"), ByStep: c.Bool("kill-steps"), Compare: c.Bool("compare"), Out: c.String("out"),
 			})
@@ -93,8 +94,8 @@ func describeReduction(w io.Writer, r *reduce.Result, dir string) {
 		_ = table.Flush()
 	}
 	if r.Machine == nil {
-		fmt.Fprintf(w, "Their names are in %s, and the report is in %s.\n", filepath.Join(dir, run.KeptFile), filepath.Join(dir, report.File))
+		fmt.Fprintf(w, "Their names are in %s, and the report is in %s.\n", filepath.Join(dir, suites.KeptFile), filepath.Join(dir, report.File))
 		return
 	}
-	fmt.Fprintf(w, "The suite is in %s, with %s and the recorded state machine, %s.\n", dir, report.File, run.MachineFile)
+	fmt.Fprintf(w, "The suite is in %s, with %s and the recorded state machine, %s.\n", dir, report.File, suites.MachineFile)
 }

@@ -12,8 +12,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/internal/report"
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/suites"
 	"github.com/gauntlet/gauntlet/suite/gate"
 )
 
@@ -47,8 +48,8 @@ func suiteRunCommand(out *output) *cli.Command {
 				search = &given
 			}
 			bar := newProgress(out.stderr)
-			result, err := run.Gate(ctx, source, run.Gating{
-				Replaying: run.Replaying{Config: c.String("config"), Overrides: changes, Learned: c.String("learned"), Runs: c.Int("runs")},
+			result, err := suites.Gate(ctx, source, suites.Gating{
+				Replaying: suites.Replaying{Config: c.String("config"), Overrides: changes, Learned: c.String("learned"), Runs: c.Int("runs")},
 				Exact:     c.Bool("exact"), Jobs: c.Int("jobs"), Policy: c.String("policy"), Search: search, Steps: int64(c.Int("steps")),
 				JUnit: c.String("junit"), Baseline: c.String("baseline"), WriteBaseline: c.String("write-baseline"), Out: c.String("out"),
 			}, bar)
@@ -66,7 +67,7 @@ func gateError(r *gate.Result) error {
 	}
 	switch r.Verdict {
 	case gate.BadInput:
-		return run.Inputf("%s (%s cannot be used)", first(gate.Unusable).Cause, count(r.Counts[gate.Unusable], "case"))
+		return input.Errorf("%s (%s cannot be used)", first(gate.Unusable).Cause, count(r.Counts[gate.Unusable], "case"))
 	case gate.Fail:
 		return errSystemFailed
 	case gate.NoVerdict:

@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/suites"
 	"github.com/gauntlet/gauntlet/suite/mutation"
 )
 
@@ -28,7 +28,7 @@ func scoreCommand(out *output) *cli.Command {
 			if err != nil {
 				return err
 			}
-			result, err := run.Score(ctx, source, run.Scoring{
+			result, err := suites.Score(ctx, source, suites.Scoring{
 				Config: c.String("config"), Overrides: changes, Order: c.Int("order"),
 				Against: c.String("against"), Matrix: c.String("matrix"), KillSteps: c.String("kill-steps"),
 			})

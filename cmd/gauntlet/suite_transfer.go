@@ -9,8 +9,10 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/internal/report"
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/setup"
+	"github.com/gauntlet/gauntlet/internal/suites"
 	"github.com/gauntlet/gauntlet/suite/transfer"
 )
 
@@ -38,11 +40,11 @@ func transferCommand(out *output) *cli.Command {
 			for _, assignment := range c.StringSlice("fix") {
 				name, value, ok := strings.Cut(assignment, "=")
 				if !ok {
-					return run.Inputf("--fix %q: write it as NAME=VALUE", assignment)
+					return input.Errorf("--fix %q: write it as NAME=VALUE", assignment)
 				}
-				changes = append(changes, run.Override{Flag: "--fix", Key: "fixed." + strings.TrimSpace(name), Value: value})
+				changes = append(changes, setup.Override{Flag: "--fix", Key: "fixed." + strings.TrimSpace(name), Value: value})
 			}
-			result, err := run.Transfer(ctx, source, run.Transferring{
+			result, err := suites.Transfer(ctx, source, suites.Transferring{
 				Config: c.String("config"), Lab: c.String("lab"), Overrides: changes, Method: c.String("method"), Distance: c.String("distance"),
 				Size: c.Int("size"), Candidates: c.Int("candidates"), Seed: int64(c.Int("seed")), NoCheck: c.Bool("no-check"), Out: c.String("out"),
 			})

@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/suites"
 	"github.com/gauntlet/gauntlet/suite/mutation"
 )
 
@@ -26,7 +26,7 @@ func walksCommand(out *output) *cli.Command {
 			if err != nil {
 				return err
 			}
-			r, err := run.Walks(ctx, name, run.Walking{Overrides: changes, Count: c.Int("count"), Length: c.Int("length"), Out: c.String("out")})
+			r, err := suites.Walks(ctx, name, suites.Walking{Overrides: changes, Count: c.Int("count"), Length: c.Int("length"), Out: c.String("out")})
 			if err != nil {
 				return err
 			}

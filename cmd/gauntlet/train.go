@@ -9,6 +9,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/gauntlet/gauntlet/internal/folder"
+	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/internal/run"
 	"github.com/gauntlet/gauntlet/internal/shell"
 )
@@ -54,7 +56,7 @@ func startOrResume(ctx context.Context, c *cli.Command, watcher run.Watcher) (*r
 		return run.Train(ctx, job, dir, watcher)
 	}
 	if c.Args().Present() || c.IsSet("out") {
-		return nil, run.Inputf("--resume takes the config and the folder from the run; leave out CONFIG and --out")
+		return nil, input.Errorf("--resume takes the config and the folder from the run; leave out CONFIG and --out")
 	}
 	changes, err := overrides(c)
 	if err != nil {
@@ -69,7 +71,7 @@ func outDir(c *cli.Command, suffix string) (dir string, release func(), err erro
 		return dir, func() {}, nil
 	}
 	name := filepath.Base(c.Args().First())
-	return run.ReserveDir(strings.TrimSuffix(name, filepath.Ext(name)) + suffix)
+	return folder.Reserve(strings.TrimSuffix(name, filepath.Ext(name)) + suffix)
 }
 
 func describeRun(w io.Writer, s *run.Summary) {

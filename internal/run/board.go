@@ -18,16 +18,16 @@ type board struct {
 
 // openBoard makes the event files agree with metrics/, which a checkpoint at the given step
 // vouches for: it drops later points, and adds those that a kill or an older release left out.
-func (s *session) openBoard(step int64) (err error) {
+func (s *Session) openBoard(step int64) (err error) {
 	if !s.TensorBoard {
 		return nil
 	}
-	if s.board.events, err = tensorboard.Open(s.folder.path(boardDir), step); err != nil {
+	if s.board.events, err = tensorboard.Open(s.Folder.Path(boardDir), step); err != nil {
 		return err
 	}
-	s.closers = append(s.closers, func() { _ = s.board.events.Close() })
+	s.OnClose(func() { _ = s.board.events.Close() })
 	// A damaged part is for the report to name; it need not stop the run.
-	_ = dataset.ScanMetrics(s.folder.dir, s.board.show)
+	_ = dataset.ScanMetrics(s.Folder.Dir, s.board.show)
 	return s.board.flush()
 }
 

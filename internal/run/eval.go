@@ -5,11 +5,12 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/gauntlet/gauntlet/agent"
 	"github.com/gauntlet/gauntlet/env"
-	"github.com/gauntlet/gauntlet/internal/setting"
+	"github.com/gauntlet/gauntlet/internal/folder"
+	"github.com/gauntlet/gauntlet/internal/input"
+	"github.com/gauntlet/gauntlet/internal/setup"
 	"github.com/gauntlet/gauntlet/policy"
 	"github.com/gauntlet/gauntlet/train"
 )
@@ -19,7 +20,7 @@ type Evaluation struct {
 	Episodes int64
 	// Config, if set, names the system to play and the goal, in place of the run's.
 	Config    string
-	Overrides []Override
+	Overrides []setup.Override
 	// Out, if set, is a new folder for the cases and datasets.
 	Out string
 }
@@ -28,134 +29,85 @@ type Evaluation struct {
 func Evaluate(ctx context.Context, dir string, evaluation Evaluation, watcher Watcher) (*Summary, error) {
 	applicable := []string{
 		"system", "tester.goal", "objective.risk", "objective.budget", "objective.costs", "objective.rest", "objective.seek",
-		"randomize", startKey, "seed", "kernel", "threads", "backend", "device",
+		"randomize", setup.StartKey, "seed", "kernel", "threads", "backend", "device",
 	}
 	if evaluation.Out != "" {
 		applicable = append(applicable, "keep", "metrics_every", "tensorboard")
 	}
-	if err := cmp.Or(refuseInapplicable("eval", evaluation.Overrides, applicable), refuseUsed(evaluation.Out)); err != nil {
+	if err := cmp.Or(setup.RefuseInapplicable("eval", evaluation.Overrides, applicable), folder.RefuseUsed(evaluation.Out)); err != nil {
 		return nil, err
 	}
 	job, learned, err := evaluation.job(dir)
 	if err != nil {
 		return nil, err
 	}
-	path := filepath.Join(dir, policyFile)
+	path := filepath.Join(dir, folder.PolicyFile)
 	file, err := os.ReadFile(path)
 	if err != nil {
-		return nil, InputError{err}
+		return nil, input.Blame(err)
 	}
-	s, err := newSession(ctx, job, watcher)
-	defer s.close()
+	s, err := NewSession(ctx, job, watcher)
+	defer s.Close()
 	if err != nil {
 		return nil, err
 	}
-	frozen, err := s.adopt(path, file)
-	if err = cmp.Or(err, s.adoptStarts(path, file, false)); err != nil {
+	frozen, err := s.Freeze(path, file, false)
+	if err != nil {
 		return nil, err
 	}
 	if out := evaluation.Out; out != "" {
-		if err := s.keepIn(out); err != nil {
+		if err := s.KeepIn(out); err != nil {
 			return nil, err
 		}
 	}
-	if learned != "" {
-		learner, err := job.learnerFor(s.system, learned)
-		if err == nil {
-			err = s.relearn(learner, learned, learned)
-		}
-		if err != nil {
-			return nil, err
-		}
+	if err := s.recall(learned); err != nil {
+		return nil, err
 	}
 	if out := evaluation.Out; out != "" {
 		if err := s.create(out); err != nil {
 			return nil, err
 		}
-		if err := s.prepare(0); err != nil {
+		if err := s.Prepare(0); err != nil {
 			return nil, err
 		}
 	}
-	s.options.Purpose, s.options.Episodes = env.Evaluation, evaluation.Episodes
-	s.loop = train.NewLoop(s.game, agent.NewFrozen(frozen, job.Seed), s.options)
-	err = s.play(func(bool) error { return nil })
-	if s.folder != nil {
-		err = cmp.Or(err, s.recordRest())
+	s.Options.Purpose, s.Options.Episodes = env.Evaluation, evaluation.Episodes
+	s.Loop = train.NewLoop(s.Game, agent.NewFrozen(frozen, job.Seed), s.Options)
+	err = s.Play(func(bool) error { return nil })
+	if s.Folder != nil {
+		err = cmp.Or(err, s.RecordRest())
 	}
-	summary := s.summary(s.conclude(err))
+	summary := s.Summarize(s.Conclude(err))
 	summary.WeightsSHA256 = policy.Digest(frozen)
-	if s.folder != nil {
-		err = cmp.Or(err, s.folder.finish(summary))
+	if s.Folder != nil {
+		err = cmp.Or(err, Finish(s.Folder, summary))
 	}
 	return summary, err
 }
 
-// refuseInapplicable keeps a flag from being accepted and then ignored.
-func refuseInapplicable(command string, overrides []Override, applicable []string) error {
-	if slices.Contains(applicable, "system") {
-		applicable = append(slices.Clip(applicable), oracleKeys...)
-	}
-	for _, o := range overrides {
-		if !within(o.Key, applicable) {
-			return Inputf("%s: %q does not apply to %s; %s", o.Flag, o.Key, command, setting.Suggest(o.Key, applicable))
-		}
-	}
-	return nil
-}
-
 // job also returns the file of what the system to play has learned, if any.
-func (e Evaluation) job(dir string) (job *Job, learned string, err error) {
+func (e Evaluation) job(dir string) (job *setup.Job, learned string, err error) {
 	if e.Config == "" {
-		job, learned, err = loadLatest(dir, e.Overrides)
+		job, learned, err = LoadLatest(dir, e.Overrides)
 	} else {
-		job, err = Load(e.Config, e.Overrides...)
+		job, err = setup.Load(e.Config, e.Overrides...)
 	}
 	if err != nil {
 		return nil, "", err
 	}
-	if trained, _, err := loadLatest(dir, nil); err == nil {
-		if len(goalOf(job)) == 0 {
+	if trained, _, err := LoadLatest(dir, nil); err == nil {
+		if len(setup.GoalOf(job)) == 0 {
 			job.Tester = trained.Tester
 		}
-		if !job.document.Has("objective") {
+		if !job.Has("objective") {
 			job.Objective = trained.Objective
 		}
 	}
-	if e.Config == "" && !overridden(e.Overrides, "randomize") {
+	if e.Config == "" && !setup.Overridden(e.Overrides, "randomize") {
 		job.Randomize = env.Randomization{}
 	}
 	// The limits and phases in a config are those of training.
-	job.TimeLimit, job.Phases, job.stages = 0, nil, nil
+	job.TimeLimit = 0
+	job.DropPhases()
 	return job, learned, nil
-}
-
-func goalOf(job *Job) policy.Goal {
-	if options, ok := job.Tester.Options.(*agent.DFPConfig); ok {
-		return options.Goal
-	}
-	return nil
-}
-
-// adopt reads a policy, checks that it can play the game, and gives it the config's goal.
-func (s *session) adopt(path string, file []byte) (policy.Policy, error) {
-	frozen, err := policy.Unmarshal(file, s.compute)
-	if err != nil {
-		return nil, Inputf("%s: %w", path, err)
-	}
-	if err := frozen.Spec().Fits(s.game.Spec()); err != nil {
-		return nil, Inputf("%s: cannot play this system: %w", path, err)
-	}
-	goal := goalOf(s.Job)
-	if futures, ok := frozen.(*policy.Futures); ok {
-		if o := s.options.Objective; len(goal) == 0 && slices.Equal(futures.Failures, s.game.Spec().FailureNames()) {
-			goal = futures.GoalFor(o.Worth, o.Margin, o.Price)
-		}
-		return frozen, s.blame("tester", futures.SetGoal(goal))
-	} else if len(goal) > 0 {
-		return nil, s.blame("tester", setting.Errorf("goal", "only a policy that dfp learned has a goal to change"))
-	}
-	if planner, ok := frozen.(*policy.Planner); ok && slices.Equal(frozen.Spec().FailureNames(), s.game.Spec().FailureNames()) {
-		planner.Aim.Seek(s.options.Objective.Worth, s.options.Objective.Price)
-	}
-	return frozen, nil
 }

@@ -12,8 +12,11 @@ import (
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/internal/atomicfile"
 	"github.com/gauntlet/gauntlet/internal/comparison"
+	"github.com/gauntlet/gauntlet/internal/folder"
+	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/internal/onnx"
-	"github.com/gauntlet/gauntlet/nn/cpu"
+	"github.com/gauntlet/gauntlet/internal/setup"
+	"github.com/gauntlet/gauntlet/internal/version"
 	"github.com/gauntlet/gauntlet/policy"
 )
 
@@ -55,21 +58,21 @@ func Export(ctx context.Context, dir string, x Exporting, watcher Watcher) (*Exp
 	if err := x.checkOut(result.Format); err != nil {
 		return nil, err
 	}
-	if exists(filepath.Join(dir, comparison.PlanFile)) {
-		return nil, Inputf("%s is a comparison; name one of its runs, as in %s", dir, filepath.Join(dir, "runs", "TESTER", "seed-1"))
+	if folder.Exists(filepath.Join(dir, comparison.PlanFile)) {
+		return nil, input.Errorf("%s is a comparison; name one of its runs, as in %s", dir, filepath.Join(dir, "runs", "TESTER", "seed-1"))
 	}
-	path := filepath.Join(dir, policyFile)
+	path := filepath.Join(dir, folder.PolicyFile)
 	original, err := os.ReadFile(path)
 	if err != nil {
-		return nil, Inputf("%s is not a run with a policy: %w", dir, err)
+		return nil, input.Errorf("%s is not a run with a policy: %w", dir, err)
 	}
-	backend, err := cpu.New(cpu.Options{Threads: 1})
+	backend, err := setup.SingleThreaded()
 	if err != nil {
 		return nil, err
 	}
 	frozen, err := policy.Unmarshal(original, backend)
 	if err != nil {
-		return nil, Inputf("%s: %w", path, err)
+		return nil, input.Errorf("%s: %w", path, err)
 	}
 	count := exportObservations
 	if _, plans := frozen.(*policy.Planner); x.Observations > 0 {
@@ -79,14 +82,14 @@ func Export(ctx context.Context, dir string, x Exporting, watcher Watcher) (*Exp
 	}
 	var states []env.State
 	if states, result.Stored, err = exampleStates(dir, frozen.Spec(), count); err != nil {
-		return nil, InputError{err}
+		return nil, input.Blame(err)
 	}
 	if !result.Stored {
 		watcher.Warn("the run kept no steps, so the export is verified on observations drawn at random")
 	}
 	export := policy.NewExport(frozen, backend)
 	if export.Starts, err = policy.StartsOf(original); err != nil {
-		return nil, Inputf("%s: %w", path, err)
+		return nil, input.Errorf("%s: %w", path, err)
 	}
 	result.Policy = export.Kind
 	file, err := result.verify(ctx, export, states)
@@ -94,17 +97,17 @@ func Export(ctx context.Context, dir string, x Exporting, watcher Watcher) (*Exp
 		return nil, fmt.Errorf("%w; nothing was written", err)
 	}
 	if err := errors.Join(x.checkOut(result.Format), os.MkdirAll(filepath.Dir(x.Out), 0o777)); err != nil {
-		return nil, InputError{err}
+		return nil, input.Blame(err)
 	}
 	return result, atomicfile.WriteBytes(x.Out, file)
 }
 
 func (x Exporting) checkOut(format string) error {
 	if format != "onnx" && format != "safetensors" {
-		return Inputf("--out %q: name a file that ends in .onnx or .safetensors", x.Out)
+		return input.Errorf("--out %q: name a file that ends in .onnx or .safetensors", x.Out)
 	}
 	if info, err := os.Lstat(x.Out); err == nil && (info.Size() > 0 || !info.Mode().IsRegular()) {
-		return Inputf("%s already exists; choose another --out", x.Out)
+		return input.Errorf("%s already exists; choose another --out", x.Out)
 	}
 	return nil
 }
@@ -125,7 +128,7 @@ func (r *Exported) verify(ctx context.Context, export *policy.Export, states []e
 		r.Bytes = len(file)
 		return file, err
 	}
-	if file, err = export.ONNX(Version); err != nil {
+	if file, err = export.ONNX(version.Number); err != nil {
 		return nil, err
 	}
 	model, err := onnx.Unmarshal(file)

@@ -13,6 +13,10 @@ import (
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/internal/atomicfile"
 	"github.com/gauntlet/gauntlet/internal/dataset"
+	"github.com/gauntlet/gauntlet/internal/folder"
+	"github.com/gauntlet/gauntlet/internal/input"
+	"github.com/gauntlet/gauntlet/internal/setup"
+	"github.com/gauntlet/gauntlet/internal/version"
 	"github.com/gauntlet/gauntlet/nn"
 	"github.com/gauntlet/gauntlet/policy"
 	"github.com/gauntlet/gauntlet/train"
@@ -24,7 +28,7 @@ type FineTuning struct {
 	From []string
 	// Updates is zero for a number that suits the steps.
 	Updates   int
-	Overrides []Override
+	Overrides []setup.Override
 	Out       string
 }
 
@@ -44,30 +48,30 @@ func FineTune(ctx context.Context, dir string, x FineTuning, watcher Watcher) (*
 	if err != nil {
 		return nil, err
 	}
-	backend, err := job.backend()
+	backend, err := job.NewBackend()
 	if err != nil {
 		return nil, err
 	}
-	defer release(backend)
-	start, err := job.readHeadStart(backend)
+	defer setup.ReleaseBackend(backend)
+	start, err := job.ReadHeadStart(backend)
 	if err != nil {
 		return nil, err
 	}
-	earlier := start.policies[0]
+	earlier := start.Policies[0]
 	spec := earlier.Spec()
-	tester, err := job.student(start, spec, backend)
+	tester, err := student(job, start, spec, backend)
 	if err != nil {
 		return nil, err
 	}
 	tuned, told := &FineTuned{From: x.From}, began
 	tuned.Used, err = agent.FineTune(ctx, tester, x.recording(spec, tuned), x.Updates, func(done float64) {
-		if time.Since(told) >= tickEvery {
+		if time.Since(told) >= TickEvery {
 			told = time.Now()
 			watcher.Progress(train.Tally{}, done)
 		}
 	})
 	if errors.Is(err, agent.ErrNothingRecorded) {
-		return nil, Inputf("--from: %w: %d are recorded, and the first of an episode lacks the measurements before it", err, tuned.Steps)
+		return nil, input.Errorf("--from: %w: %d are recorded, and the first of an episode lacks the measurements before it", err, tuned.Steps)
 	} else if err != nil {
 		return nil, fmt.Errorf("%w; nothing was written", err)
 	}
@@ -78,7 +82,7 @@ func FineTune(ctx context.Context, dir string, x FineTuning, watcher Watcher) (*
 	summary := &Summary{
 		FormatVersion: 1, Status: Finished, Updates: tester.Progress().Updates, Seconds: time.Since(began).Seconds(),
 		Seed: job.Seed, Tester: job.Tester.Kind, Backend: backend.Name(), Kernel: backend.Kernel(), WeightsSHA256: policy.Digest(frozen),
-		Version: Version, System: spec.Name, SystemVersion: spec.Version, WarmStart: start.record, FineTuned: tuned, Out: x.Out,
+		Version: version.Number, System: spec.Name, SystemVersion: spec.Version, WarmStart: start.Record, FineTuned: tuned, Out: x.Out,
 	}
 	if err := x.write(job, tester, frozen, summary); err != nil {
 		return nil, err
@@ -87,50 +91,50 @@ func FineTune(ctx context.Context, dir string, x FineTuning, watcher Watcher) (*
 }
 
 // job is the run's config as of its last phase, with the run itself for a warm start.
-func (x FineTuning) job(dir string) (*Job, error) {
+func (x FineTuning) job(dir string) (*setup.Job, error) {
 	applicable := []string{"tester.learning_rate", "tester.batch", "tester.buffer", "tester.model.learning_rate", "tester.model.batch", "seed", "kernel", "threads", "backend", "device"}
-	if err := cmp.Or(refuseInapplicable("fine-tune", x.Overrides, applicable), refuseUsed(x.Out)); err != nil {
+	if err := cmp.Or(setup.RefuseInapplicable("fine-tune", x.Overrides, applicable), folder.RefuseUsed(x.Out)); err != nil {
 		return nil, err
 	}
 	for _, from := range x.From {
-		if !exists(filepath.Join(from, "steps")) {
-			return nil, Inputf("--from %s: it holds no steps/; name the folder of a run of execute, eval or train", from)
+		if !folder.Exists(filepath.Join(from, "steps")) {
+			return nil, input.Errorf("--from %s: it holds no steps/; name the folder of a run of execute, eval or train", from)
 		}
 	}
-	job, learned, err := loadLatest(dir, x.Overrides)
+	job, learned, err := LoadLatest(dir, x.Overrides)
 	if err == nil && learned != "" {
-		job, _, err = loadLatest(dir, append([]Override{{Flag: "--set", Key: "system.controller", Value: strconv.Quote(learned)}}, x.Overrides...))
+		job, _, err = LoadLatest(dir, append([]setup.Override{{Flag: "--set", Key: "system.controller", Value: strconv.Quote(learned)}}, x.Overrides...))
 	}
 	if err != nil {
 		return nil, err
 	}
 	if !agent.FineTunes(job.Tester.Options) {
-		return nil, Inputf("%s was trained by %s, which learns only from steps that it chooses itself, if at all; auto, dfp, dqn and qtable can be fine-tuned", dir, job.Tester.Kind)
+		return nil, input.Errorf("%s was trained by %s, which learns only from steps that it chooses itself, if at all; auto, dfp, dqn and qtable can be fine-tuned", dir, job.Tester.Kind)
 	}
-	if !exists(filepath.Join(dir, policyFile)) {
-		return nil, Inputf("%s holds no %s; name the run that trained the tester", dir, policyFile)
+	if !folder.Exists(filepath.Join(dir, folder.PolicyFile)) {
+		return nil, input.Errorf("%s holds no %s; name the run that trained the tester", dir, folder.PolicyFile)
 	}
-	job.Phases, job.stages = nil, nil
+	job.DropPhases()
 	job.WarmStart, err = filepath.Abs(dir)
 	return job, err
 }
 
-func (j *Job) student(start *headStart, spec *env.Spec, backend nn.Backend) (agent.Agent, error) {
-	objective, err := j.Objective.Objective(spec)
+func student(j *setup.Job, start *setup.HeadStart, spec *env.Spec, backend nn.Backend) (agent.Agent, error) {
+	objective, err := j.ObjectiveFor(spec)
 	if err != nil {
-		return nil, j.blame("objective", err)
+		return nil, err
 	}
-	tester, err := j.newTester(spec, objective, j.Seed, backend)
+	tester, err := j.NewTester(spec, objective, j.Seed, backend)
 	if err != nil {
 		return nil, err
 	}
 	switch tester.(type) {
 	case *agent.DQN, *agent.QTable:
 		if objective.Price > 0 && spec.Actions.Markov && len(spec.Actions.Costs) == 0 {
-			return nil, Inputf("this tester's rewards have a price on each state's nominal probabilities, which runs do not record")
+			return nil, input.Errorf("this tester's rewards have a price on each state's nominal probabilities, which runs do not record")
 		}
 	}
-	return tester, j.warm(start, tester, spec, objective)
+	return tester, j.WarmUp(start, tester, spec, objective)
 }
 
 // recording joins those of all runs, and counts what is in them.
@@ -145,7 +149,7 @@ func (x FineTuning) recording(spec *env.Spec, tuned *FineTuned) agent.Recording 
 				return stopped
 			})
 			if err != nil {
-				return cmp.Or[error](stopped, InputError{err})
+				return cmp.Or(stopped, input.Blame(err))
 			}
 		}
 		return nil
@@ -153,20 +157,20 @@ func (x FineTuning) recording(spec *env.Spec, tuned *FineTuned) agent.Recording 
 }
 
 // write leaves the policy for last, so that a folder that has one is whole.
-func (x FineTuning) write(job *Job, tester agent.Agent, frozen policy.Policy, summary *Summary) error {
+func (x FineTuning) write(job *setup.Job, tester agent.Agent, frozen policy.Policy, summary *Summary) error {
 	file, err := policy.Marshal(frozen)
 	if err != nil {
 		return err
 	}
 	// A run that is trained from this config should not depend on the source.
 	job.WarmStart = ""
-	f, err := createFolder(x.Out, &job.Config)
+	f, err := folder.Claim(x.Out, job.Save)
 	if err != nil {
 		return err
 	}
-	defer f.release()
-	if err := cmp.Or(f.keepPlayers(tester), f.writeSummary(summary)); err != nil {
+	defer f.Release()
+	if err := cmp.Or(keepPlayers(f, tester), f.WriteSummary(summary)); err != nil {
 		return err
 	}
-	return atomicfile.WriteBytes(f.path(policyFile), file)
+	return atomicfile.WriteBytes(f.Path(folder.PolicyFile), file)
 }

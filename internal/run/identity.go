@@ -8,11 +8,11 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/internal/config"
 	"github.com/gauntlet/gauntlet/internal/setting"
+	"github.com/gauntlet/gauntlet/internal/setup"
 )
 
 // changeable lists the keys and sections that a resumed run may set anew. The spec
@@ -26,10 +26,6 @@ var changeable = []string{
 // userKeyed sections have keys of the user's, so a missing one is no default.
 var userKeyed = []string{"system.signature", "objective.risk", "objective.costs", "objective.rest", "randomize.noise_scale", "start.fix", "start.ranges"}
 
-func within(key string, sections []string) bool {
-	return slices.ContainsFunc(sections, func(section string) bool { return strings.HasPrefix(key+".", section+".") })
-}
-
 // identity opens a checkpoint, and keeps it from being resumed as a different run.
 type identity struct {
 	// Settings holds each key that may not change, with its value as JSON.
@@ -38,7 +34,7 @@ type identity struct {
 	Seconds  float64
 }
 
-func newIdentity(settings *Config, spec *env.Spec) (*identity, error) {
+func newIdentity(settings *setup.Config, spec *env.Spec) (*identity, error) {
 	plain, plainErr := config.Plain(settings)
 	described, err := json.Marshal(spec)
 	id := &identity{Settings: map[string]string{}, Spec: described}
@@ -54,7 +50,7 @@ func (id *identity) add(prefix string, section map[string]any) (err error) {
 		key := prefix + name
 		if inner, nested := value.(map[string]any); nested && !slices.Contains(userKeyed, key) {
 			err = errors.Join(err, id.add(key+".", inner))
-		} else if !within(key, changeable) {
+		} else if !setup.Within(key, changeable) {
 			text, marshalErr := json.Marshal(value)
 			id.Settings[key], err = string(text), errors.Join(err, marshalErr)
 		}

@@ -33,8 +33,8 @@ func (p *phases) operated() OperationSummary {
 
 func (p *phases) tested() PhaseSummary {
 	summary := p.Present
-	tally, unprecedented := p.loop.PhaseTally()
-	summary.Outcome, summary.NewFailures, summary.SystemVersion = newOutcome(tally), unprecedented, p.game.Spec().Version
+	tally, unprecedented := p.Loop.PhaseTally()
+	summary.Outcome, summary.NewFailures, summary.SystemVersion = newOutcome(tally), unprecedented, p.Game.Spec().Version
 	return summary
 }
 
@@ -49,7 +49,7 @@ func (p *phases) summaries() []PhaseSummary {
 // share is how much of the run's work is behind, counting a shortened phase in full.
 func (p *phases) share() float64 {
 	var spared, all int64
-	for i, stage := range p.stages {
+	for i, stage := range p.Stages {
 		if all += stage.Operation + stage.Steps; i < len(p.Ended) {
 			spared += stage.Steps - p.Ended[i].Steps
 		}

@@ -5,15 +5,15 @@ import (
 	"context"
 	"encoding/gob"
 	"fmt"
-	"os"
 	"path"
 	"slices"
 
 	"github.com/gauntlet/gauntlet/agent"
 	"github.com/gauntlet/gauntlet/cases"
 	"github.com/gauntlet/gauntlet/env"
-	"github.com/gauntlet/gauntlet/internal/atomicfile"
 	"github.com/gauntlet/gauntlet/internal/catalog"
+	"github.com/gauntlet/gauntlet/internal/folder"
+	"github.com/gauntlet/gauntlet/internal/setup"
 	"github.com/gauntlet/gauntlet/train"
 )
 
@@ -45,17 +45,17 @@ type phasesState struct {
 // newPhases must come before the training's own loop is made.
 func newPhases(t *training) (p *phases, err error) {
 	p = &phases{training: t}
-	if p.learner, err = t.checkPhases(t.system, t.game.Spec(), t.options.Objective, t.tester, t.compute); p.learner == nil || err != nil {
+	if p.learner, err = t.CheckPhases(t.Bare, t.Game.Spec(), t.Options.Objective, t.tester, t.compute); p.learner == nil || err != nil {
 		return p, err
 	}
 	task, player := p.learner.Task()
 	seed := env.NewRandom(t.Seed, "operation").Int64()
 	p.rehearsal = agent.NewRehearsal(player, seed)
 	p.operation = train.NewLoop(task, p.rehearsal, train.Options{Seed: seed, Lanes: 1, Lost: func(e *train.Episode) {
-		t.watcher.Warn("an episode of operation was lost, with what the system had learned since its last snapshot: " + e.Cause)
+		t.Watcher.Warn("an episode of operation was lost, with what the system had learned since its last snapshot: " + e.Cause)
 	}})
-	if slices.ContainsFunc(t.stages, func(s stage) bool { return s.OnFailures > 0 }) {
-		t.options.Found = func(c *cases.Case) {
+	if slices.ContainsFunc(t.Stages, func(s setup.Stage) bool { return s.OnFailures > 0 }) {
+		t.Options.Found = func(c *cases.Case) {
 			if lesson, ok := p.learner.Lesson(c); ok {
 				p.rehearsal.Add(lesson)
 			}
@@ -64,11 +64,11 @@ func newPhases(t *training) (p *phases, err error) {
 	return p, nil
 }
 
-func (p *phases) stage() *stage { return &p.stages[len(p.Ended)] }
+func (p *phases) stage() *setup.Stage { return &p.Stages[len(p.Ended)] }
 
 // Done reports whether the last test phase is over, or a failure has stopped the run.
 func (p *phases) Done() bool {
-	return p.Testing && p.loop.Done() && (len(p.Ended) == len(p.stages)-1 || p.StopAtFailure && p.loop.Tally().Failures > 0)
+	return p.Testing && p.Loop.Done() && (len(p.Ended) == len(p.Stages)-1 || p.StopAtFailure && p.Loop.Tally().Failures > 0)
 }
 
 // Round plays one round of the present phase, or else moves on to the next.
@@ -76,8 +76,8 @@ func (p *phases) Round(ctx context.Context) error {
 	switch {
 	case p.Operating && !p.operation.Done():
 		return p.operation.Round(ctx)
-	case p.Testing && !p.loop.Done():
-		return p.loop.Round(ctx)
+	case p.Testing && !p.Loop.Done():
+		return p.Loop.Round(ctx)
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	}
@@ -93,7 +93,7 @@ func (p *phases) advance() error {
 		return p.endOperation()
 	}
 	if p.Testing {
-		if err := p.loop.EndPhase(); err != nil {
+		if err := p.Loop.EndPhase(); err != nil {
 			return err
 		}
 		ended := p.tested()
@@ -117,8 +117,8 @@ func (p *phases) endOperation() error {
 	}
 	extension, _ := p.learner.File()
 	p.Operating, p.Present.Operation = false, p.operated()
-	p.Present.Learned = path.Join(learnedDir, fmt.Sprint("phase-", len(p.Ended), extension))
-	if err := cmp.Or(os.MkdirAll(p.folder.path(learnedDir), 0o777), atomicfile.WriteBytes(p.folder.path(p.Present.Learned), file)); err != nil {
+	p.Present.Learned = path.Join(folder.LearnedDir, fmt.Sprint("phase-", len(p.Ended), extension))
+	if err := folder.WriteBytes(p.Folder.Path(p.Present.Learned), file); err != nil {
 		return err
 	}
 	if err := p.adoptLearned(); err != nil {
@@ -131,12 +131,12 @@ func (p *phases) adoptLearned() error {
 	if p.Present.Learned == "" {
 		return nil
 	}
-	return p.relearn(p.learner, p.folder.path(p.Present.Learned), path.Join("..", p.Present.Learned))
+	return p.relearn(p.learner, p.Folder.Path(p.Present.Learned), path.Join("..", p.Present.Learned))
 }
 
 func (p *phases) beginTest() error {
 	stage, number := p.stage(), len(p.Ended)
-	change := train.Change{Relearned: stage.Operation > 0, Reaimed: stage.reaimed, Fresh: stage.fresh}
+	change := train.Change{Relearned: stage.Operation > 0, Reaimed: stage.Reaimed, Fresh: stage.Fresh}
 	if number == 0 {
 		change = train.Change{Fresh: true}
 	}
@@ -156,16 +156,16 @@ func (p *phases) beginTest() error {
 	} else {
 		p.Scale = 1
 	}
-	p.Testing, p.Present.Fresh, p.Present.FirstStep = true, change.Fresh, p.loop.Tally().Steps+1
-	return p.loop.BeginPhase(max(1, int64(p.Scale*float64(stage.Steps))), change)
+	p.Testing, p.Present.Fresh, p.Present.FirstStep = true, change.Fresh, p.Loop.Tally().Steps+1
+	return p.Loop.BeginPhase(max(1, int64(p.Scale*float64(stage.Steps))), change)
 }
 
 // arm gives the loop the present game and a tester, new if asked, that is aimed at the
 // latest test to have begun or about to.
 func (p *phases) arm(renew bool) (err error) {
-	stage, spec, objective := p.stage(), p.game.Spec(), p.options.Objective
+	stage, spec, objective := p.stage(), p.Game.Spec(), p.Options.Objective
 	if p.Operating {
-		stage = &p.stages[max(len(p.Ended)-1, 0)]
+		stage = &p.Stages[max(len(p.Ended)-1, 0)]
 	}
 	if renew {
 		seed := p.Seed
@@ -173,15 +173,15 @@ func (p *phases) arm(renew bool) (err error) {
 			seed = env.NewRandom(seed, fmt.Sprint("phase ", p.Born)).Int64()
 		}
 		// A tester may read the objective while it is being made.
-		if err := p.aim(stage, spec, objective, nil); err != nil {
+		if err := p.Reaim(stage, spec, objective, nil); err != nil {
 			return err
 		}
-		if p.tester, err = p.newTester(spec, objective, seed, p.compute); err != nil {
+		if p.tester, err = p.NewTester(spec, objective, seed, p.compute); err != nil {
 			return err
 		}
 	}
-	p.loop.Swap(p.game, p.tester)
-	return p.aim(stage, spec, objective, p.tester)
+	p.Loop.Swap(p.Game, p.tester)
+	return p.Reaim(stage, spec, objective, p.tester)
 }
 
 func (p *phases) canSave() bool { return !p.spoilt && (p.operation == nil || p.operation.CanSave()) }

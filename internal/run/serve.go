@@ -8,14 +8,17 @@ import (
 
 	"github.com/gauntlet/gauntlet/agent"
 	"github.com/gauntlet/gauntlet/internal/catalog"
+	"github.com/gauntlet/gauntlet/internal/folder"
+	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/internal/report"
 	"github.com/gauntlet/gauntlet/internal/serve"
+	"github.com/gauntlet/gauntlet/internal/setup"
 )
 
 // Serving says how to offer a game.
 type Serving struct {
 	Config    string
-	Overrides []Override
+	Overrides []setup.Override
 	// Out, if set, is a new folder for the cases and datasets.
 	Out      string
 	Requests io.Reader
@@ -28,80 +31,70 @@ func Serve(ctx context.Context, serving Serving, watcher Watcher) (*Summary, err
 	if err != nil {
 		return nil, err
 	}
-	s, err := newSession(ctx, job, watcher)
-	defer s.close()
+	s, err := NewSession(ctx, job, watcher)
+	defer s.Close()
 	if err != nil {
 		return nil, err
 	}
-	if overridden(serving.Overrides, "steps") {
-		s.options.Steps = job.Steps
+	if setup.Overridden(serving.Overrides, "steps") {
+		s.Options.Steps = job.Steps
 	}
 	if !job.Start.IsDefault() {
-		starts, err := job.starts(s.game.Spec())
+		starts, err := job.AllowedStarts(s.Game.Spec())
 		if err != nil {
 			return nil, err
 		}
-		s.options.Starter = agent.NewStarter(starts)
+		s.Options.Starter = agent.NewStarter(starts)
 	}
 	if serving.Out != "" {
 		if err := s.record(serving.Out); err != nil {
 			return nil, err
 		}
 	}
-	server := serve.New(s.game, s.options, job.Start.By == agent.ByTester)
-	s.loop = server.Loop
-	err = server.Serve(s.ctx, serving.Requests, serving.Replies, func() error {
-		if s.options.Steps > 0 {
-			watcher.Progress(s.loop.Tally(), s.done())
+	server := serve.New(s.Game, s.Options, job.Start.By == agent.ByTester)
+	s.Loop = server.Loop
+	err = server.Serve(s.Ctx, serving.Requests, serving.Replies, func() error {
+		if s.Options.Steps > 0 {
+			watcher.Progress(s.Loop.Tally(), s.Share())
 		}
 		return s.board.flush()
 	})
 	if errors.Is(err, serve.ErrLongLine) {
-		err = InputError{err}
+		err = input.Blame(err)
 	}
-	if s.folder != nil {
-		err = cmp.Or(err, s.recordRest())
+	if s.Folder != nil {
+		err = cmp.Or(err, s.RecordRest())
 	}
-	summary := s.summary(s.conclude(err))
-	if summary.Tester = report.OutsideTester; s.folder != nil {
-		err = cmp.Or(err, s.folder.finish(summary))
+	summary := s.Summarize(s.Conclude(err))
+	if summary.Tester = report.OutsideTester; s.Folder != nil {
+		err = cmp.Or(err, Finish(s.Folder, summary))
 	}
 	return summary, err
 }
 
-// record keeps what follows in a new folder.
-func (s *session) record(dir string) error {
-	if err := s.keepIn(dir); err != nil {
-		return err
-	}
-	if err := s.create(dir); err != nil {
-		return err
-	}
-	return s.prepare(0)
-}
-
-func (v Serving) job() (*Job, error) {
+func (v Serving) job() (*setup.Job, error) {
 	idle := []string{"tester", "warm_start", "phases", "time_limit", "stop_at_failure", "tolerance", "checkpoint", "compare", "kernel", "threads", "backend", "device"}
 	if v.Out == "" {
 		idle = append(idle, "keep", "metrics_every", "tensorboard")
 	}
 	for _, o := range v.Overrides {
-		if within(o.Key, idle) {
-			return nil, Inputf("%s: %q does not apply to serve", o.Flag, o.Key)
+		if setup.Within(o.Key, idle) {
+			return nil, input.Errorf("%s: %q does not apply to serve", o.Flag, o.Key)
 		}
 	}
-	if err := refuseUsed(v.Out); err != nil {
+	if err := folder.RefuseUsed(v.Out); err != nil {
 		return nil, err
 	}
 	// The config's tester does not play, so it has no say in which parts of the objective count.
-	job, err := Load(v.Config, append([]Override{{Flag: "serve", Key: "tester", Value: "{kind: auto}"}}, v.Overrides...)...)
+	job, err := setup.Load(v.Config, append([]setup.Override{{Flag: "serve", Key: "tester", Value: "{kind: auto}"}}, v.Overrides...)...)
 	if err != nil {
 		return nil, err
 	}
 	if catalog.ReadsInput(job.System.Options) {
-		return nil, Inputf("serve reads its requests from standard input, so system.manual cannot read answers there")
+		return nil, input.Errorf("serve reads its requests from standard input, so system.manual cannot read answers there")
 	}
 	// The limits and phases in a config are those of training.
-	job.TimeLimit, job.Phases, job.stages, job.Computing = 0, nil, nil, onCPU
+	job.TimeLimit, job.Computing = 0, setup.OnCPU
+	job.DropPhases()
 	return job, nil
 }

@@ -1,6 +1,8 @@
+// Package run plays a config's game into a run folder: to train, to evaluate, to estimate or for another tester.
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +16,8 @@ import (
 	"github.com/gauntlet/gauntlet/cases"
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/internal/dataset"
+	"github.com/gauntlet/gauntlet/internal/folder"
+	"github.com/gauntlet/gauntlet/internal/setup"
 	"github.com/gauntlet/gauntlet/nn"
 	"github.com/gauntlet/gauntlet/train"
 )
@@ -26,134 +30,138 @@ type Watcher interface {
 }
 
 const (
-	tickEvery = 100 * time.Millisecond
+	// TickEvery is the time between reports of progress.
+	TickEvery = 100 * time.Millisecond
 	// grace is how long a step under way may take to finish once a run is to stop.
 	grace = 2 * time.Second
 )
 
-var errTimeLimit = errors.New("the time limit was reached")
+// ErrTimeLimit is the cause with which a session's time ends.
+var ErrTimeLimit = errors.New("the time limit was reached")
 
-// session is one sitting at a game, to train or to evaluate.
-type session struct {
-	*Job
-	watcher Watcher
-	// ctx ends when the session should stop; the game's own context outlives it by the grace.
-	ctx     context.Context
+// Session is one sitting at a game, to train or to evaluate.
+type Session struct {
+	*setup.Job
+	Watcher Watcher
+	// Ctx ends when the session should stop; the game's own context outlives it by the grace.
+	Ctx     context.Context
 	began   time.Time
 	closers []func()
 
-	// game is system on the objective's terms.
-	system, game env.Game
-	compute      nn.Backend
-	options      train.Options
-	loop         *train.Loop
+	// Bare is the system as it was started, and Game the same on the objective's terms.
+	Bare, Game env.Game
+	compute    nn.Backend
+	Options    train.Options
+	Loop       *train.Loop
 	// phases is nil if the loop plays straight through.
 	phases *phases
 	// These three are nil if nothing is kept.
-	folder *folder
+	Folder *folder.Folder
 	data   *dataset.Writer
 	cases  *cases.Store
 	board  board
 }
 
-// newSession starts the system. The caller must close the session, even after an error.
-func newSession(ctx context.Context, job *Job, watcher Watcher) (s *session, err error) {
-	s = &session{Job: job, watcher: watcher, ctx: ctx, began: time.Now()}
+// NewSession starts the system. The caller must close the session, even after an error.
+func NewSession(ctx context.Context, job *setup.Job, watcher Watcher) (s *Session, err error) {
+	s = &Session{Job: job, Watcher: watcher, Ctx: ctx, began: time.Now()}
 	if job.TimeLimit > 0 {
 		var cancel func()
-		s.ctx, cancel = context.WithTimeoutCause(ctx, job.TimeLimit, errTimeLimit)
-		s.closers = append(s.closers, cancel)
+		s.Ctx, cancel = context.WithTimeoutCause(ctx, job.TimeLimit, ErrTimeLimit)
+		s.OnClose(cancel)
 	}
 	gameCtx, endGame := context.WithCancel(context.WithoutCancel(ctx))
-	detach := context.AfterFunc(s.ctx, func() { time.AfterFunc(grace, endGame) })
-	s.closers = append(s.closers, endGame, func() { detach() })
-	s.options = train.Options{Seed: job.Seed, Lost: func(e *train.Episode) {
+	detach := context.AfterFunc(s.Ctx, func() { time.AfterFunc(grace, endGame) })
+	s.OnClose(endGame, func() { detach() })
+	s.Options = train.Options{Seed: job.Seed, Lost: func(e *train.Episode) {
 		watcher.Warn(fmt.Sprintf("episode %d was lost: %s", e.Number, e.Cause))
 	}}
-	if s.compute, err = job.backend(); err != nil {
+	if s.compute, err = job.NewBackend(); err != nil {
 		return s, err
 	}
-	s.closers = append(s.closers, func() { release(s.compute) })
-	if s.system, err = job.start(gameCtx, job.System.Lanes); err != nil {
-		if s.ctx.Err() != nil {
-			err = fmt.Errorf("the system had not yet started: %w", context.Cause(s.ctx))
+	s.OnClose(func() { setup.ReleaseBackend(s.compute) })
+	if s.Bare, err = job.StartSystem(gameCtx, job.System.Lanes); err != nil {
+		if s.Ctx.Err() != nil {
+			err = fmt.Errorf("the system had not yet started: %w", context.Cause(s.Ctx))
 		}
 		return s, err
 	}
-	s.closers = append(s.closers, func() { _ = s.system.Close() })
-	game, err := job.binned(s.system)
+	s.OnClose(func() { _ = s.Bare.Close() })
+	game, err := job.Judged(s.Bare)
 	if err != nil {
 		return s, err
 	}
-	s.closers = append(s.closers, func() {
-		for _, doubt := range doubts(game) {
+	s.OnClose(func() {
+		for _, doubt := range setup.Doubts(game) {
 			watcher.Warn(doubt)
 		}
 	})
-	if s.game, err = job.onTerms(game); err != nil {
+	if s.Game, err = job.OnTerms(game); err != nil {
 		return s, err
 	}
-	s.options.Objective, err = job.Objective.Objective(s.game.Spec())
-	return s, job.blame("objective", err)
+	s.Options.Objective, err = job.ObjectiveFor(s.Game.Spec())
+	return s, err
 }
 
-func (s *session) close() {
+// OnClose adds to what close does, in reverse order.
+func (s *Session) OnClose(closers ...func()) { s.closers = append(s.closers, closers...) }
+
+// Close ends the system, and lets go of the device and the folder.
+func (s *Session) Close() {
 	for _, closer := range slices.Backward(s.closers) {
 		closer()
 	}
 }
 
-// keepIn arranges for cases and datasets to go to dir. It touches no file.
-func (s *session) keepIn(dir string) (err error) {
-	var system map[string]any
-	if !s.isOutside() {
-		if system, err = s.caseSection(); err != nil {
-			return err
-		}
+// KeepIn arranges for cases and datasets to go to dir. It touches no file.
+func (s *Session) KeepIn(dir string) error {
+	system, err := s.CaseSection()
+	if err != nil {
+		return err
 	}
-	s.cases = cases.NewStore(filepath.Join(dir, failuresDir), s.Keep.Cases, s.game.Spec(), system)
-	s.data, err = dataset.NewWriter(dir, s.game.Spec(), s.Keep.StepsMegabytes<<20)
+	s.cases = cases.NewStore(filepath.Join(dir, folder.FailuresDir), s.Keep.Cases, s.Game.Spec(), system)
+	s.data, err = dataset.NewWriter(dir, s.Game.Spec(), s.Keep.StepsMegabytes<<20)
 	s.board.Recorder = s.data
-	s.options.Cases, s.options.Recorder, s.options.MetricsEvery = s.cases, &s.board, s.MetricsEvery
+	s.Options.Cases, s.Options.Recorder, s.Options.MetricsEvery = s.cases, &s.board, s.MetricsEvery
 	return err
 }
 
 // create makes the folder that keepIn was given.
-func (s *session) create(dir string) (err error) {
-	if s.folder, err = createFolder(dir, &s.Config); err != nil {
+func (s *Session) create(dir string) (err error) {
+	if s.Folder, err = folder.Claim(dir, s.Save); err != nil {
 		return err
 	}
-	s.closers = append(s.closers, s.folder.release)
+	s.OnClose(s.Folder.Release)
 	return nil
 }
 
-// prepare readies the folder for what follows the given step.
-func (s *session) prepare(step int64) error {
-	return errors.Join(os.MkdirAll(s.folder.path(failuresDir), 0o777), s.data.Prepare(), s.openBoard(step))
+// Prepare readies the folder for what follows the given step.
+func (s *Session) Prepare(step int64) error {
+	return errors.Join(os.MkdirAll(s.Folder.Path(folder.FailuresDir), 0o777), s.data.Prepare(), s.openBoard(step))
 }
 
-// play runs the loop to its end, calling between after each round. Ticked is true
+// Play runs the loop to its end, calling between after each round. Ticked is true
 // about ten times a second, which spares fast games the cost of reading the clock.
-func (s *session) play(between func(ticked bool) error) error {
+func (s *Session) Play(between func(ticked bool) error) error {
 	var tick atomic.Bool
-	timer := time.AfterFunc(tickEvery, func() { tick.Store(true) })
+	timer := time.AfterFunc(TickEvery, func() { tick.Store(true) })
 	defer timer.Stop()
 	var player interface {
 		Done() bool
 		Round(ctx context.Context) error
-	} = s.loop
+	} = s.Loop
 	if s.phases != nil {
 		player = s.phases
 	}
 	for !player.Done() {
-		if err := player.Round(s.ctx); err != nil {
-			return s.blameStarts(err)
+		if err := player.Round(s.Ctx); err != nil {
+			return s.BlameStarts(err)
 		}
 		ticked := tick.Load()
 		if ticked {
 			tick.Store(false)
-			timer.Reset(tickEvery)
-			s.watcher.Progress(s.loop.Tally(), s.done())
+			timer.Reset(TickEvery)
+			s.Watcher.Progress(s.Loop.Tally(), s.Share())
 			if err := s.board.flush(); err != nil {
 				return err
 			}
@@ -165,10 +173,11 @@ func (s *session) play(between func(ticked bool) error) error {
 	return nil
 }
 
-func (s *session) done() float64 {
-	done := float64(s.loop.Tally().Steps) / float64(s.Steps)
-	if s.options.Episodes > 0 {
-		done = float64(s.loop.Tally().Episodes) / float64(s.options.Episodes)
+// Share is how much of the work is done, by whichever limit is nearest.
+func (s *Session) Share() float64 {
+	done := float64(s.Loop.Tally().Steps) / float64(s.Steps)
+	if s.Options.Episodes > 0 {
+		done = float64(s.Loop.Tally().Episodes) / float64(s.Options.Episodes)
 	}
 	if s.phases != nil {
 		done = s.phases.share()
@@ -179,27 +188,56 @@ func (s *session) done() float64 {
 	return min(done, 1)
 }
 
-// recordRest writes the rows that no checkpoint covers.
-func (s *session) recordRest() error {
-	if err := s.loop.RecordRest(); err != nil {
+// RecordRest writes the rows that no checkpoint covers.
+func (s *Session) RecordRest() error {
+	if err := s.Loop.RecordRest(); err != nil {
 		return err
 	}
 	return errors.Join(s.data.Finish(), s.board.flush())
 }
 
-// conclude names how play ended, and returns the error to report, if any.
-func (s *session) conclude(err error) (Status, error) {
+// Conclude names how play ended, and returns the error to report, if any.
+func (s *Session) Conclude(err error) (Status, error) {
 	switch {
-	case err == nil && s.options.StopAtFailure && s.loop.Tally().Failures > 0:
+	case err == nil && s.Options.StopAtFailure && s.Loop.Tally().Failures > 0:
 		return FirstFailure, nil
 	case err == nil:
 		return Finished, nil
-	case errors.Is(err, errTimeLimit):
+	case errors.Is(err, ErrTimeLimit):
 		return TimeLimit, nil
 	case errors.Is(err, agent.ErrDiverged):
 		return Diverged, err
-	case s.ctx.Err() != nil && errors.Is(err, context.Cause(s.ctx)):
+	case s.Ctx.Err() != nil && errors.Is(err, context.Cause(s.Ctx)):
 		return Interrupted, err
 	}
 	return Broken, err
 }
+
+// NewLaneSession is [NewSession] for a system that is already there.
+func NewLaneSession(ctx context.Context, job *setup.Job, spec *env.Spec, lane env.Lane, watcher Watcher) (s *Session, err error) {
+	s = &Session{Job: job, Watcher: watcher, Ctx: ctx, began: time.Now(), Bare: env.Batch(spec, lane)}
+	s.Options.Seed, s.Options.Purpose = job.Seed, env.Evaluation
+	if s.compute, err = job.NewBackend(); err != nil {
+		return s, err
+	}
+	s.OnClose(func() { setup.ReleaseBackend(s.compute) })
+	if s.Game, err = job.OnTerms(s.Bare); err != nil {
+		return s, err
+	}
+	s.Options.Objective, err = job.ObjectiveFor(s.Game.Spec())
+	return s, err
+}
+
+// record keeps what follows in a new folder.
+func (s *Session) record(dir string) error {
+	if err := s.KeepIn(dir); err != nil {
+		return err
+	}
+	if err := s.create(dir); err != nil {
+		return err
+	}
+	return s.Prepare(0)
+}
+
+// Flush writes the rows so far, for a session that no checkpoint covers.
+func (s *Session) Flush() error { return cmp.Or(s.data.Flush(), s.board.flush()) }

@@ -6,11 +6,10 @@ import (
 	"github.com/gauntlet/gauntlet/agent"
 	"github.com/gauntlet/gauntlet/internal/catalog"
 	"github.com/gauntlet/gauntlet/internal/report"
+	"github.com/gauntlet/gauntlet/internal/setup"
+	"github.com/gauntlet/gauntlet/internal/version"
 	"github.com/gauntlet/gauntlet/train"
 )
-
-// Version is the product's.
-const Version = "0.2.0"
 
 // Status says why a run stopped.
 type Status string
@@ -63,8 +62,8 @@ type Summary struct {
 	System        string `json:"system"`
 	SystemVersion string `json:"system_version"`
 
-	WarmStart *WarmStart `json:"warm_start,omitempty"`
-	FineTuned *FineTuned `json:"fine_tuned,omitempty"`
+	WarmStart *setup.WarmStart `json:"warm_start,omitempty"`
+	FineTuned *FineTuned       `json:"fine_tuned,omitempty"`
 
 	// Out is the run folder and RiskiestCase a file in it, as the command was given them.
 	Out          string `json:"out,omitempty"`
@@ -86,24 +85,25 @@ type Summary struct {
 	*report.Execution
 }
 
-func (s *session) summary(status Status, err error) *Summary {
-	spec := s.game.Spec()
+// Summarize counts what has been played so far.
+func (s *Session) Summarize(status Status, err error) *Summary {
+	spec := s.Game.Spec()
 	summary := &Summary{
-		FormatVersion: 1, Status: status, Outcome: newOutcome(s.loop.Tally()), Seconds: time.Since(s.began).Seconds(),
+		FormatVersion: 1, Status: status, Outcome: newOutcome(s.Loop.Tally()), Seconds: time.Since(s.began).Seconds(),
 		Seed: s.Seed, Tester: s.Tester.Kind, Backend: s.compute.Name(), Kernel: s.compute.Kernel(),
-		Version: Version, System: spec.Name, SystemVersion: spec.Version, Outside: s.isOutside(),
+		Version: version.Number, System: spec.Name, SystemVersion: spec.Version, Outside: s.IsOutside(),
 	}
 	if err != nil {
 		summary.Error = err.Error()
 	}
 	if covering, ok := s.System.Options.(catalog.Covering); ok {
-		summary.Coverage = covering.Coverage(s.loop.Covers)
+		summary.Coverage = covering.Coverage(s.Loop.Covers)
 	}
 	if spec.Rewarded && summary.Episodes > 0 {
 		summary.MeanReward = new(summary.Reward / float64(summary.Episodes))
 	}
-	if s.folder != nil {
-		summary.Out, summary.Cases, summary.RiskiestCase = s.folder.dir, s.cases.Len(), s.cases.Riskiest()
+	if s.Folder != nil {
+		summary.Out, summary.Cases, summary.RiskiestCase = s.Folder.Dir, s.cases.Len(), s.cases.Riskiest()
 	}
 	return summary
 }

@@ -7,7 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/physical"
+	"github.com/gauntlet/gauntlet/internal/setup"
 	"github.com/gauntlet/gauntlet/train"
 )
 
@@ -22,10 +23,10 @@ func TestACaseIsExecutedOnlyWhenArmed(t *testing.T) {
 	r.must(os.WriteFile(config, fmt.Appendf(nil, "system: {kind: valetudo, url: %q, origin: [1100, 1550], poll: 1ms}", r.settings.URL), 0o666))
 	r.must(os.WriteFile(source, []byte(`{"version": 1, "failure": "fall", "seed": 1, "actions": [47, 47],
 		"start": {"robot_x": 2, "robot_y": 4, "stairs_west": 4, "stairs_south": 4, "stairs_east": 5, "stairs_north": 5}}`), 0o666))
-	execute := func(armed bool) *run.Executed {
-		site, err := run.LoadSite(config)
+	execute := func(armed bool) *physical.Executed {
+		site, err := setup.LoadSite(config)
 		r.must(err)
-		executed, err := run.Execute(t.Context(), site, run.Execution{Source: source, Armed: armed, Out: filepath.Join(dir, "real")}, quiet{})
+		executed, err := physical.Execute(t.Context(), site, physical.Execution{Source: source, Armed: armed, Out: filepath.Join(dir, "real")}, quiet{})
 		r.must(err)
 		return executed
 	}

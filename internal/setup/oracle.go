@@ -1,0 +1,87 @@
+package setup
+
+import (
+	"maps"
+
+	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/env/acceptor"
+	"github.com/gauntlet/gauntlet/env/requirement"
+	"github.com/gauntlet/gauntlet/internal/config"
+)
+
+// oracleKeys are the sections of a config that add failures to a system.
+var oracleKeys = []string{requirement.Key, acceptor.Key}
+
+// judged marks a game that has its config's oracles and signatures.
+type judged struct {
+	env.Game
+	accepted, required env.Game
+}
+
+// Doubts warns of the oracles that play on a game from [Job.Judged] has left untested.
+func Doubts(game env.Game) []string {
+	played, _ := game.(judged)
+	return append(requirement.Doubts(played.required), acceptor.Doubts(played.accepted)...)
+}
+
+// Judged gives the system the config's oracles, and its failures the config's
+// signatures, unless it has them already.
+func (j *Job) Judged(system env.Game) (env.Game, error) {
+	if _, done := system.(judged); done {
+		return system, nil
+	}
+	accepted, err := acceptor.With(system, j.LearnedOracles)
+	if err != nil {
+		return nil, j.Blame("", err)
+	}
+	game, err := requirement.With(accepted, j.Requirements)
+	if err != nil {
+		return nil, j.Blame("", err)
+	}
+	if game.Spec().Aimless() && !j.Answered {
+		return nil, j.Errorf("system", "declares no failures, so there is nothing to find; declare one, or give this config requirements")
+	}
+	required := game
+	if len(j.System.Signature) > 0 {
+		if game, err = env.WithBinnedSignatures(game, j.System.Signature); err != nil {
+			return nil, j.Blame("system", err)
+		}
+	}
+	if len(j.Requirements)+len(j.LearnedOracles)+len(j.System.Signature) == 0 {
+		return system, nil
+	}
+	return judged{game, accepted, required}, nil
+}
+
+// CaseSection is how a case names its system: the system section, with any oracles in it.
+// It is nil for an outside system, which only a config may name.
+func (j *Job) CaseSection() (map[string]any, error) {
+	if j.IsOutside() {
+		return nil, nil
+	}
+	section, err := config.Plain(j.System)
+	if err != nil || len(j.Requirements)+len(j.LearnedOracles) == 0 {
+		return section, err
+	}
+	whole, err := config.Plain(&j.Config)
+	if len(j.Requirements) > 0 {
+		section[requirement.Key] = whole[requirement.Key]
+	}
+	if len(j.LearnedOracles) > 0 {
+		section[acceptor.Key] = whole[acceptor.Key]
+	}
+	return section, err
+}
+
+// configOf turns a case's section back into a config.
+func configOf(section map[string]any) map[string]any {
+	system := maps.Clone(section)
+	whole := map[string]any{"system": system}
+	for _, key := range oracleKeys {
+		if oracles, has := system[key]; has {
+			whole[key] = oracles
+			delete(system, key)
+		}
+	}
+	return whole
+}

@@ -1,0 +1,46 @@
+package setup
+
+import (
+	"github.com/gauntlet/gauntlet/configs"
+	"github.com/gauntlet/gauntlet/internal/catalog"
+	"github.com/gauntlet/gauntlet/internal/config"
+	"github.com/gauntlet/gauntlet/internal/input"
+	"github.com/gauntlet/gauntlet/internal/setting"
+)
+
+// ownSystem is no preset, as it cannot run until the user has named a program.
+var ownSystem = configs.Preset{
+	Name: "process", Summary: "Test your own system.",
+	Text: []byte("system: {kind: process, command: [python3, my_system.py]}"),
+}
+
+// Template returns a preset, or a config for the user's own system, with every key
+// spelt out and explained.
+func Template(name string) ([]byte, error) {
+	var names []string
+	for _, model := range configs.ComponentModels() {
+		if model.Name == name {
+			return model.Text, nil
+		}
+	}
+	for _, preset := range append(configs.Presets(), ownSystem) {
+		if names = append(names, preset.Name); preset.Name != name {
+			continue
+		}
+		document, err := config.Parse(name, ".", preset.Text)
+		if err != nil {
+			return nil, err
+		}
+		job, err := Decode(document, nil)
+		if err != nil {
+			return nil, err
+		}
+		// Decoding has tied the default folder to this one; the file should work anywhere.
+		if outside, ok := job.System.Options.(catalog.Outside); ok {
+			outside.SetDir(".")
+		}
+		text, err := config.Commented(job.Config)
+		return append([]byte("# "+preset.Summary+"\n\n"), text...), err
+	}
+	return nil, input.Errorf("there is no preset %q; %s", name, setting.Suggest(name, names))
+}

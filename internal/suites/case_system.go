@@ -1,0 +1,87 @@
+package suites
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/gauntlet/gauntlet/cases"
+	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/input"
+	"github.com/gauntlet/gauntlet/internal/setup"
+	"github.com/gauntlet/gauntlet/suite"
+)
+
+// Replaying says how to replay a case.
+type Replaying struct {
+	// Config, if set, names the system in place of the case.
+	Config    string
+	Overrides []setup.Override
+	// Learned, if set, is a file from a run's learned/ to use in place of the case's, or NothingLearned.
+	Learned string
+	Runs    int
+	// Show gets each step of the first run as text.
+	Show io.Writer
+}
+
+// nothingLearned replays a case on an outside system as it starts.
+const nothingLearned = "none"
+
+func (r Replaying) canStart(c *cases.Case) bool {
+	return r.Config != "" || len(r.Overrides) > 0 || len(c.System) > 0
+}
+
+func (r Replaying) job(entry suite.Entry) (*setup.Job, error) {
+	if r.Config != "" {
+		return setup.Load(r.Config, r.Overrides...)
+	}
+	return setup.LoadCase(entry.Path, entry.Case, r.Overrides)
+}
+
+// open starts one lane of a case's system, which the caller must close.
+func (r Replaying) open(ctx context.Context, entry suite.Entry) (*setup.Job, env.Game, error) {
+	job, err := r.job(entry)
+	if err != nil {
+		return nil, nil, err
+	}
+	game, err := r.start(ctx, job, entry, 1)
+	return job, game, err
+}
+
+// start is open for a job that the caller has read.
+func (r Replaying) start(ctx context.Context, job *setup.Job, entry suite.Entry, lanes int) (env.Game, error) {
+	system, err := job.StartSystem(ctx, lanes)
+	if err != nil {
+		return nil, err
+	}
+	game, err := r.game(job, system, entry.Path, entry.Case)
+	if err != nil {
+		_ = system.Close()
+	}
+	return game, err
+}
+
+// game gives the system what it is to know. No terms apply: a case has its actions as they
+// were carried out.
+func (r Replaying) game(job *setup.Job, system env.Game, path string, c *cases.Case) (env.Game, error) {
+	job.Answered = c.Exact
+	file := cmp.Or(r.Learned, c.Learned)
+	switch {
+	case file == nothingLearned && !job.IsOutside():
+		return nil, input.Errorf("--learned %s is for outside systems; name a controller with --set", file)
+	case file == "" || file == nothingLearned:
+		return job.Judged(system)
+	case r.Learned == "" && !filepath.IsAbs(file):
+		file = filepath.Join(filepath.Dir(path), file)
+	}
+	learner, err := job.LearnerFor(system, file)
+	if err == nil {
+		system, err = setup.Knowing(learner, file)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w; --learned names another file, or %s", err, nothingLearned)
+	}
+	return job.Judged(system)
+}

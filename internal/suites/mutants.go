@@ -1,0 +1,87 @@
+package suites
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"runtime"
+
+	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/input"
+	"github.com/gauntlet/gauntlet/internal/setup"
+	"github.com/gauntlet/gauntlet/suite"
+	"github.com/gauntlet/gauntlet/suite/mutation"
+)
+
+// killMatrix runs cases against the mutants of their system, or of the config's if there is one.
+func killMatrix(ctx context.Context, entries []suite.Entry, replaying Replaying, order int) (*mutation.Matrix, error) {
+	first := entries[0]
+	for _, entry := range entries {
+		if entry.Learned != first.Learned || replaying.Config == "" && !reflect.DeepEqual(entry.System, first.System) {
+			return nil, input.Errorf("%s and %s were recorded on different systems, and a score needs one; --config names it, unless they differ in what was learned", first.Path, entry.Path)
+		}
+	}
+	job, err := replaying.job(first)
+	if err != nil {
+		return nil, err
+	}
+	lanes := runtime.GOMAXPROCS(0)
+	if job.IsOutside() {
+		lanes = job.System.Lanes
+	}
+	if first.Learned != "" {
+		lanes = 1
+	}
+	// Bins only rename failures, so they change no kill.
+	job.System.Signature = nil
+	game, err := replaying.start(ctx, job, first, min(lanes, len(entries)))
+	if err != nil {
+		return nil, err
+	}
+	defer game.Close()
+	sequences := make([]mutation.Sequence, len(entries))
+	for i, entry := range entries {
+		if sequences[i], err = mutation.SequenceOf(entry.Name(), entry.Case, game.Spec()); err != nil {
+			return nil, input.Errorf("%s: %w", entry.Path, err)
+		}
+	}
+	matrix, err := mutation.Build(ctx, game, sequences, order)
+	return matrix, blameScoring(err)
+}
+
+// blameScoring marks the errors that a user's cases or choices cause.
+func blameScoring(err error) error {
+	switch {
+	case errors.Is(err, mutation.ErrNoMutants):
+		return input.Errorf("%w; see docs/mutants.md", err)
+	case errors.Is(err, mutation.ErrTooLarge):
+		return input.Errorf("%w; use fewer cases, or --order 1", err)
+	case errors.Is(err, mutation.ErrIllegal), errors.Is(err, mutation.ErrEnded):
+		return input.Errorf("%w, so the case does not fit this system", err)
+	case errors.Is(err, env.ErrBadStart):
+		return input.Blame(err)
+	}
+	return err
+}
+
+// Record plays sequences on the job's system, and makes each a case under its name.
+func Record(ctx context.Context, job *setup.Job, game env.Game, sequences []mutation.Sequence) (entries []suite.Entry, err error) {
+	system, err := job.CaseSection()
+	if err != nil {
+		return nil, err
+	}
+	scorer := mutation.NewScorer(game, 0)
+	for _, sequence := range sequences {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		c, err := scorer.Case(sequence)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", sequence.Name, err)
+		}
+		c.System = system
+		entries = append(entries, suite.Entry{Path: sequence.Name + ".json", Case: c})
+	}
+	return entries, nil
+}

@@ -92,6 +92,7 @@ func TestPresetsWithoutFaultsNeverFail(t *testing.T) {
 				t.Errorf("the faults are %v, want %v", got, want)
 			}
 			envtest.Conform(t, openPreset(name, "none"))
+			envtest.NoAllocation(t, openPreset(name, "none"))
 		})
 	}
 }

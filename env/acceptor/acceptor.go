@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -47,7 +46,7 @@ func With(inner env.Game, configs []Config) (env.Game, error) {
 	for i, config := range configs {
 		o, err := newOracle(config, &spec, inner.Lanes())
 		if err != nil {
-			return nil, setting.Under(Key+"."+strconv.Itoa(i), err)
+			return nil, setting.Under(setting.Path(Key, i), err)
 		}
 		g.oracles = append(g.oracles, o)
 		spec.Failures = append(spec.Failures, env.FailureKind{Name: config.Name, Risk: *cmp.Or(config.Risk, new(1.0))})

@@ -17,7 +17,7 @@ type Config struct {
 	Published *int       `yaml:"layout" min:"1" max:"7" help:"one of the seven published layouts; 1 unless robots or generate is given"`
 	Generate  *Generator `yaml:"generate" help:"draws a layout, as in {robots: 12, seed: 1}; also carts, tools and routes"`
 	Layout    `yaml:",inline"`
-	Bugs      []string `yaml:"bugs" oneof:"F1 F2 F4 F5 F6 F7" help:"the published bugs to switch on"`
+	Bugs      []string `yaml:"bugs" help:"the published bugs to switch on: F1, F2, F4, F5, F6, F7"`
 	Settings  `yaml:",inline"`
 }
 
@@ -46,7 +46,7 @@ func (c *Config) rules() (*rules, error) {
 		return nil, err
 	}
 	p := layout.plant()
-	if err := p.checkSolvable(0, func(step int) string { return key("task", step) }); err != nil {
+	if err := p.checkSolvable(0, func(step int) string { return setting.Path("task", step) }); err != nil {
 		return nil, err
 	}
 	return newRules(p, c.Settings, c.Bugs)
@@ -78,9 +78,9 @@ func checkTask(task []string) error {
 	}
 	for i, capability := range task {
 		if (capability == produce) != (i == 0) || (capability == consume) != (i == len(task)-1) {
-			return setting.Errorf(key("task", i), "%q is out of place: a task begins with produce, ends with consume, and has neither between", capability)
+			return setting.Errorf(setting.Path("task", i), "%q is out of place: a task begins with produce, ends with consume, and has neither between", capability)
 		}
-		if err := word.check(key("task", i), capability); err != nil {
+		if err := word.check(setting.Path("task", i), capability); err != nil {
 			return err
 		}
 	}
@@ -101,7 +101,7 @@ func (l *Layout) checkRobots() error {
 	for r, capabilities := range l.Robots {
 		for i, capability := range capabilities {
 			if !slices.Contains(known, capability) {
-				return setting.Errorf(key("robots", r, i), "%q is not in the task; %s", capability, setting.Suggest(capability, known))
+				return setting.Errorf(setting.Path("robots", r, i), "%q is not in the task; %s", capability, setting.Suggest(capability, known))
 			}
 		}
 	}
@@ -114,10 +114,10 @@ func (l *Layout) checkCarts() error {
 	}
 	for c, routes := range l.Carts {
 		if len(routes) == 0 {
-			return setting.Errorf(key("carts", c), "needs at least one route, as in [[0, 1]]")
+			return setting.Errorf(setting.Path("carts", c), "needs at least one route, as in [[0, 1]]")
 		}
 		for i, ends := range routes {
-			key := key("carts", c, i)
+			key := setting.Path("carts", c, i)
 			if len(ends) != 2 {
 				return setting.Errorf(key, "a route needs two robots, as in [0, 1], not %d", len(ends))
 			}

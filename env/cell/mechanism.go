@@ -1,9 +1,12 @@
 package cell
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gauntlet/gauntlet/env/corridor"
+	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
 // bugs are the defects that can be switched on in the mechanism.
@@ -12,12 +15,25 @@ type bugs struct {
 	ignoresAmounts, twoWayBelts                                                           bool
 }
 
-func bugsOf(names []string) bugs {
+func (p *plant) parseBugs(names []string) (bugs, error) {
+	known := []string{"F1", "F2", "F4", "F5", "F6", "F7"}
+	if p.oneWay {
+		known = []string{"F1", "F4", "F5", "F6", "F7", "P1", "P2"}
+	}
+	for i, name := range names {
+		cause := fmt.Sprintf("there is no bug %q here", name)
+		if name == "F3" {
+			cause = "the thesis's F3 lies in the input of a constraint solver, which this mechanism does without"
+		}
+		if !slices.Contains(known, name) {
+			return bugs{}, setting.Errorf(setting.Path("bugs", i), "%s; choose from %s", cause, strings.Join(known, ", "))
+		}
+	}
 	on := func(name string) bool { return slices.Contains(names, name) }
 	return bugs{
 		skipsHops: on("F1"), oneWayRoutes: on("F2"), remainingSteps: on("F4"), shortChains: on("F5"),
 		noLinkChecks: on("F6"), misaddressedRoles: on("F7"), ignoresAmounts: on("P1"), twoWayBelts: on("P2"),
-	}
+	}, nil
 }
 
 // The mutation operators. Each acts on the messages of one agent.

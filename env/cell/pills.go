@@ -17,7 +17,7 @@ type PillsConfig struct {
 	Belts    [][]string `yaml:"belts" help:"each leads one way, as [from, to]"`
 	Recipes  []Recipe   `yaml:"recipes" help:"the first is always in production; the tester orders the others"`
 	Batch    int        `yaml:"batch" min:"1" max:"10000" help:"the containers in an order"`
-	Bugs     []string   `yaml:"bugs" oneof:"F1 F4 F5 F6 F7 P1 P2" help:"the bugs to switch on"`
+	Bugs     []string   `yaml:"bugs" help:"the bugs to switch on: F1, F4, F5, F6, F7, P1, P2"`
 	Settings `yaml:",inline"`
 }
 
@@ -87,9 +87,9 @@ func (c *PillsConfig) rules() (*rules, error) {
 	for t, recipe := range c.Recipes {
 		err := p.checkSolvable(t, func(step int) string {
 			if step == 0 || step > len(recipe.Portions) {
-				return key("recipes", t)
+				return setting.Path("recipes", t)
 			}
-			return key("recipes", t, "portions", step-1)
+			return setting.Path("recipes", t, "portions", step-1)
 		})
 		if err != nil {
 			return nil, err
@@ -100,17 +100,17 @@ func (c *PillsConfig) rules() (*rules, error) {
 
 func (c *PillsConfig) addStations(p *plant) error {
 	for s, station := range c.Stations {
-		if err := word.check(key("stations", s, "name"), station.Name, p.agents...); err != nil {
+		if err := word.check(setting.Path("stations", s, "name"), station.Name, p.agents...); err != nil {
 			return err
 		}
 		if (station.Job == dispense) != (len(station.Stock) > 0) {
-			return setting.Errorf(key("stations", s, "stock"), "a dispenser needs stock, as in {blue: 100}, and no other station has any")
+			return setting.Errorf(setting.Path("stations", s, "stock"), "a dispenser needs stock, as in {blue: 100}, and no other station has any")
 		}
 		if p.agents = append(p.agents, station.Name); station.Job != dispense {
 			p.tools = append(p.tools, tool{robot: agent(s), capability: station.Job})
 		}
 		for _, ingredient := range slices.Sorted(maps.Keys(station.Stock)) {
-			if err := text.check(key("stations", s, "stock", ingredient), ingredient, load, palletize); err != nil {
+			if err := text.check(setting.Path("stations", s, "stock", ingredient), ingredient, load, palletize); err != nil {
 				return err
 			}
 			p.tools = append(p.tools, tool{robot: agent(s), capability: ingredient, breaks: true, stock: int32(station.Stock[ingredient])})
@@ -125,16 +125,16 @@ func (c *PillsConfig) addStations(p *plant) error {
 func (c *PillsConfig) addBelts(p *plant) error {
 	for b, ends := range c.Belts {
 		if len(ends) != 2 || ends[0] == ends[1] {
-			return setting.Errorf(key("belts", b), "a belt needs two different stations, as [from, to]")
+			return setting.Errorf(setting.Path("belts", b), "a belt needs two different stations, as [from, to]")
 		}
 		stations, name := p.agents[:p.robots], ends[0]+">"+ends[1]
 		for _, end := range ends {
 			if !slices.Contains(stations, end) {
-				return setting.Errorf(key("belts", b), "there is no station %q; %s", end, setting.Suggest(end, stations))
+				return setting.Errorf(setting.Path("belts", b), "there is no station %q; %s", end, setting.Suggest(end, stations))
 			}
 		}
 		if slices.Contains(p.agents, name) {
-			return setting.Errorf(key("belts", b), "there already is a belt from %s to %s", ends[0], ends[1])
+			return setting.Errorf(setting.Path("belts", b), "there already is a belt from %s to %s", ends[0], ends[1])
 		}
 		from, to := slices.Index(stations, ends[0]), slices.Index(stations, ends[1])
 		p.routes = append(p.routes, newRoute(len(p.agents), from, to))
@@ -154,9 +154,9 @@ func (c *PillsConfig) addRecipes(p *plant) error {
 		}
 	}
 	for r, recipe := range c.Recipes {
-		err := text.check(key("recipes", r, "name"), recipe.Name, names...)
+		err := text.check(setting.Path("recipes", r, "name"), recipe.Name, names...)
 		if count := len(recipe.Portions); count == 0 || count > maxSteps-2 {
-			err = cmp.Or(err, setting.Errorf(key("recipes", r, "portions"), "needs 1 to %d portions, not %d", maxSteps-2, count))
+			err = cmp.Or(err, setting.Errorf(setting.Path("recipes", r, "portions"), "needs 1 to %d portions, not %d", maxSteps-2, count))
 		}
 		if err != nil {
 			return err
@@ -164,7 +164,7 @@ func (c *PillsConfig) addRecipes(p *plant) error {
 		steps := []step{{capability: load}}
 		for i, portion := range recipe.Portions {
 			if !slices.Contains(stocked, portion.Ingredient) {
-				return setting.Errorf(key("recipes", r, "portions", i, "ingredient"), "no station holds %q; %s", portion.Ingredient, setting.Suggest(portion.Ingredient, stocked))
+				return setting.Errorf(setting.Path("recipes", r, "portions", i, "ingredient"), "no station holds %q; %s", portion.Ingredient, setting.Suggest(portion.Ingredient, stocked))
 			}
 			steps = append(steps, step{capability: portion.Ingredient, amount: int32(portion.Amount)})
 		}

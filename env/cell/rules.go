@@ -1,6 +1,7 @@
 package cell
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -61,17 +62,14 @@ type move struct {
 	index int
 }
 
-func newRules(p *plant, settings Settings, defects []string) (*rules, error) {
-	mutants, err := p.parseMutants(settings.Mutants)
-	if err != nil {
+func newRules(p *plant, settings Settings, bugNames []string) (*rules, error) {
+	defects, bugsErr := p.parseBugs(bugNames)
+	mutants, mutantsErr := p.parseMutants(settings.Mutants)
+	if err := cmp.Or(bugsErr, mutantsErr); err != nil {
 		return nil, err
 	}
-	r := &rules{plant: p, settings: settings, bugs: bugsOf(defects), mutants: mutants}
+	r := &rules{plant: p, settings: settings, bugs: defects, mutants: mutants, mutantNumbers: env.Positions(p.mutantNames())}
 	r.listMoves()
-	r.mutantNumbers = map[string]int{}
-	for number, name := range p.mutantNames() {
-		r.mutantNumbers[name] = number
-	}
 	if !settings.idle {
 		r.underWay = settings.Workpieces
 	}

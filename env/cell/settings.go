@@ -47,26 +47,18 @@ func (p *plant) parseMutants(written []string) (mutants mutations, err error) {
 	for i, name := range written {
 		words := strings.Fields(name)
 		if len(words) != 2 {
-			return mutants, setting.Errorf(key("mutants", i), "needs an operator and an agent, as in %q, not %q", p.mutantNames()[0], name)
+			return mutants, setting.Errorf(setting.Path("mutants", i), "needs an operator and an agent, as in %q, not %q", p.mutantNames()[0], name)
 		}
 		operator, mutated := slices.Index(operatorNames[:], words[0]), slices.Index(p.agents, words[1])
 		switch {
 		case operator < 0:
-			return mutants, setting.Errorf(key("mutants", i), "%q is no operator; %s", words[0], setting.Suggest(words[0], operatorNames[:]))
+			return mutants, setting.Errorf(setting.Path("mutants", i), "%q is no operator; %s", words[0], setting.Suggest(words[0], operatorNames[:]))
 		case mutated < 0:
-			return mutants, setting.Errorf(key("mutants", i), "there is no agent %q; %s", words[1], setting.Suggest(words[1], p.agents))
+			return mutants, setting.Errorf(setting.Path("mutants", i), "there is no agent %q; %s", words[1], setting.Suggest(words[1], p.agents))
 		}
 		mutants[operator] |= only(agent(mutated))
 	}
 	return mutants, nil
-}
-
-// key joins names and list positions into the key of a setting.
-func key(parts ...any) (joined string) {
-	for _, part := range parts {
-		joined = setting.Join(joined, fmt.Sprint(part))
-	}
-	return joined
 }
 
 // nameRule says what a name may be.

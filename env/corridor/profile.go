@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 
 	"github.com/gauntlet/gauntlet/internal/setting"
 )
@@ -20,7 +19,7 @@ func (p Profile) Validate(key string, states int) error {
 		return setting.Errorf(key, "needs a row for each of the %d states, not %d", states, len(p))
 	}
 	for from, row := range p {
-		key, sum := setting.Join(key, strconv.Itoa(from)), 0.0
+		key, sum := setting.Path(key, from), 0.0
 		for _, probability := range row {
 			sum += probability
 		}

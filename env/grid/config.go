@@ -3,7 +3,6 @@ package grid
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/gauntlet/gauntlet/env/corridor"
 	"github.com/gauntlet/gauntlet/internal/setting"
@@ -96,7 +95,7 @@ func (c *Config) validate() error {
 		return setting.Errorf(spadaName, "has no effect, since the mechanism is psopp")
 	}
 	if i := slices.IndexFunc(c.Bugs, func(name string) bool { return mechanismOf(name) != c.Mechanism }); i >= 0 {
-		return setting.Errorf("bugs."+strconv.Itoa(i), "%s needs mechanism: %s, not %s", c.Bugs[i], mechanismOf(c.Bugs[i]), c.Mechanism)
+		return setting.Errorf(setting.Path("bugs", i), "%s needs mechanism: %s, not %s", c.Bugs[i], mechanismOf(c.Bugs[i]), c.Mechanism)
 	}
 	if c.Scheduling.MostLate >= c.Scheduling.Span {
 		return setting.Errorf("scheduling.most_late", "must be below the span of %d steps", c.Scheduling.Span)

@@ -3,7 +3,6 @@ package grid
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/corridor"
@@ -39,7 +38,7 @@ func (w Weather) validate() error {
 	}
 	for i, state := range w.States {
 		if state.Name == "" || slices.ContainsFunc(w.States[:i], func(s WeatherState) bool { return s.Name == state.Name }) {
-			return setting.Errorf("states."+strconv.Itoa(i), "needs a name of its own")
+			return setting.Errorf(setting.Path("states", i), "needs a name of its own")
 		}
 	}
 	w = w.complete()

@@ -9,8 +9,6 @@ package news
 import (
 	"cmp"
 	"math/bits"
-	"slices"
-	"strconv"
 
 	"github.com/gauntlet/gauntlet/env/corridor"
 	"github.com/gauntlet/gauntlet/internal/setting"
@@ -62,16 +60,7 @@ func (c *Config) validate() error {
 	case len(c.Demand) == 0 || len(c.Demand) > maxLevels:
 		return setting.Errorf("demand", "needs from 1 to %d levels, not %d", maxLevels, len(c.Demand))
 	}
-	return cmp.Or(once("demand", c.Demand), once("bugs", c.Bugs), c.profile().Validate("profile", len(c.Demand)))
-}
-
-func once[T comparable](key string, values []T) error {
-	for i, value := range values {
-		if slices.Index(values, value) < i {
-			return setting.Errorf(key+"."+strconv.Itoa(i), "%v is listed twice", value)
-		}
-	}
-	return nil
+	return cmp.Or(setting.Distinct("demand", c.Demand), setting.Distinct("bugs", c.Bugs), c.profile().Validate("profile", len(c.Demand)))
 }
 
 func (c *Config) profile() corridor.Profile {

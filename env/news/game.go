@@ -3,7 +3,6 @@ package news
 import (
 	"encoding/binary"
 	"errors"
-	"strconv"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/corridor"
@@ -44,7 +43,7 @@ func newRules(config Config) (*rules, error) {
 	healthy := model{config: &config, service: &r.start}
 	for level, demand := range config.Demand {
 		if !healthy.goalAt(level).solvable {
-			return nil, setting.Errorf("demand."+strconv.Itoa(level), "even without faults, no servers within the budget of %d can answer %d requests", config.Budget, demand)
+			return nil, setting.Errorf(setting.Path("demand", level), "even without faults, no servers within the budget of %d can answer %d requests", config.Budget, demand)
 		}
 	}
 	planner := newPlanner(&config)

@@ -18,7 +18,8 @@ type Config struct {
 	Aim     string `yaml:"aim" oneof:"model coverage transitions states pairs" help:"what pays the tester: failures or the model's own reward, or else what a step covers for the first time in its episode"`
 	Horizon int    `yaml:"horizon" min:"0" max:"100000" help:"the most decisions in an episode; 0 for the model's own"`
 
-	drawn *Model
+	// compiled serves drawings and summaries.
+	compiled *Model
 }
 
 // DefaultConfig names no model.
@@ -60,6 +61,10 @@ func Load(config Config) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	return read(document, config)
+}
+
+func read(document *config.Document, config Config) (*Model, error) {
 	written := &file{}
 	written.Net.Bound, written.RL.Horizon = 1000, 100
 	if err := document.Decode(written, nil); err != nil {
@@ -80,3 +85,27 @@ func Load(config Config) (*Model, error) {
 
 // Load is [Load] for whoever holds the config by an interface.
 func (c *Config) Load() (*Model, error) { return Load(*c) }
+
+// loaded gives nil if the model can no longer be read.
+func (c *Config) loaded() *Model {
+	if c.compiled == nil {
+		c.compiled, _ = Load(Config{Model: c.Model, Aim: c.Aim})
+	}
+	return c.compiled
+}
+
+// Coverage sorts the labels of the config's model by kind, given which of them a run has covered.
+func (c *Config) Coverage(covered func(label int) bool) []Coverage {
+	if m := c.loaded(); m != nil {
+		return m.Coverage(covered)
+	}
+	return nil
+}
+
+// Warnings lists what is allowed in the config's model but looks like a mistake, each with its line.
+func (c *Config) Warnings() []string {
+	if m, err := Load(*c); err == nil {
+		return m.warnings
+	}
+	return nil
+}

@@ -3,6 +3,8 @@ package scenario
 import (
 	"fmt"
 	"slices"
+
+	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
 // group is a kind of label.
@@ -46,7 +48,7 @@ func (c *compiler) label(g group, name string) int {
 
 func (c *compiler) paired() (paired []*variable) {
 	for i, name := range c.file.Coverage.Pairs {
-		key := item("coverage.pairs", i)
+		key := setting.Path("coverage.pairs", i)
 		if v := c.lookUp(key, name); v == nil || v.role == inner || v.size() > maxValues || slices.Contains(paired, v) {
 			c.fail(key, "needs a feature, a variable or a machine with at most %d values, named once", maxValues)
 		} else {

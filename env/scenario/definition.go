@@ -75,7 +75,7 @@ func (c *compiler) expand(s *scope, d *definition, args []*expression.Node) term
 		if value.literal || value.isFault || value.variable != nil {
 			continue
 		}
-		stores, bound[param] = append(stores, func(v []float64) { v[slot] = value.eval(v) }), term{eval: read(slot), kind: value.kind}
+		stores, bound[param] = append(stores, func(v []float64) { v[slot] = value.eval(v) }), term{eval: slotValue(slot), kind: value.kind}
 	}
 	inside := *s
 	inside.bound, inside.within = bound, append(slices.Clip(s.within), d.name)

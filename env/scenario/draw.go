@@ -8,14 +8,6 @@ import (
 	"github.com/gauntlet/gauntlet/env"
 )
 
-// loaded gives nil if the model can no longer be read, and then there is no drawing.
-func (c *Config) loaded() *Model {
-	if c.drawn == nil {
-		c.drawn, _ = Load(Config{Model: c.Model, Aim: c.Aim})
-	}
-	return c.drawn
-}
-
 // reading is an observed value in the model's own terms.
 type reading struct{ name, value string }
 
@@ -81,12 +73,4 @@ func (c *Config) Illustrate(canvas *drawing.Canvas, episode []drawing.Moment) {
 		}
 		canvas.Label(drawing.Style{Tone: drawing.Solid}, 19, y, 0.6, place.name+": "+place.value)
 	}
-}
-
-// Coverage sorts the labels of the config's model by kind, given which of them a run has covered.
-func (c *Config) Coverage(covered func(label int) bool) []Coverage {
-	if m := c.loaded(); m != nil {
-		return m.Coverage(covered)
-	}
-	return nil
 }

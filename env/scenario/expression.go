@@ -20,13 +20,15 @@ type term struct {
 	// variable is set if the term is just that, literal if it is written out, and isFault if it is "fault".
 	variable         *variable
 	literal, isFault bool
+	// passed marks an argument of a definition, which may well be compared with a word that it never is.
+	passed bool
 }
 
 func constant(k kind, value float64) term {
 	return term{kind: k, literal: true, eval: func([]float64) float64 { return value }}
 }
 
-func read(slot int) eval { return func(v []float64) float64 { return v[slot] } }
+func slotValue(slot int) eval { return func(v []float64) float64 { return v[slot] } }
 
 func truth(holds bool) float64 {
 	if holds {
@@ -91,6 +93,7 @@ func (c *compiler) term(s *scope, node *expression.Node) term {
 	case expression.Boolean:
 		return constant(boolean, node.Value)
 	case expression.String:
+		c.quoted[node.Text] = true
 		return constant(word, c.word(node.Text))
 	case expression.Name:
 		return c.named(s, node.Text)
@@ -113,6 +116,7 @@ var rewardSlots = map[string]int{
 
 func (c *compiler) named(s *scope, name string) term {
 	if t, ok := s.bound[name]; ok {
+		t.passed = true
 		return t
 	}
 	slot, ofReward := rewardSlots[name]
@@ -123,7 +127,7 @@ func (c *compiler) named(s *scope, name string) term {
 		return c.refuse(s, "only rl.reward may read %s", name)
 	case ofReward:
 		s.reads = append(s.reads, &variable{slot: slot})
-		return term{eval: read(slot)}
+		return term{eval: slotValue(slot)}
 	case name == "fault" && !s.inHandler:
 		return c.refuse(s, "only the system's handlers may read fault")
 	case name == "fault":
@@ -141,7 +145,7 @@ func (c *compiler) named(s *scope, name string) term {
 	if v.judged = v.judged || !s.inHandler; !slices.Contains(s.reads, v) {
 		s.reads = append(s.reads, v)
 	}
-	return term{eval: read(v.slot), kind: v.kind, variable: v}
+	return term{eval: slotValue(v.slot), kind: v.kind, variable: v}
 }
 
 func (c *compiler) conditional(s *scope, parts []*expression.Node) term {
@@ -203,12 +207,12 @@ func (c *compiler) equal(s *scope, a, b term) term {
 	case a.isFault:
 		name := c.words[int(b.eval(nil))]
 		if i := slices.Index(c.faults, name); i >= 0 {
-			return term{kind: boolean, eval: read(c.faultSlots[i])}
+			return term{kind: boolean, eval: slotValue(c.faultSlots[i])}
 		}
 		return c.refuse(s, "there is no fault %q; %s", name, setting.Suggest(name, c.faults))
 	case a.variable != nil && b.literal:
 		slot, value := a.variable.slot, b.eval(nil)
-		if a.kind == word && len(s.bound) == 0 && a.variable.index(value) < 0 {
+		if a.kind == word && !a.passed && !b.passed && a.variable.index(value) < 0 {
 			name := c.words[int(value)]
 			return c.refuse(s, "%s is never %q; %s", a.variable.name, name, setting.Suggest(name, c.valueNames(a.variable)))
 		}

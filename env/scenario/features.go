@@ -39,7 +39,7 @@ func (c *compiler) declareFeatures() {
 		} {
 			var members []*variable
 			for i, name := range g.names {
-				child := declare(item(key+"."+g.key, i), name)
+				child := declare(setting.Path(key+"."+g.key, i), name)
 				if c.err != nil {
 					return
 				}
@@ -60,7 +60,7 @@ func (c *compiler) declareFeatures() {
 	}
 	if len(parents) > 0 {
 		root := declare("features.tree."+parents[0], parents[0])
-		c.rules = append(c.rules, rule{key: root.key, text: root.name + " is always selected", holds: read(root.slot), reads: []*variable{root}})
+		c.rules = append(c.rules, rule{key: root.key, text: root.name + " is always selected", holds: slotValue(root.slot), reads: []*variable{root}})
 		descend(root)
 	}
 	for _, section := range []string{"features.tree", "features.init"} {

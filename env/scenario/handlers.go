@@ -12,7 +12,7 @@ import (
 func (c *compiler) declareSystem() {
 	for i, name := range c.SUT.Faults {
 		if name == "" || slices.Contains(c.faults, name) {
-			c.fail(item("sut.faults", i), "each fault needs a name of its own")
+			c.fail(setting.Path("sut.faults", i), "each fault needs a name of its own")
 		}
 		c.faults, c.faultSlots = append(c.faults, name), append(c.faultSlots, c.scratch())
 	}
@@ -45,7 +45,7 @@ func (c *compiler) call(s *scope, name string, args []term) statement {
 	inside, slots := &scope{inHandler: true, bound: map[string]term{}}, make([]int, len(args))
 	for i, arg := range args {
 		slots[i] = c.scratch()
-		inside.bound[d.params[i]] = term{eval: read(slots[i]), kind: arg.kind}
+		inside.bound[d.params[i]] = term{eval: slotValue(slots[i]), kind: arg.kind}
 	}
 	body := c.block(inside, d.key, d.body)
 	d.called, d.sets, d.emits = true, inside.writes, inside.emits
@@ -77,37 +77,15 @@ func (c *compiler) checkHandlers() {
 				c.call(&scope{key: d.key}, d.name, nil)
 			}
 		}
-		handler := Handler{Name: d.name, Params: d.params, Emits: d.emits}
-		for _, v := range d.sets {
-			handler.Sets = append(handler.Sets, strings.TrimPrefix(v.name, "sut."))
-		}
-		c.handlers = append(c.handlers, handler)
+		c.handlers = append(c.handlers, d)
 	}
 }
-
-// Handlers lists the calls that a [System] must answer.
-func (m *Model) Handlers() []Handler { return m.handlers }
 
 // Faulty reports whether the config has switched on a fault in the model's own handlers.
 func (m *Model) Faulty() bool { return m.fault > 0 }
 
-// Variables lists what a [System] reports.
-func (m *Model) Variables() []Variable {
-	listed := make([]Variable, len(m.reported))
-	for i, v := range m.reported {
-		listed[i] = Variable{Name: strings.TrimPrefix(v.name, "sut."), Init: m.export(v.kind, m.initial[v.slot]), Judged: v.judged}
-		for _, value := range v.values {
-			listed[i].Values = append(listed[i].Values, m.export(v.kind, value))
-		}
-		if v.kind == number {
-			listed[i].Min, listed[i].Max = v.low, v.high
-		}
-	}
-	return listed
-}
-
-// Events lists those that the model emits or waits for.
-func (m *Model) Events() []string { return m.events }
+// bareName is how a [System] knows one of its variables.
+func (v *variable) bareName() string { return strings.TrimPrefix(v.name, "sut.") }
 
 // accept takes a real system's reply into the state.
 func (p *play) accept(reply Reply, err error) error {
@@ -115,13 +93,13 @@ func (p *play) accept(reply Reply, err error) error {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(reply.Values)) {
-		i := slices.IndexFunc(p.reported, func(v *variable) bool { return v.name == "sut."+name })
+		i := slices.IndexFunc(p.reported, func(v *variable) bool { return v.bareName() == name })
 		if i < 0 {
 			return p.blame("sut.vars", "the system reported %q, which is not declared here", name)
 		}
 		v := p.reported[i]
-		k, value := p.imported(reply.Values[name])
-		if k != v.kind || v.index(value) < 0 {
+		value, ok := p.imported(v, reply.Values[name])
+		if !ok {
 			return p.blame(v.key, "the system reported %.80s, and the domain is %s", fmt.Sprintf("%#v", reply.Values[name]), p.domain(v))
 		}
 		p.slots[v.slot] = value
@@ -137,17 +115,18 @@ func (p *play) accept(reply Reply, err error) error {
 	return nil
 }
 
-// imported undoes export. What is no value becomes a word that no domain has.
-func (m *Model) imported(value any) (kind, float64) {
-	switch x := value.(type) {
+// imported undoes export, and reports whether the variable can have that value.
+func (m *Model) imported(v *variable, exported any) (value float64, ok bool) {
+	k, value := word, -1.0
+	switch x := exported.(type) {
 	case bool:
-		return boolean, truth(x)
+		k, value = boolean, truth(x)
 	case float64:
-		return number, x + 0
+		k, value = number, x+0
 	case int:
-		return number, float64(x)
+		k, value = number, float64(x)
 	case string:
-		return word, float64(slices.Index(m.words, x))
+		value = float64(slices.Index(m.words, x))
 	}
-	return word, -1
+	return value, k == v.kind && v.index(value) >= 0
 }

@@ -52,7 +52,7 @@ func (c *compiler) declareMachines() {
 
 func (c *compiler) declareAutomaton(m *machine, written machineFile) {
 	for i, arc := range written.Arcs {
-		arc.key = item(m.key+".arcs", i)
+		arc.key = setting.Path(m.key+".arcs", i)
 		m.arcs = append(m.arcs, arc)
 	}
 	for _, from := range c.document.Names(m.key + ".usage") {
@@ -79,13 +79,8 @@ func (c *compiler) declareAutomaton(m *machine, written machineFile) {
 		c.fail(m.key, "needs a series, or else init with arcs or usage")
 	}
 	// A misspelt init would otherwise be a state of its own, in which the machine stays for ever.
-	var left []string
-	for _, arc := range m.arcs {
-		left = append(left, arc.From...)
-	}
-	if !slices.Contains(left, written.Init) {
-		slices.Sort(left)
-		c.fail(m.key+".init", "no arc leaves %q; %s", written.Init, setting.Suggest(written.Init, slices.Compact(left)))
+	if left := m.sources(); !slices.Contains(left, written.Init) {
+		c.fail(m.key+".init", "no arc leaves %q; %s", written.Init, setting.Suggest(written.Init, left))
 	}
 	if len(m.states) > maxValues {
 		c.fail(m.key, "has more than the limit of %d states", maxValues)
@@ -98,6 +93,15 @@ func (c *compiler) declareAutomaton(m *machine, written machineFile) {
 	}
 	c.keep(m.variable)
 	m.position = c.counter(float64(len(m.states) - 1))
+}
+
+// sources lists the states that some arc leaves.
+func (m *machine) sources() (states []string) {
+	for _, arc := range m.arcs {
+		states = append(states, arc.From...)
+	}
+	slices.Sort(states)
+	return slices.Compact(states)
 }
 
 // stateOf finds a state that a key names. It must be the first, or one that an arc leads to.
@@ -143,7 +147,7 @@ func (c *compiler) compileArc(m *machine, arc arcFile, entry [][]statement) {
 		shared.after = float64(*arc.After)
 	}
 	for _, event := range arc.Event {
-		shared.events = append(shared.events, intern(&c.events, event))
+		shared.events, c.awaited[event] = append(shared.events, intern(&c.events, event)), arc.key
 	}
 	to, do := c.stateOf(m, arc.key+".to", arc.To), c.statements(arc.key+".do", arc.Do)
 	for i, source := range arc.From {

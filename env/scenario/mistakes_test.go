@@ -3,6 +3,7 @@ package scenario_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,49 +18,70 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		mode = "\nmachines: {mode: {init: a, arcs: [{from: [a], to: b, event: [e]}]}}"
 	)
 	for text, want := range map[string]string{
-		"var: {}":                                                   `did you mean "vars"`,
-		"    t: {take: [q]}":                                        `there is no place "q"`,
-		"    t: {when: 'x <'}" + x:                                  "cannot read the expression",
-		"    t: {when: xx > 1}" + x:                                 `"xx" is unknown; did you mean "x"`,
-		"    t: {when: w == 'drak'}" + x:                            `w is never "drak"; did you mean`,
-		"    t: {when: w > 1}" + x:                                  "a word stands at column 1",
-		"    t: {when: w == 1}" + x:                                 "compares a word with a number",
-		"    t: {when: now() > 1}":                                  "now is not available",
-		"    t: {when: \"readFile('a') == 1\"}":                     "there is no function readFile",
-		"    t: {when: $env > 1}":                                   "is unknown",
-		"    t: {when: 'len([1]) > 0'}":                             "there is no function len",
-		"    t: {when: fault == 'a'}":                               "only the system's handlers",
-		"    t: {when: failed}":                                     "only rl.reward",
-		"    t: {do: [x = 4]}" + x:                                  "x cannot be 4",
-		"    t: {do: [x == 1]}" + x:                                 "is none of",
-		"    t: {do: [call go]}":                                    `sut.calls has no "go"`,
-		"    t: {do: [mode = 'b']}" + mode:                          "only its machine changes",
-		mode[1:] + "\nsut: {calls: {c: [emit ee]}}":                 `nothing emits "e", and no arc takes ["ee"]`,
-		"    t: {do: [select x]}" + x:                               "not a feature",
-		"    t: {tick: {budget: 1, to: [m]}}":                       `no timed machine "m"`,
-		"    t: {tick: {budget: 0}}":                                "must be at least 1",
-		"defs: {a: b, b: a}":                                        "uses itself: a -> b -> a",
-		"vars: {x: {range: [3, 0]}}":                                "lowest value first",
-		"vars: {x: {values: [1, a]}}":                               "is not a number",
-		"vars: {x: {values: [1], init: 2}}":                         `"2" is not among 1`,
-		"vars: {x: {range: [0, 1000000]}}":                          "the limit is 1000",
-		"vars: {fault: {values: [1]}}":                              "a meaning of its own",
-		"constraints: [x > 5]\nvars: {x: {range: [0, 3]}}":          "no initial variant",
-		"risks: {boom: 2}":                                          "no assertion has this label",
-		"features: {tree: {a: {optional: [a]}}}":                    "already taken",
-		"features: {tree: {a: {}, b: {}}}":                          "not in the tree",
-		"sut: {calls: {c: [x = 1]}}" + x:                            "handlers assign the variables of sut",
-		"machines: {m: {series: []}}":                               "needs a series",
-		"machines: {m: {series: [1], stepping: 2}}":                 "applies only to a machine with zones",
-		"rl: {observe: [sut.s]}\nsut: {vars: {s: {range: [0, 1]}}}": "may not observe",
-		"sut: {vars: {s: {range: [0, 1]}}, calls: {c: [sut.s = mode == 'a']}}" + mode:                                 "the oracle's expectation",
-		"machines: {m: {init: a, arcs: [{from: [a], to: a}]}}":                                                        "either after or event",
-		"machines: {m: {init: a, arcs: [{from: [a, c], to: a, after: 1}]}}":                                           `never reaches a state "c"`,
+		"var: {}":                                   `did you mean "vars"`,
+		"    t: {take: [q]}":                        `there is no place "q"`,
+		"    t: {when: 'x <'}" + x:                  "cannot read the expression",
+		"    t: {when: xx > 1}" + x:                 `"xx" is unknown; did you mean "x"`,
+		"    t: {when: w == 'drak'}" + x:            `w is never "drak"; did you mean`,
+		"    t: {when: w > 1}" + x:                  "a word stands at column 1",
+		"    t: {when: w == 1}" + x:                 "compares a word with a number",
+		"    t: {when: now() > 1}":                  "now is not available",
+		"    t: {when: \"readFile('a') == 1\"}":     "there is no function readFile",
+		"    t: {when: $env > 1}":                   "is unknown",
+		"    t: {when: 'len([1]) > 0'}":             "there is no function len",
+		"    t: {when: fault == 'a'}":               "only the system's handlers",
+		"    t: {when: failed}":                     "only rl.reward",
+		"    t: {do: [x = 4]}" + x:                  "x cannot be 4",
+		"    t: {do: [x == 1]}" + x:                 "is none of",
+		"    t: {do: [call go]}":                    `sut.calls has no "go"`,
+		"    t: {do: [mode = 'b']}" + mode:          "only its machine changes",
+		mode[1:] + "\nsut: {calls: {c: [emit ee]}}": `nothing emits "e", and no arc takes ["ee"]`,
+		"    t: {do: [emit lit, emit lti]}\nmachines: {m: {init: a, arcs: [{from: [a], to: b, event: [lit]}]}}":                                       `do.1: no arc takes "lti"; did you mean "lit"?`,
+		"machines: {m: {init: a, arcs: [{from: [a], to: b, event: [lit, lti], do: [emit lit]}]}}":                                                     `nothing emits "lti"; did you mean "lit"?`,
+		"defs: {'in_light(n)': \"n > 0 && w == 'drak'\"}\nconstraints: [in_light(x)]" + x:                                                             `w is never "drak"`,
+		"sut: {calls: {'c(n)': [\"if w == 'drak': emit e\"]}}\nmachines: {m: {init: a, arcs: [{from: [a], to: a, event: [e], do: [call c(1)]}]}}" + x: `w is never "drak"`,
+		"    t: {do: [select x]}" + x:                                                 "not a feature",
+		"    t: {tick: {budget: 1, to: [m]}}":                                         `no timed machine "m"`,
+		"    t: {tick: {budget: 0}}":                                                  "must be at least 1",
+		"defs: {a: b, b: a}":                                                          "uses itself: a -> b -> a",
+		"vars: {x: {range: [3, 0]}}":                                                  "lowest value first",
+		"vars: {x: {values: [1, a]}}":                                                 "is not a number",
+		"vars: {x: {values: [1], init: 2}}":                                           `"2" is not among 1`,
+		"vars: {x: {range: [0, 1000000]}}":                                            "the limit is 1000",
+		"vars: {fault: {values: [1]}}":                                                "a meaning of its own",
+		"constraints: [x > 5]\nvars: {x: {range: [0, 3]}}":                            "no initial variant",
+		"risks: {boom: 2}":                                                            "no assertion has this label",
+		"features: {tree: {a: {optional: [a]}}}":                                      "already taken",
+		"features: {tree: {a: {}, b: {}}}":                                            "not in the tree",
+		"sut: {calls: {c: [x = 1]}}" + x:                                              "handlers assign the variables of sut",
+		"machines: {m: {series: []}}":                                                 "needs a series",
+		"machines: {m: {series: [1], stepping: 2}}":                                   "applies only to a machine with zones",
+		"rl: {observe: [sut.s]}\nsut: {vars: {s: {range: [0, 1]}}}":                   "may not observe",
+		"sut: {vars: {s: {range: [0, 1]}}, calls: {c: [sut.s = mode == 'a']}}" + mode: "the oracle's expectation",
+		"machines: {m: {init: a, arcs: [{from: [a], to: a}]}}":                        "either after or event",
+		"machines: {m: {init: a, arcs: [{from: [a, c], to: a, after: 1}]}}":           `never reaches a state "c"`,
 		"machines: {m: {init: a, usage: {a: {a: 1}}, zones: {a: {x: [0, 2], y: [0, 2]}, b: {x: [1, 3], y: [1, 3]}}}}": "overlaps a",
 	} {
 		_, err := scenario.Load(written(t, coin+text))
 		if got := fmt.Sprint(err); !strings.Contains(got, "model.yaml:7: ") || !strings.Contains(got, want) {
 			t.Errorf("%s\ngives %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestWhatMayBeMeantIsWarnedOf(t *testing.T) {
+	const machine = "machines: {m: {init: sonar, arcs: [{from: [sonar], to: %s, event: [murky], do: [%s]}]}}\n"
+	for text, want := range map[string][]string{
+		fmt.Sprintf(machine, "sonar", ""):                         {`arcs.0: nothing in the model emits "murky"`},
+		fmt.Sprintf(machine, "sonar", "emit murky, emit arrived"): {`do.1: no arc takes "arrived"`},
+		fmt.Sprintf(machine, "sonr", "emit murky"):                {`arcs.0: no arc leaves "sonr", and nothing else names it; did you mean "sonar"?`},
+		fmt.Sprintf(machine, "done", "emit murky"):                nil,
+		fmt.Sprintf(machine, "sonar2", "emit murky") + "defs: {'is(a, b)': a == b}\nconstraints: [\"m != 'sonar2' || !is(m, 'other')\"]": nil,
+	} {
+		config := written(t, coin+text)
+		seated(t, config)
+		if got := config.Warnings(); !slices.EqualFunc(got, want, strings.HasSuffix) {
+			t.Errorf("%s gives %q, want %q", text, got, want)
 		}
 	}
 }

@@ -33,7 +33,10 @@ func (c *compiler) flows(key string, written transitionFile) (flows []flow) {
 	for i, name := range slices.Concat(written.Take, written.Put) {
 		place := c.names["tokens."+name]
 		if place == nil {
-			side := map[bool]string{true: ".take", false: ".put"}[i < len(written.Take)]
+			side := ".put"
+			if i < len(written.Take) {
+				side = ".take"
+			}
 			c.fail(key+side, "there is no place %q; %s", name, setting.Suggest(name, c.document.Names("net.places")))
 			return nil
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
 const marginField = "margin"
@@ -18,7 +19,7 @@ func (c *compiler) compileObservation() {
 		}
 	}
 	for i, text := range texts {
-		s := &scope{key: item("rl.observe", i), inPlainSight: true}
+		s := &scope{key: setting.Path("rl.observe", i), inPlainSight: true}
 		t := c.expression(s, text)
 		field := env.Unbounded(text)
 		switch v := t.variable; {

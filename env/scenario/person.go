@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,17 +12,16 @@ import (
 // Person is a [System] that someone works by hand: they arrange the surroundings, carry out
 // each call, and type in what they see.
 type Person struct {
-	ctx       context.Context
-	terminal  *Terminal
-	handlers  []Handler
-	variables []Variable
+	ctx      context.Context
+	terminal *Terminal
+	model    *Model
 	// shown is the context as the person last saw it.
 	shown map[string]any
 }
 
 // NewPerson asks at the terminal until ctx ends.
 func NewPerson(ctx context.Context, model *Model, terminal *Terminal) *Person {
-	return &Person{ctx: ctx, terminal: terminal, handlers: model.Handlers(), variables: model.Variables()}
+	return &Person{ctx: ctx, terminal: terminal, model: model}
 }
 
 // Reset implements [System].
@@ -35,9 +33,9 @@ func (p *Person) Reset(int64) (Reply, error) {
 	}
 	p.shown = nil
 	var initial []string
-	for _, variable := range p.variables {
-		if variable.Judged {
-			initial = append(initial, fmt.Sprintf("%s=%v", variable.Name, variable.Init))
+	for _, v := range p.model.reported {
+		if v.judged {
+			initial = append(initial, v.bareName()+"="+p.model.show(v, p.model.initial[v.slot]))
 		}
 	}
 	p.terminal.say("\nNew episode. Reset the system. %s\n", strings.Join(initial, " "))
@@ -57,23 +55,19 @@ func (p *Person) Call(call Call) (Reply, error) {
 	if err != nil || !done {
 		return Reply{Rejected: err == nil}, err
 	}
-	handler := p.handlers[slices.IndexFunc(p.handlers, func(h Handler) bool { return h.Name == call.Name })]
+	handler := p.model.handlers[slices.IndexFunc(p.model.handlers, func(d *definition) bool { return d.name == call.Name })]
 	reply := Reply{Values: map[string]any{}}
-	for _, variable := range p.variables {
+	for _, v := range p.model.reported {
 		// A call with no handler of its own may change anything.
-		if !variable.Judged || len(handler.Sets) > 0 && !slices.Contains(handler.Sets, variable.Name) {
+		if !v.judged || len(handler.sets) > 0 && !slices.Contains(handler.sets, v) {
 			continue
 		}
-		err := p.terminal.ask(p.ctx, fmt.Sprintf("%s (%s)?", variable.Name, variable.choices()), func(answer string) (ok bool) {
-			reply.Values[variable.Name], ok = variable.parse(answer)
-			return ok
-		})
-		if err != nil {
+		if reply.Values[v.bareName()], err = p.value(v); err != nil {
 			return Reply{}, err
 		}
 	}
-	if len(handler.Emits) > 0 {
-		reply.Events, err = p.events(handler.Emits)
+	if len(handler.emits) > 0 {
+		reply.Events, err = p.events(handler.emits)
 	}
 	return reply, err
 }
@@ -91,7 +85,11 @@ func (p *Person) instruct(call Call) {
 		p.terminal.say("Now: %s\n", strings.Join(changes, " "))
 	}
 	if len(call.Args) > 0 {
-		call.Name += "(" + list(call.Args) + ")"
+		args := make([]string, len(call.Args))
+		for i, arg := range call.Args {
+			args[i] = fmt.Sprint(arg)
+		}
+		call.Name += "(" + strings.Join(args, ", ") + ")"
 	}
 	p.terminal.say("Call: %s\n", call.Name)
 }
@@ -105,32 +103,21 @@ func (p *Person) events(known []string) (events []string, err error) {
 	return events, err
 }
 
-func list(values []any) string {
-	words := make([]string, len(values))
-	for i, value := range values {
-		words[i] = fmt.Sprint(value)
+// value asks for one of a variable's domain. There is no default, since a stray Enter would become a finding.
+func (p *Person) value(v *variable) (value any, err error) {
+	choices := fmt.Sprintf("%.0f to %.0f", v.low, v.high)
+	if v.values != nil {
+		choices = p.model.domain(v)
 	}
-	return strings.Join(words, ", ")
-}
-
-func (v Variable) choices() string {
-	if v.Values == nil {
-		return fmt.Sprintf("%v to %v", v.Min, v.Max)
-	}
-	return list(v.Values)
-}
-
-// parse reads a value of the domain. There is no default, since a stray Enter would become a finding.
-func (v Variable) parse(answer string) (value any, ok bool) {
-	number, err := strconv.ParseFloat(answer, 64)
-	if v.Values == nil {
-		return number, err == nil && number == math.Trunc(number) && v.Min <= number && number <= v.Max
-	}
-	if yes, isYesOrNo := parseYes(answer); isYesOrNo && slices.Contains(v.Values, any(yes)) {
-		return yes, true
-	}
-	if err == nil && slices.Contains(v.Values, any(number)) {
-		return number, true
-	}
-	return answer, slices.Contains(v.Values, any(answer))
+	err = p.terminal.ask(p.ctx, fmt.Sprintf("%s (%s)?", v.bareName(), choices), func(answer string) bool {
+		value = answer
+		if yes, ok := parseYes(answer); ok && v.kind == boolean {
+			value = yes
+		} else if x, err := strconv.ParseFloat(answer, 64); err == nil && v.kind == number {
+			value = x
+		}
+		_, ok := p.model.imported(v, value)
+		return ok
+	})
+	return value, err
 }

@@ -91,6 +91,7 @@ func TestPresetsWithoutFaultsNeverFail(t *testing.T) {
 			if got, want := slices.Sorted(slices.Values(w.spec.Mutants)), slices.Sorted(maps.Keys(faults)); !slices.Equal(got, want) {
 				t.Errorf("the faults are %v, want %v", got, want)
 			}
+			equal(t, (&scenario.Config{Model: name, Aim: "model"}).Warnings(), nil)
 			envtest.Conform(t, openPreset(name, "none"))
 			envtest.NoAllocation(t, openPreset(name, "none"))
 		})

@@ -23,16 +23,16 @@ type Remote struct {
 	// Version is what the system declared in hello.
 	Version string
 
-	handlers  []Handler
+	handlers  []*definition
 	variables []string
 	greeted   bool
 }
 
 // NewRemote readies a Remote for the model. Its Wire must be set to one that has called Greet.
 func NewRemote(model *Model) *Remote {
-	r := &Remote{handlers: model.Handlers()}
-	for _, variable := range model.Variables() {
-		r.variables = append(r.variables, variable.Name)
+	r := &Remote{handlers: model.handlers}
+	for _, variable := range model.reported {
+		r.variables = append(r.variables, variable.bareName())
 	}
 	return r
 }
@@ -44,8 +44,8 @@ func (r *Remote) Greet(line []byte, id int64) error {
 		return err
 	}
 	for _, handler := range r.handlers {
-		if !slices.Contains(offer.Calls, handler.Name) {
-			return fmt.Errorf(`its "calls" lack %q, which the model has`, handler.Name)
+		if !slices.Contains(offer.Calls, handler.name) {
+			return fmt.Errorf(`its "calls" lack %q, which the model has`, handler.name)
 		}
 	}
 	if r.greeted && offer.Version != r.Version {

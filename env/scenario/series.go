@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
 func (c *compiler) declareSeries(m *machine, written machineFile) {
@@ -25,7 +27,7 @@ func (c *compiler) compileSeries(m *machine, written machineFile) {
 	}
 	var classes []class
 	for i, r := range written.Ranges {
-		key := item(m.key+".ranges", i)
+		key := setting.Path(m.key+".ranges", i)
 		if r.Range == nil || r.Range[0] > r.Range[1] {
 			c.fail(key, "needs a range, with its lowest value first")
 			return

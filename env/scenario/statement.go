@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
 // maxStatement bounds a statement's length in bytes.
@@ -27,7 +28,7 @@ func (c *compiler) statements(key string, texts []string) []statement {
 func (c *compiler) block(s *scope, key string, texts []string) []statement {
 	block := make([]statement, len(texts))
 	for i, text := range texts {
-		if s.key = item(key, i); len(text) > maxStatement {
+		if s.key = setting.Path(key, i); len(text) > maxStatement {
 			c.fail(s.key, "is longer than the limit of %d characters", maxStatement)
 		}
 		if c.err == nil {
@@ -48,7 +49,7 @@ func (c *compiler) statement(s *scope, text string) statement {
 		return c.guarded(s, rest)
 	case verb == "emit" && oneWord.MatchString(rest):
 		event := intern(&c.events, rest)
-		c.emitted[event] = true
+		c.emitted[rest] = s.key
 		intern(&s.emits, rest)
 		return func(p *play) error {
 			p.queue = append(p.queue, event)

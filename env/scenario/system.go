@@ -31,25 +31,3 @@ type Reply struct {
 
 // ErrLost is what a [System] wraps in an error that costs only the episode. Any other error ends the run.
 var ErrLost = errors.New("the episode is lost")
-
-// Variable is one that a [System] reports, as listed by [Model.Variables].
-type Variable struct {
-	Name string `json:"name"`
-	// Values is the domain, unless that is the whole numbers from Min to Max.
-	Values []any   `json:"values,omitempty"`
-	Min    float64 `json:"min"`
-	Max    float64 `json:"max"`
-	Init   any     `json:"init"`
-	// Judged means that something other than a handler reads it.
-	Judged bool `json:"judged,omitempty"`
-}
-
-// Handler is a call that a [System] must answer, as listed by [Model.Handlers].
-type Handler struct {
-	Name   string   `json:"name"`
-	Params []string `json:"params,omitempty"`
-	// Sets names the variables that the model's own handler assigns.
-	Sets []string `json:"sets,omitempty"`
-	// Emits names the events that it may emit.
-	Emits []string `json:"emits,omitempty"`
-}

@@ -181,7 +181,7 @@ func (c *compiler) variable(v *variable, written variableFile) *variable {
 	for i, text := range written.Values {
 		k, value := c.literal(text)
 		if i > 0 && k != v.kind || slices.Contains(v.values, value) {
-			c.fail(item(v.key+".values", i), "%q is given twice, or is not %s like the one before", text, v.kind)
+			c.fail(setting.Path(v.key+".values", i), "%q is given twice, or is not %s like the one before", text, v.kind)
 		}
 		v.kind, v.values = k, append(v.values, value)
 	}

@@ -2,7 +2,6 @@ package automata
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -50,12 +49,9 @@ func Compile(config Config) (*Model, error) {
 
 func find(key, what, name string, known []string) (int, error) {
 	if name == "" {
-		return 0, setting.Errorf(key, "is required; %s", "choose from "+strings.Join(known[:min(len(known), 20)], ", "))
+		return 0, setting.Errorf(key, "is required; choose from %s", strings.Join(known[:min(len(known), 20)], ", "))
 	}
-	if i := slices.Index(known, name); i >= 0 {
-		return i, nil
-	}
-	return 0, setting.Errorf(key, "%q is not %s; %s", name, what, setting.Suggest(name, known))
+	return setting.Find(key, what, name, known)
 }
 
 func checkNew(key, name string, earlier []string) error {
@@ -70,7 +66,7 @@ func checkNew(key, name string, earlier []string) error {
 
 func (c *compiler) addComponents() error {
 	for i, component := range c.Components {
-		key := fmt.Sprint("components.", i)
+		key := setting.Path("components", i)
 		if err := checkNew(key+".name", component.Name, c.names); err != nil {
 			return err
 		}
@@ -79,12 +75,12 @@ func (c *compiler) addComponents() error {
 			return setting.Errorf(key+".states", "needs from 1 to %d states, not %d", maxOwnStates, n)
 		}
 		for s, state := range component.States {
-			if err := checkNew(fmt.Sprint(key, ".states.", s), state, component.States[:s]); err != nil {
+			if err := checkNew(setting.Path(key, "states", s), state, component.States[:s]); err != nil {
 				return err
 			}
 		}
 		for t, transition := range component.Transitions {
-			if err := c.addTransition(fmt.Sprint(key, ".transitions.", t), i, transition); err != nil {
+			if err := c.addTransition(setting.Path(key, "transitions", t), i, transition); err != nil {
 				return err
 			}
 		}
@@ -159,7 +155,7 @@ func (c *compiler) addScores() error {
 	}
 	var names []string
 	for i, score := range c.Scores {
-		key := fmt.Sprint("scores.", i)
+		key := setting.Path("scores", i)
 		switch err := checkNew(key+".name", score.Name, names); {
 		case err != nil:
 			return err
@@ -188,7 +184,7 @@ func (c *compiler) addScores() error {
 func (c *compiler) checkStart() error {
 	for i, score := range c.Scores {
 		if c.Holds(i, State{}) {
-			return setting.Errorf(fmt.Sprint("scores.", i), "%q holds at the start, where each component is in its first state", score.Name)
+			return setting.Errorf(setting.Path("scores", i), "%q holds at the start, where each component is in its first state", score.Name)
 		}
 	}
 	if c.Ends(State{}) {

@@ -1,7 +1,7 @@
 package automata
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 
 	"github.com/gauntlet/gauntlet/internal/setting"
@@ -13,7 +13,7 @@ func (c *compiler) addFaults() error {
 		return setting.Errorf("faults", "has %d entries; the limit is %d", len(c.Faults), most)
 	}
 	for i, fault := range c.Faults {
-		key := fmt.Sprint("faults.", i)
+		key := setting.Path("faults", i)
 		if err := c.checkFault(key, fault); err != nil {
 			return err
 		}
@@ -43,21 +43,10 @@ func (c *compiler) checkFault(key string, fault Fault) error {
 	if len(fault.As) > 0 && fault.Kind != Wrong {
 		return setting.Errorf(key+".as", "is only for wrong messages")
 	}
-	for _, list := range []struct {
-		key, what    string
-		given, known []string
-	}{{"components", "a component", fault.Components, c.names}, {"messages", "a message", fault.Messages, c.messages}, {"as", "a message", fault.As, c.messages}} {
-		for i, name := range list.given {
-			key := fmt.Sprint(key, ".", list.key, ".", i)
-			if _, err := find(key, list.what, name, list.known); err != nil {
-				return err
-			}
-			if err := checkNew(key, name, list.given[:i]); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	_, components := setting.FindAll(key+".components", "a component", fault.Components, c.names)
+	_, messages := setting.FindAll(key+".messages", "a message", fault.Messages, c.messages)
+	_, as := setting.FindAll(key+".as", "a message", fault.As, c.messages)
+	return cmp.Or(components, messages, as)
 }
 
 // outcomes lists the messages into which a fault turns an action's own.

@@ -10,10 +10,10 @@ package component
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gauntlet/gauntlet/internal/setting"
@@ -137,7 +137,7 @@ func New(definition Definition) (*Model, error) {
 		}
 	}
 	for i, source := range definition.Invariants {
-		if err := m.addInvariant("invariants."+strconv.Itoa(i), source); err != nil {
+		if err := m.addInvariant(setting.Path("invariants", i), source); err != nil {
 			return nil, err
 		}
 	}
@@ -189,11 +189,11 @@ func ascending[T ~[2]N, N int | float64](key string, bounds T) error {
 
 func (k *kind) String() string { return k.name }
 
-func join[T interface{ String() string }](items []T) string {
+func join[T fmt.Stringer](items []T) string {
 	return strings.Join(namesOf(items), " or ")
 }
 
-func namesOf[T interface{ String() string }](items []T) []string {
+func namesOf[T fmt.Stringer](items []T) []string {
 	names := make([]string, len(items))
 	for i, item := range items {
 		names[i] = item.String()

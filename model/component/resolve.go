@@ -2,28 +2,20 @@ package component
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
 // resolve looks up a list of names among the known items, which what describes.
-func resolve[T interface{ String() string }](key string, names []string, known []T, what string) ([]T, error) {
-	var found []T
-	knownNames := namesOf(known)
-	for i, name := range names {
-		at := slices.Index(knownNames, name)
-		switch key := key + "." + strconv.Itoa(i); {
-		case at < 0:
-			return nil, setting.Errorf(key, "%q is not %s; %s", name, what, setting.Suggest(name, knownNames))
-		case slices.Index(names, name) < i:
-			return nil, setting.Errorf(key, "%q is listed twice", name)
-		}
+func resolve[T fmt.Stringer](key string, names []string, known []T, what string) (found []T, err error) {
+	positions, err := setting.FindAll(key, what, names, namesOf(known))
+	for _, at := range positions {
 		found = append(found, known[at])
 	}
-	return found, nil
+	return found, err
 }
 
 func (m *Model) resolveParents(k *kind) (err error) {

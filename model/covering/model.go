@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gauntlet/gauntlet/internal/config"
@@ -77,7 +76,7 @@ func decode(source string, document *config.Document) (*Model, error) {
 	for i, constraint := range file.Constraints {
 		r, err := m.tabulate(constraint, room)
 		if err != nil {
-			return nil, document.Locate(setting.Errorf("constraints."+strconv.Itoa(i), "%v", err))
+			return nil, document.Locate(setting.Errorf(setting.Path("constraints", i), "%v", err))
 		}
 		if !slices.Contains(r.allowed, false) {
 			m.notes = append(m.notes, fmt.Sprintf("The constraint %q excludes nothing.", constraint))

@@ -4,10 +4,7 @@
 // edge's label is a symbol or, in a Mealy machine, "input/output".
 package dot
 
-import (
-	"fmt"
-	"strings"
-)
+import "fmt"
 
 const (
 	startNode      = "__start0"
@@ -40,14 +37,4 @@ type Edge struct {
 // Errorf reports a problem at an edge's line.
 func (g *Graph) Errorf(e Edge, format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %s", g.Path, e.Line, fmt.Sprintf(format, args...))
-}
-
-// InputOutput splits the label of a Mealy machine's edge at its first slash.
-func (g *Graph) InputOutput(e Edge) (input, output string, err error) {
-	input, output, found := strings.Cut(e.Label, "/")
-	input, output = strings.TrimSpace(input), strings.TrimSpace(output)
-	if !found || input == "" {
-		return "", "", g.Errorf(e, "the label %q is not of the form input/output", e.Label)
-	}
-	return input, output, nil
 }

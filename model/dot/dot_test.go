@@ -22,9 +22,6 @@ done -> done [label="a -> b / c/d"];
 	if err != nil || !reflect.DeepEqual(g, want) {
 		t.Fatalf("got %+v, %v", g, err)
 	}
-	if input, output, err := g.InputOutput(g.Edges[2]); input != "a -> b" || output != "c/d" || err != nil {
-		t.Errorf("got %q, %q, %v", input, output, err)
-	}
 }
 
 func TestTextSurvivesWriting(t *testing.T) {

@@ -70,9 +70,9 @@ func FromGraph(g *dot.Graph) (*Machine, error) {
 func edgesByState(g *dot.Graph) ([][]labelled, error) {
 	leaving := make([][]labelled, len(g.States))
 	for _, e := range g.Edges {
-		input, output, err := g.InputOutput(e)
-		if err != nil {
-			return nil, err
+		input, output, found := strings.Cut(e.Label, "/")
+		if input, output = strings.TrimSpace(input), strings.TrimSpace(output); !found || input == "" {
+			return nil, g.Errorf(e, "the label %q is not of the form input/output", e.Label)
 		}
 		// Drawings often stack several transitions on one edge, which would pass for one long output.
 		if strings.Contains(output, "/") && (strings.Contains(output, "\n") || strings.Contains(output, `\n`)) {

@@ -105,7 +105,7 @@ func (p *runPage) showRate() {
 	p.Figures = append(p.Figures, figure{rate[0], "of episodes failed", note})
 	p.Caveat = fieldCaveat
 	if abandoned := p.tally.Abandoned; abandoned > 0 {
-		p.Caveat += fmt.Sprintf(" It gave up %s early to save steps, and those count as not failing.", count(abandoned, "episode"))
+		p.Caveat += fmt.Sprintf(" It gave up %s early to save steps, which lowers the rate.", count(abandoned, "episode"))
 	}
 }
 

@@ -106,10 +106,13 @@ func limit[T any](p *page, items []T, most int, noun string) []T {
 
 func (p *comparisonPage) newTable(from *comparison.Table) *table {
 	t := &table{Title: name(from.Title)}
-	t.Setting = fmt.Sprintf("%s, %s a run", strings.TrimSpace(name(from.System)+" "+name(from.SystemVersion)), count(from.Steps, "step"))
+	t.Setting = fmt.Sprintf("Each run had %s on %s", count(from.Steps, "step"), name(from.System))
+	if from.SystemVersion != "" {
+		t.Setting += ", version " + name(from.SystemVersion)
+	}
 	groups := limit(&p.page, from.Groups, maxRanked, "lower-ranked tester")
 	place := scaleOf(groups)
-	found := chart{Title: "Distinct failures", Note: "The interquartile mean over seeds, with its 95% interval."}
+	found := chart{Title: "Distinct failures", Note: "The mean of the middle half of the seeds, with its 95% interval."}
 	first := chart{
 		Title: "Runs that have found a failure", Percent: true, Stairs: true,
 		Note: "Kaplan–Meier, with its 95% interval. A run that found none counts for as long as it lasted.",

@@ -57,7 +57,7 @@ func writeComparison(t *testing.T, result *comparison.Result) *written {
 func TestAComparisonNamesAWinnerOnlyOnEvidence(t *testing.T) {
 	result := contest("")
 	page := writeComparison(t, result)
-	page.says(t, "clever does best on distinct failures", "weather, 1,000 steps a run", "1 clever 40 39 to 42 7 ", "2 random 1 0 to 3 over 1,000 .*1 of 3 found one",
+	page.says(t, "clever does best on distinct failures", "Each run had 1,000 steps on weather", "1 clever 40 39 to 42 7 ", "2 random 1 0 to 3 over 1,000 .*1 of 3 found one",
 		`clever 90%\* 70% to 100% random 10%\* 0% to 30%`)
 	if random := page.Charts[1].Lines[1]; !slices.Equal(random.X, []float64{0, 600, 1000}) || !slices.Equal(random.Y, []float64{0, 0.333333, 0.333333}) {
 		t.Errorf("the runs of random that have found a failure are %+v", random)

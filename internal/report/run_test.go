@@ -19,7 +19,7 @@ func TestThePageAgreesWithTheRun(t *testing.T) {
 	page.says(t,
 		"Found 7 distinct failures In 20,000 steps over 2,500 episodes, weather failed "+whole(tally.Failures)+" times",
 		"the riskiest is “fire”", "fire risk 50 6 distinct .* leak risk 1 1 distinct", "never seen: flood",
-		"do not say how often the system fails in the field")
+		"not a rate in the field")
 	var seen int64
 	for i, c := range page.Player.Cases {
 		if seen += c.Seen; len(page.Player.Recordings[i].Steps) != c.Length+1 || strings.Contains(c.Command, "--config") {
@@ -132,6 +132,9 @@ func lengthy(horizon int, suffix string) *weather {
 }
 
 func TestALargeRunStaysSmallAndSaysWhatItLeftOut(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it writes thousands of cases")
+	}
 	run := play(t, t.TempDir(), lengthy(300, strings.Repeat("<", 300)), 30_000, 1<<20)
 	// Copies stand in for cases that would take long to find.
 	paths, _ := filepath.Glob(filepath.Join(run.Dir, "failures", "*.json"))
@@ -183,5 +186,20 @@ func BenchmarkWriteRun(b *testing.B) {
 			b.ReportMetric(float64(page.size)/1e6, "MB/page")
 			b.ReportMetric(float64(len(page.Player.Cases)), "cases")
 		})
+	}
+}
+
+func TestARuleSaysThatTwoFieldsAreNear(t *testing.T) {
+	metres := []env.Field{{Name: "car", Max: 50}, {Name: "heat", Max: 900}, {Name: "wall", Min: 5, Max: 45}}
+	s, random := newSample(fieldsOf(metres, ""), gapsOf(metres)), env.NewRandom(1, "test")
+	for i := range 6000 {
+		e := example{values: []float64{float64(random.IntN(51)), float64(random.IntN(901)), float64(5 + random.IntN(41))}, heldOut: i%3 == 0}
+		if gap := e.values[0] - e.values[2]; -2 <= gap && gap <= 1 {
+			e.failed = 1
+		}
+		s.offer(e)
+	}
+	if r := s.fit(0, &group{}, &rule{}); r == nil || fmt.Sprint(r.Branches) != "[[{car − wall is from -2 to 1}]]" || r.Fit() != "close" {
+		t.Errorf("got %+v", r)
 	}
 }

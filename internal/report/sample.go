@@ -64,6 +64,7 @@ type sample struct {
 type field struct {
 	name    string
 	choices []string
+	isGap   bool
 }
 
 func (s *sample) offer(e example) {
@@ -95,7 +96,7 @@ func gapsOf(declared []env.Field) (gaps []gap) {
 func newSample(fields []field, gaps []gap) *sample {
 	s := &sample{fields: slices.Clone(fields), gaps: gaps, random: env.NewRandom(0, "report").Rand}
 	for _, g := range gaps {
-		s.fields = append(s.fields, field{name: fields[g[0]].name + " − " + fields[g[1]].name})
+		s.fields = append(s.fields, field{name: fields[g[0]].name + " − " + fields[g[1]].name, isGap: true})
 	}
 	return s
 }

@@ -12,6 +12,8 @@ const (
 	cutCount = 32
 	// minEvidence is the G statistic that a split needs: chance gives it once in a thousand tries.
 	minEvidence = 10.8
+	// gapWeight discounts the evidence for a gap, since gaps are many and harder to read.
+	gapWeight = 0.6
 )
 
 // test asks whether a field is at most the cut or, if it has choices, equal to it.
@@ -68,9 +70,9 @@ func growTree(fields []field, passing, failing [][]float64) (*tree, []leaf) {
 }
 
 // bin takes a field's cuts from both classes alike, rounded so that they read well.
-func (t *tree) bin(f int, classes ...[][]float64) {
+func (t *tree) bin(f int, passing, failing [][]float64) {
 	var cuts []float64
-	for _, rows := range classes {
+	for _, rows := range [][][]float64{passing, failing} {
 		values := make([]float64, min(len(rows), 8*cutCount))
 		for i := range values {
 			values[i] = rows[i*len(rows)/len(values)][f]
@@ -81,7 +83,10 @@ func (t *tree) bin(f int, classes ...[][]float64) {
 		}
 	}
 	whole := !slices.ContainsFunc(t.rows, func(row []float64) bool { return !isWhole(row[f]) })
-	if spread := slices.Max(cuts) - slices.Min(cuts); !whole && spread > 1e-300 {
+	if spread := slices.Max(cuts) - slices.Min(cuts); whole {
+		// This cut leaves every failure above it.
+		cuts = append(cuts, slices.Min(cuts[len(cuts)-cutCount-1:])-1)
+	} else if spread > 1e-300 {
 		scale := math.Pow(10, 2-math.Floor(math.Log10(spread)))
 		for i := range cuts {
 			cuts[i] = math.Round(cuts[i]*scale) / scale
@@ -137,11 +142,14 @@ func (t *tree) bestSplit(rows []int32, total tally, depth int) (best test, ok bo
 	}
 	most, before := minEvidence, total.surprise()
 	for f, cuts := range t.cuts {
-		var counts [2*cutCount + 3]tally
+		var counts [2*cutCount + 4]tally
 		for _, row := range rows {
 			counts[t.bins[f][row]][t.class(row)]++
 		}
-		var in tally
+		in, weight := tally{}, 1.0
+		if t.fields[f].isGap {
+			weight = gapWeight
+		}
 		for i, cut := range cuts {
 			choice := t.fields[f].choices != nil
 			if choice {
@@ -149,7 +157,7 @@ func (t *tree) bestSplit(rows []int32, total tally, depth int) (best test, ok bo
 			}
 			in = tally{in[0] + counts[i][0], in[1] + counts[i][1]}
 			out := tally{total[0] - in[0], total[1] - in[1]}
-			if evidence := 2 * (before - in.surprise() - out.surprise()); evidence > most {
+			if evidence := 2 * weight * (before - in.surprise() - out.surprise()); evidence > most {
 				most, best, ok = evidence, test{field: f, cut: cut, choice: choice}, true
 			}
 		}

@@ -77,6 +77,7 @@ func (r *rules) spec() *env.Spec {
 			{Name: "count", Max: most}, {Name: "largest_size", Max: most},
 		},
 		Margin: "margin", Failures: corridor.Failures(), Labels: corridor.Labels(labels...),
+		Adaptation: corridor.Labels()[corridor.LabelReconfigured],
 	}
 	if r.influence != nil {
 		spec.Version += "+" + r.influence.Version()

@@ -11,6 +11,8 @@ const (
 	rowUnit = 24
 	// smallOperand is the size of an operand that stays cached however it is laid out.
 	smallOperand = 32 << 10
+	// firstCache is the floats that the smallest first-level cache holds.
+	firstCache = 8 << 10
 	// leastPackedRows is the number of rows that pays for copying b into panels.
 	leastPackedRows = 128
 )
@@ -52,7 +54,7 @@ func (w *blocker) multiplyBlock() {
 func (w *blocker) plan() (panelCols int, pack, flip bool) {
 	a, b := &w.slab.a, &w.slab.b
 	if w.slab.sparse {
-		return w.kernel.sparseCols, b.colStep != 1 || b.rowStep > w.kernel.sparseCols, a.colStep != 1
+		return w.kernel.sparseCols, b.colStep != 1 || b.rowStep*sparseDepth > firstCache, a.colStep != 1
 	}
 	// Walking down the columns of a large matrix would use few of the cache's sets.
 	manyPanels := w.slab.cols > w.kernel.panelCols
@@ -68,10 +70,14 @@ func (w *blocker) multiplySlab() {
 	panelCols, pack, flip := w.plan()
 	var panels []float32
 	if pack {
-		panels = w.packPanels(panelCols)
+		panels = w.panels.take(divideUp(slab.cols, panelCols) * panelCols * slab.depth)
 	}
 	stripStep := slab.depth + lineFloats
 	rows := evenPiece(slab.rows, stripRows, rowUnit)
+	if slab.sparse {
+		// Each strip brings every panel into the first-level cache again.
+		rows = evenPiece(slab.rows, 2*stripRows, rowUnit)
+	}
 	for i := 0; i < slab.rows; i += rows {
 		var strip []float32
 		if flip {
@@ -84,6 +90,9 @@ func (w *blocker) multiplySlab() {
 				piece.a.set(strip, stripStep, 1)
 			}
 			if pack {
+				if i == 0 {
+					w.packPanel(panels[j*slab.depth:], panelCols)
+				}
 				piece.b.set(panels[j*slab.depth:], panelCols, 1)
 			}
 			w.kernel.multiply(piece)
@@ -91,23 +100,16 @@ func (w *blocker) multiplySlab() {
 	}
 }
 
-// packPanels copies the slab's b so that the kernel reads each panel in memory order.
-func (w *blocker) packPanels(width int) []float32 {
-	b, cols, depth := &w.slab.b, w.slab.cols, w.slab.depth
-	panels := w.panels.take(divideUp(cols, width) * width * depth)
+// packPanel copies the piece's b so that the kernel reads it in memory order.
+func (w *blocker) packPanel(panel []float32, width int) {
+	b, cols, depth := &w.piece.b, w.piece.cols, w.piece.depth
 	if b.colStep != 1 {
-		for j := 0; j < cols; j += width {
-			w.kernel.transpose(panels[j*depth:], b.from(0, j), width, b.colStep, min(width, cols-j), depth)
-		}
-		return panels
+		w.kernel.transpose(panel, b.data, width, b.colStep, cols, depth)
+		return
 	}
 	for k := range depth {
-		row := b.from(k, 0)[:cols]
-		for j := 0; j < cols; j += width {
-			copy(panels[j*depth+k*width:][:width], row[j:])
-		}
+		copy(panel[k*width:][:cols], b.data[k*b.rowStep:])
 	}
-	return panels
 }
 
 func divideUp(a, b int) int { return (a + b - 1) / b }

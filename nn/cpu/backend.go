@@ -1,8 +1,8 @@
 // Package cpu is the back end of package nn that needs nothing but Go: generated
-// AVX-512 and AVX2 kernels, chosen at run time, and a portable one.
+// AVX-512, AVX2 and NEON kernels, chosen at run time, and a portable one.
 //
 // Each element of a matrix product is one running sum, taken in order. So results do
-// not depend on blocking, on threads or on the other rows of a batch, and the two
+// not depend on blocking, on threads or on the other rows of a batch, and the
 // vector kernels agree bit for bit. Terms whose activation is zero may be skipped,
 // which matters only if the weight is not finite.
 package cpu

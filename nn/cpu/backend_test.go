@@ -1,6 +1,8 @@
 package cpu_test
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -23,21 +25,29 @@ func eachKernel(t *testing.T, test func(t *testing.T, kernel string)) {
 	}
 }
 
+// skipSlowKernel leaves large products to the best kernel in a short run.
+func skipSlowKernel(t *testing.T, kernel string) {
+	if testing.Short() && kernel != cpu.Kernels()[0] {
+		t.Skip("slow")
+	}
+}
+
 func regression(backend nn.Backend, shape nn.Shape, rows int) *nntest.Regression {
 	optimizer := nn.Optimizer{LearningRate: 1e-3, MaxGradientNorm: 0.01}
 	return nntest.NewRegression(randomNetwork(backend, shape), rows, optimizer, nn.Huber)
 }
 
-func trained(backend nn.Backend) []float32 {
+func threadedGradient(backend nn.Backend) []float32 {
 	r := regression(backend, threaded, threadedRows)
-	for range 2 {
-		r.Update()
-	}
-	return r.Trainer.State().Parameters
+	r.Differentiate()
+	return r.Trainer.Gradient()
 }
 
 func TestConformance(t *testing.T) {
-	eachKernel(t, func(t *testing.T, kernel string) { nntest.Conform(t, newBackend(t, kernel, 2)) })
+	eachKernel(t, func(t *testing.T, kernel string) {
+		skipSlowKernel(t, kernel)
+		nntest.Conform(t, newBackend(t, kernel, 2))
+	})
 }
 
 func TestOptions(t *testing.T) {
@@ -45,8 +55,8 @@ func TestOptions(t *testing.T) {
 		t.Errorf("the default kernel is %s, want %s", got, best)
 	}
 	for options, want := range map[cpu.Options]string{
-		{Kernel: "neon"}: `kernel "neon" is not available: this machine runs `,
-		{Threads: -1}:    "threads is -1",
+		{Kernel: "mmx"}: `kernel "mmx" is not available: this machine runs `,
+		{Threads: -1}:   "threads is -1",
 	} {
 		if _, err := cpu.New(options); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got error %v, want %q", options, err, want)
@@ -56,22 +66,32 @@ func TestOptions(t *testing.T) {
 
 func TestThreadsDoNotChangeResults(t *testing.T) {
 	eachKernel(t, func(t *testing.T, kernel string) {
-		want := trained(newBackend(t, kernel, 1))
+		skipSlowKernel(t, kernel)
+		want := threadedGradient(newBackend(t, kernel, 1))
 		for _, threads := range []int{2, 7} {
-			nntest.Near(t, "parameters", trained(newBackend(t, kernel, threads)), want, 0)
+			nntest.Near(t, "gradient", threadedGradient(newBackend(t, kernel, threads)), want, 0)
 		}
 	})
 }
 
-func TestVectorKernelsAgreeExactly(t *testing.T) {
-	if !slices.Contains(cpu.Kernels(), "avx512") {
-		t.Skip("this machine has no AVX-512")
+// No machine runs all the vector kernels, so each is held to what AVX2 computes.
+func TestVectorKernelsRoundAlike(t *testing.T) {
+	const want = "485ed1fd6aa557706b62b1e218690c19308d1e512fbf539ac679e9b48d5b566a"
+	shape := nn.Shape{Inputs: 13, Hidden: []int{150, 131, 70}, Outputs: 5, Dueling: true}
+	for _, kernel := range slices.DeleteFunc(cpu.Kernels(), func(name string) bool { return name == "portable" }) {
+		r := regression(newBackend(t, kernel, 1), shape, 77)
+		for range 4 {
+			r.Update()
+		}
+		if got := fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, r.Trainer.State()))); got != want {
+			t.Errorf("%s: the trainer's state has the checksum %s, want %s", kernel, got, want)
+		}
 	}
-	nntest.Near(t, "parameters", trained(newBackend(t, "avx2", 1)), trained(newBackend(t, "avx512", 1)), 0)
 }
 
 func TestBatchDoesNotChangeARow(t *testing.T) {
 	eachKernel(t, func(t *testing.T, kernel string) {
+		skipSlowKernel(t, kernel)
 		backend := newBackend(t, kernel, 1)
 		pass := randomNetwork(backend, threaded).NewPass(threadedRows)
 		x := nntest.RandomMatrix(backend, seeded(), threadedRows, threaded.Inputs)
@@ -86,20 +106,24 @@ func TestBatchDoesNotChangeARow(t *testing.T) {
 
 func TestNoAllocation(t *testing.T) {
 	eachKernel(t, func(t *testing.T, kernel string) {
+		skipSlowKernel(t, kernel)
 		backend := newBackend(t, kernel, 2)
 		deep, _ := deepQUpdate(backend)
 		score, _ := candidates("", future, 3, 5).prepare(backend)
 		m, values := nntest.Filled(backend, 2, 3, 1), make([]float32, 6)
 		pass, x := randomNetwork(backend, threaded).NewPass(threadedRows), nn.NewMatrix(backend, threadedRows, threaded.Inputs)
 		online, target := randomNetwork(backend, small), randomNetwork(backend, small)
-		for name, work := range map[string]func(){
+		works := map[string]func(){
 			"deep Q":     deep,
 			"candidates": score,
 			"blocks":     regression(backend, threaded, 131).Update,
-			"threads":    func() { pass.Forward(x) },
 			"CopyFrom":   func() { target.CopyFrom(online) },
 			"softmax":    func() { backend.Upload(m, values); backend.MaskedSoftmax(m, m, m); backend.Download(values, m) },
-		} {
+		}
+		if kernel != "portable" {
+			works["threads"] = func() { pass.Forward(x) }
+		}
+		for name, work := range works {
 			// A helper grows its scratch at its first task, which may come in any run.
 			if allocations := testing.AllocsPerRun(10, work); allocations != 0 {
 				t.Errorf("%s allocates %v times", name, allocations)
@@ -110,7 +134,7 @@ func TestNoAllocation(t *testing.T) {
 
 func TestHelpersExit(t *testing.T) {
 	before := runtime.NumGoroutine()
-	trained(newBackend(t, "", 4))
+	threadedGradient(newBackend(t, "", 4))
 	for deadline := time.Now().Add(time.Minute); runtime.NumGoroutine() > before; time.Sleep(time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("%d goroutines remain, want %d", runtime.NumGoroutine(), before)

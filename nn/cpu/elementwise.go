@@ -11,7 +11,7 @@ func (b *Backend) MultiplyAdd(dst, left, right, addend nn.Matrix) {
 	rows, cols := dst.Rows, dst.Cols
 	to, x, y, z := floats(&dst), shaped(&left, rows, cols), shaped(&right, rows, cols), shaped(&addend, rows, cols)
 	for i := range to {
-		to[i] = x[i]*y[i] + z[i]
+		to[i] = float32(x[i]*y[i]) + z[i] // The conversion keeps arm64 from fusing the two.
 	}
 }
 

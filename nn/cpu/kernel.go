@@ -2,6 +2,7 @@ package cpu
 
 //go:generate go run -C gen . -pkg cpu -out ../generated_amd64.s -stubs ../generated_amd64.go
 //go:generate go run -C gen . -peak -pkg peak -out ../internal/peak/generated_amd64.s -stubs ../internal/peak/generated_amd64.go
+//go:generate go run -C gen ./neon ../generated_arm64
 
 // kernel is the set of inner loops written for one instruction set.
 type kernel struct {

@@ -81,13 +81,14 @@ func sumSquaresPortable(values []float32) float32 {
 	return float32(sum)
 }
 
+// adamPortable also serves the vector kernels, so its conversions keep arm64 from fusing.
 func adamPortable(parameters, gradient, mean, variance []float32, f *adamFactors) {
 	for i := range parameters {
 		g := flush(gradient[i]*f.clip, f.leastGradient)
-		m := flush(f.beta1*mean[i]+f.rest1*g, f.leastMoment)
-		v := flush(f.beta2*variance[i]+f.rest2*g*g, f.leastMoment)
+		m := flush(float32(f.beta1*mean[i])+float32(f.rest1*g), f.leastMoment)
+		v := flush(float32(f.beta2*variance[i])+float32(f.rest2*g*g), f.leastMoment)
 		mean[i], variance[i] = m, v
-		parameters[i] -= f.rate * (m / (float32(math.Sqrt(float64(v))) + f.epsilon))
+		parameters[i] -= float32(f.rate * (m / (float32(math.Sqrt(float64(v))) + f.epsilon)))
 	}
 }
 

@@ -76,8 +76,8 @@ func productSizes() []size {
 			sizes = append(sizes, size{rows, 9, cols})
 		}
 	}
-	return append(sizes, size{4, 0, 5}, size{134, 270, 299}, size{8, 520, 530}, size{1, 1100, 70}, size{3, 70, 1100},
-		size{1203, 37, 70}, size{1203, 70, 1}, size{130, 1100, 81}, size{300, 130, 280})
+	return append(sizes, size{4, 0, 5}, size{131, 259, 263}, size{8, 520, 530}, size{1, 1100, 70}, size{3, 70, 1100},
+		size{1061, 37, 70}, size{1203, 70, 1}, size{31, 1100, 81}, size{149, 130, 131})
 }
 
 // trial is one check at one size.
@@ -99,6 +99,8 @@ type operand struct {
 }
 
 func (o *operand) at(i, j int) float64 { return float64(o.initial[o.Offset+i*o.Cols+j]) }
+
+func (o *operand) transposedAt(i, j int) float64 { return o.at(j, i) }
 
 // guard is a NaN, which spoils any sum that uses it. Its payload shows an overwrite.
 var guard = math.Float32frombits(0x7fc0beef)

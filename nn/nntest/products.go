@@ -7,12 +7,27 @@ import (
 	"github.com/gauntlet/gauntlet/nn"
 )
 
+// referenceProduct returns the elements of the product of left, rows x depth, and right, depth x cols.
+func referenceProduct(rows, depth, cols int, left, right func(i, j int) float64) func(i, j int) float64 {
+	factors, sums := make([]float64, cols), make([]float64, rows*cols)
+	for k := range depth {
+		for j := range factors {
+			factors[j] = right(k, j)
+		}
+		for i := range rows {
+			if value, row := left(i, k), sums[i*cols:][:len(factors)]; value != 0 {
+				for j, factor := range factors {
+					row[j] += value * factor
+				}
+			}
+		}
+	}
+	return func(i, j int) float64 { return sums[i*cols+j] }
+}
+
 func checkDense(c *trial, s size) {
 	x, w := c.activations(s.rows, s.inner), c.input(s.inner, s.cols)
-	product := make([]float64, s.rows*s.cols)
-	for i := range product {
-		product[i] = sum(s.inner, func(k int) float64 { return x.at(i/s.cols, k) * w.at(k, i%s.cols) })
-	}
+	product := referenceProduct(s.rows, s.inner, s.cols, x.at, w.at)
 	for _, runs := range []int{1, 2, 3, s.rows} {
 		if s.rows%runs != 0 {
 			continue
@@ -21,7 +36,7 @@ func checkDense(c *trial, s size) {
 			y, bias := c.output(s.rows, s.cols), c.input(runs, s.cols)
 			c.Dense(y.Matrix, x.Matrix, w.Matrix, bias.Matrix, activation)
 			c.expectSum(fmt.Sprintf("y with %d biases, activation %d", runs, activation), y, s.inner, func(i, j int) float64 {
-				value := product[i*s.cols+j] + bias.at(i/(s.rows/runs), j)
+				value := product(i, j) + bias.at(i/(s.rows/runs), j)
 				if activation == nn.ReLU {
 					return max(value, 0)
 				}
@@ -35,9 +50,7 @@ func checkWeightGradient(c *trial, s size) {
 	dw, db := c.output(s.inner, s.cols), c.output(1, s.cols)
 	x, dy := c.activations(s.rows, s.inner), c.input(s.rows, s.cols)
 	c.WeightGradient(dw.Matrix, db.Matrix, x.Matrix, dy.Matrix)
-	c.expectSum("dw", dw, s.rows, func(i, j int) float64 {
-		return sum(s.rows, func(k int) float64 { return x.at(k, i) * dy.at(k, j) })
-	})
+	c.expectSum("dw", dw, s.rows, referenceProduct(s.inner, s.rows, s.cols, x.transposedAt, dy.at))
 	c.expectSum("db", db, s.rows, func(_, j int) float64 {
 		return sum(s.rows, func(k int) float64 { return dy.at(k, j) })
 	})
@@ -45,6 +58,7 @@ func checkWeightGradient(c *trial, s size) {
 
 func checkInputGradient(c *trial, s size) {
 	dy, w, x := c.activations(s.rows, s.cols), c.input(s.inner, s.cols), c.whole(s.rows, s.inner, 3)
+	product := referenceProduct(s.rows, s.cols, s.inner, dy.at, w.transposedAt)
 	for _, activation := range []nn.Activation{nn.Linear, nn.ReLU} {
 		dx := c.output(s.rows, s.inner)
 		c.InputGradient(dx.Matrix, dy.Matrix, w.Matrix, x.Matrix, activation)
@@ -52,7 +66,7 @@ func checkInputGradient(c *trial, s size) {
 			if activation == nn.ReLU && x.at(i, j) == 0 {
 				return 0
 			}
-			return sum(s.cols, func(k int) float64 { return dy.at(i, k) * w.at(j, k) })
+			return product(i, j)
 		})
 	}
 }

@@ -1,16 +1,19 @@
-//go:build !purego
+//go:build (amd64 || arm64) && !purego
 
 package cpu
 
 // assembly checks bounds and handles edges for the generated code of one vector width.
 type assembly struct {
-	laneBits uint // a vector holds 1<<laneBits floats
+	// A vector holds 1<<laneBits floats. NEON's is a pair of registers.
+	laneBits uint
 	// panels[v-1] is v vectors wide. Those wider than panelVectors are for a single row.
 	panels       [rowVectors]panelFunc
 	panelVectors int
 	sparse       panelFunc // rowVectors wide
-	squares      func(values *float32, blocks int) float32
-	adamLines    func(parameters, gradient, mean, variance, factors *float32, lines int)
+	// tiles transposes 8x8 tiles, going down src and along dst. Steps are in bytes.
+	tiles     func(dst, src *float32, dstRow, srcRow, tiles int)
+	squares   func(values *float32, blocks int) float32
+	adamLines func(parameters, gradient, mean, variance, factors *float32, lines int)
 }
 
 // panelFunc computes a few columns of a [product] with rows and depth of at least 1.
@@ -23,6 +26,8 @@ const (
 	floatBytes  = 4
 	squareBlock = 4 * lineFloats
 	tileSide    = 8
+	// A shallow product is bound by its stores, which go faster along rows than down columns.
+	shallowDepth, shallowCols = 16, 4 * lineFloats
 )
 
 var (
@@ -37,7 +42,7 @@ func (s *assembly) kernel(name string) *kernel {
 		panelCols:  s.panelVectors << s.laneBits,
 		sparseCols: rowVectors << s.laneBits,
 		multiply:   s.multiply,
-		transpose:  transposeTiles,
+		transpose:  s.transpose,
 		sumSquares: s.sumSquares,
 		adam:       s.adam,
 	}
@@ -68,8 +73,11 @@ func (s *assembly) multiply(p *product) {
 
 	widest := s.panelVectors
 	sparse := p.sparse && p.depth == sparseDepth && p.a.colStep == 1 && vectors == rowVectors
-	if p.rows == 1 || sparse {
+	switch {
+	case p.rows == 1 || sparse:
 		widest = rowVectors
+	case p.depth <= shallowDepth && p.cols >= 2*shallowCols:
+		widest = shallowCols >> laneBits
 	}
 	for j := 0; vectors > 0; {
 		width := min(vectors, widest)
@@ -100,8 +108,8 @@ func (s *assembly) multiply(p *product) {
 	}
 }
 
-// transposeTiles covers ragged edges with tiles that overlap their neighbours.
-func transposeTiles(dst, src []float32, dstStep, srcStep, rows, cols int) {
+// transpose covers ragged edges with tiles that overlap their neighbours.
+func (s *assembly) transpose(dst, src []float32, dstStep, srcStep, rows, cols int) {
 	if rows < tileSide || cols < tileSide {
 		transposePortable(dst, src, dstStep, srcStep, rows, cols)
 		return
@@ -117,7 +125,7 @@ func transposeTiles(dst, src []float32, dstStep, srcStep, rows, cols int) {
 		}
 		for j := 0; j < cols; j += tileSide {
 			col := min(j, cols-tileSide)
-			transposeAVX2(&dst[col*dstStep+first], &src[first*srcStep+col], floatBytes*dstStep, floatBytes*srcStep, tiles)
+			s.tiles(&dst[col*dstStep+first], &src[first*srcStep+col], floatBytes*dstStep, floatBytes*srcStep, tiles)
 		}
 		first += tiles * tileSide
 	}

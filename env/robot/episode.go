@@ -11,11 +11,7 @@ import (
 	"github.com/gauntlet/gauntlet/env"
 )
 
-var (
-	errNoAction = errors.New("the guard leaves the tester no legal action")
-	// errCrossed cuts a step short at a reading that is sound, but in a zone or beyond the fence.
-	errCrossed = errors.New("a line was crossed")
-)
+var errNoAction = errors.New("the guard leaves the tester no legal action")
 
 // Reset implements [env.Lane].
 func (g *Guard) Reset(start env.Start, out *env.State) error {
@@ -24,7 +20,7 @@ func (g *Guard) Reset(start env.Start, out *env.State) error {
 	}
 	g.EndEpisode()
 	if g.trouble == nil {
-		g.trouble = g.limits.admitStart(start)
+		g.trouble = g.admitStart(start)
 	}
 	if g.trouble == nil && g.AsksPerson() {
 		if g.trouble = g.stop(); g.trouble == nil {
@@ -51,7 +47,7 @@ func (g *Guard) begin(start env.Start) error {
 	case err != nil:
 	case g.SendsReset():
 		if _, err = g.pace(); err == nil {
-			err = g.command("reset", g.ResetTimeout, func(ctx context.Context) error { return g.link.Reset(ctx, start, g.reading) })
+			err = g.command("reset", g.ResetTimeout, func(ctx context.Context) error { return g.link.Reset(ctx, start, g.reading, g.watchReset()) })
 		}
 	default:
 		err = g.read("observe", g.Timeout, g.observe)
@@ -64,8 +60,8 @@ func (g *Guard) begin(start env.Start) error {
 		return err
 	}
 	for _, z := range g.zones {
-		if z.beyond(state) == nil {
-			return fmt.Errorf("the episode would begin inside the zone of %q (%s)", g.spec.Failures[z.kind].Name, z.describe(state))
+		if z.holds(state) {
+			return fmt.Errorf("the episode would begin inside %s", g.describeZone(z, state))
 		}
 	}
 	if !g.limits.mask(state) {
@@ -134,7 +130,7 @@ func (g *Guard) pace() (time.Time, error) {
 func (g *Guard) conclude(state *env.State) {
 	g.steps++
 	for _, z := range g.zones {
-		if z.beyond(state) != nil {
+		if !z.holds(state) {
 			continue
 		}
 		if state.End = env.Terminated; !slices.ContainsFunc(state.Failures, func(f env.Failure) bool { return f.Kind == z.kind }) {
@@ -204,39 +200,4 @@ func (g *Guard) read(op string, limit time.Duration, call func(context.Context) 
 		return fmt.Errorf("the watchdog tripped: %s took more than %v: %w", op, limit, err)
 	}
 	return err
-}
-
-func (g *Guard) checkReading(reading *Reading) error {
-	if reading.End == env.Lost {
-		return errors.New(reading.Cause)
-	}
-	if err := reading.Check(g.link.Spec()); err != nil {
-		return fmt.Errorf("a reading is unusable: %w", err)
-	}
-	return g.checkAge(reading.Age)
-}
-
-func (g *Guard) checkAge(age time.Duration) error {
-	if age > g.MaxAge {
-		return fmt.Errorf("the watchdog tripped: the reading is stale, %v old where max_age is %v", age.Round(time.Millisecond), g.MaxAge)
-	}
-	return nil
-}
-
-func (g *Guard) checkFence(state *env.State) error {
-	if side := g.limits.fence.beyond(state); side != nil {
-		return fmt.Errorf("the system is outside the geofence: %s is %.6g, and the fence has %s", side.name, side.value.in(state), side.describe(state))
-	}
-	return nil
-}
-
-func (g *Guard) judgeInterim(interim *Reading) error {
-	if err := g.checkReading(interim); err != nil {
-		return err
-	}
-	state := &interim.State
-	if g.limits.fence.beyond(state) != nil || slices.ContainsFunc(g.zones, func(z zone) bool { return z.beyond(state) == nil }) {
-		return errCrossed
-	}
-	return nil
 }

@@ -56,7 +56,7 @@ var errUnarmed = errors.New("the guard is not armed")
 // NewGuard takes over a link, unless it returns an error. Once ctx ends, the system is stopped.
 func NewGuard(ctx context.Context, link Link, safety Safety) (g *Guard, err error) {
 	g = &Guard{ctx: ctx, link: link, spec: new(*link.Spec()), reading: NewReading(link.Spec())}
-	g.spec.Snapshots, g.spec.Learns, g.watch = false, false, g.judgeInterim
+	g.spec.Snapshots, g.spec.Learns, g.watch = false, false, g.watchStep
 	if g.Safety, err = safety.settle(link.Traits()); err != nil {
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func (g *Guard) Vet(start env.Start, actions []env.Action) error {
 			return fmt.Errorf("step %d: %w", step+1, err)
 		}
 	}
-	return g.limits.admitStart(start)
+	return g.admitStart(start)
 }
 
 // Rehearse has act choose an action for the state that [Guard.Look] gave, and returns any

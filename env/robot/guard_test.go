@@ -3,6 +3,7 @@ package robot_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -39,22 +40,27 @@ func (w *walker) Observe(_ context.Context, out *robot.Reading) error {
 	return nil
 }
 
-func (w *walker) Reset(ctx context.Context, _ env.Start, out *robot.Reading) error {
+func (w *walker) Reset(ctx context.Context, start env.Start, out *robot.Reading, watch robot.Watch) error {
 	w.calls = append(w.calls, "reset")
+	if x, set := start.Values["x"]; set {
+		return w.walk(ctx, x, out, watch)
+	}
 	return w.Observe(ctx, out)
+}
+
+func (w *walker) walk(ctx context.Context, to float64, out *robot.Reading, watch robot.Watch) error {
+	for ; ; w.x += math.Copysign(1, to-w.x) {
+		if err := errors.Join(w.Observe(ctx, out), watch(out)); err != nil || w.x == to {
+			return err
+		}
+	}
 }
 
 func (w *walker) Step(ctx context.Context, action env.Action, out *robot.Reading, watch robot.Watch) error {
 	if w.calls = append(w.calls, "step"); w.onStep != nil {
 		w.onStep()
 	}
-	for w.x < w.Spec().Actions.Features[action.Index][0] {
-		w.x++
-		if err := errors.Join(w.Observe(ctx, out), watch(out)); err != nil {
-			return err
-		}
-	}
-	return w.Observe(ctx, out)
+	return w.walk(ctx, w.Spec().Actions.Features[action.Index][0], out, watch)
 }
 
 func (w *walker) Stop(context.Context) error {
@@ -119,6 +125,34 @@ func TestAZoneStopsAStepUnderWay(t *testing.T) {
 	}
 	if _, err := r.solo.Reset(env.Start{}); err == nil || !strings.Contains(err.Error(), "would begin inside the zone") {
 		t.Errorf("a start in the zone gave %v", err)
+	}
+}
+
+func TestAResetIsWatchedOnItsWay(t *testing.T) {
+	stairs := robot.Zone{Failure: "fall", Within: robot.Region{"x": {"3", "4"}}}
+	crossable := stairs
+	crossable.ResetMayCross = true
+	for name, c := range map[string]struct {
+		safety          robot.Safety
+		from, to, stops float64
+		cause           string
+	}{
+		"through a zone":       {robot.Safety{Zones: []robot.Zone{stairs}}, 0, 6, 3, `the reset entered the zone of "fall"`},
+		"where it may cross":   {robot.Safety{Zones: []robot.Zone{crossable}}, 0, 6, 6, ""},
+		"out of a zone":        {robot.Safety{Zones: []robot.Zone{stairs}}, 4, 0, 0, ""},
+		"on into another":      {robot.Safety{Zones: []robot.Zone{stairs, {Failure: "wet", Within: robot.Region{"x": {"1", "2"}}}}}, 4, 0, 2, `the zone of "wet"`},
+		"over the fence":       {robot.Safety{Geofence: robot.Region{"x": {"0", "stairs"}}}, 0, 6, 4, "outside the geofence"},
+		"to a start in a zone": {robot.Safety{Zones: []robot.Zone{crossable}}, 0, 4, 0, `the start lies inside the zone of "fall"`},
+	} {
+		r := begin(t, func(s *robot.Safety) { s.Zones, s.Geofence = c.safety.Zones, c.safety.Geofence })
+		r.x = c.from
+		_, err := r.solo.Reset(env.Start{Values: map[string]float64{"x": c.to}})
+		if r.x != c.stops || (err == nil) != (c.cause == "") || !strings.Contains(fmt.Sprint(err), c.cause) {
+			t.Errorf("%s: the walker is at %v after %v", name, r.x, err)
+		}
+		if cutShort := r.x != c.from && r.x != c.to; cutShort && (r.calls[len(r.calls)-1] != "stop" || r.guard.Trouble() == nil) {
+			t.Errorf("%s: the link got %q, and the trouble is %v", name, r.calls, r.guard.Trouble())
+		}
 	}
 }
 

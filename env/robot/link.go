@@ -27,7 +27,8 @@ type Link interface {
 	// Observe reads the system as it is. It returns [ErrCannotObserve] if there is no way to.
 	Observe(ctx context.Context, out *Reading) error
 	// Reset begins an episode, and may move the system. It is called only with Traits.Resets.
-	Reset(ctx context.Context, start env.Start, out *Reading) error
+	// A link that has readings meanwhile shows them as Step does, the first before it sends anything.
+	Reset(ctx context.Context, start env.Start, out *Reading, watch Watch) error
 	// Step takes one action and waits for its outcome. If readings arrive meanwhile, it puts
 	// each in out and calls watch, on the caller's goroutine; an error from watch
 	// is returned at once, wrapped or not, with out left as it is.
@@ -39,7 +40,7 @@ type Link interface {
 	Close() error
 }
 
-// Watch lets the guard judge a reading taken in the middle of a step.
+// Watch lets the guard judge a reading taken in the middle of a step or a reset. It may be nil.
 type Watch func(interim *Reading) error
 
 // ErrCannotObserve means that the system reports only in answer to a reset or a step.

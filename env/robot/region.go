@@ -115,7 +115,18 @@ func (b box) describe(state *env.State) string {
 // zone is a [Zone] of one system. Kind indexes the guarded spec's failures.
 type zone struct {
 	box
-	kind int
+	kind          int
+	resetMayCross bool
+}
+
+func (z zone) holds(state *env.State) bool { return z.beyond(state) == nil }
+
+// holdsStart reports whether a start's values alone put the system in the zone.
+func (z zone) holdsStart(start env.Start) bool {
+	return !slices.ContainsFunc(z.box, func(s side) bool {
+		value, set := start.Values[s.name]
+		return !set || !s.fixed() || !s.holds(value, nil)
+	})
 }
 
 const defaultZoneRisk = 10
@@ -137,7 +148,7 @@ func newZones(settings []Zone, spec *env.Spec) (zones []zone, err error) {
 		if err != nil {
 			return nil, err
 		}
-		zones = append(zones, zone{within, kind})
+		zones = append(zones, zone{within, kind, z.ResetMayCross})
 	}
 	return zones, nil
 }

@@ -35,10 +35,11 @@ type Region map[string][]string
 
 // Zone is a region that stands for a danger which is not really there.
 type Zone struct {
-	Failure string  `yaml:"failure" help:"the name of the failure"`
-	Risk    float64 `yaml:"risk" min:"0" help:"0 for the risk that the system declares for that name, or 10"`
-	Within  Region  `yaml:"within" help:"as in {x: [1, 2], y: [stairs_south, stairs_north]}"`
-	Pad     float64 `yaml:"pad" min:"0" help:"widens the zone on every side"`
+	Failure       string  `yaml:"failure" help:"the name of the failure"`
+	Risk          float64 `yaml:"risk" min:"0" help:"0 for the risk that the system declares for that name, or 10"`
+	Within        Region  `yaml:"within" help:"as in {x: [1, 2], y: [stairs_south, stairs_north]}"`
+	Pad           float64 `yaml:"pad" min:"0" help:"widens the zone on every side"`
+	ResetMayCross bool    `yaml:"reset_may_cross" help:"let a reset drive through the zone; otherwise that stops the system and ends the run"`
 }
 
 // Who resets.

@@ -38,8 +38,8 @@ func (s *Speaker) Observe(ctx context.Context, out *Reading) error {
 	return s.read(ctx, protocol.Request{Op: protocol.OpObserve}, s.states.DecodeReset, out)
 }
 
-// Reset begins an episode.
-func (s *Speaker) Reset(ctx context.Context, start env.Start, out *Reading) error {
+// Reset begins an episode. The protocol has no readings within a reset.
+func (s *Speaker) Reset(ctx context.Context, start env.Start, out *Reading, _ Watch) error {
 	return s.read(ctx, protocol.Request{Op: protocol.OpReset, Seed: &start.Seed, Start: start.Values}, s.states.DecodeReset, out)
 }
 

@@ -35,8 +35,8 @@ type broker struct {
 // connect subscribes to the replies. The broker publishes will if the connection breaks.
 func connect(ctx context.Context, to endpoint, will []byte, receive func(payload []byte, retained bool)) (*broker, error) {
 	dial := new(net.Dialer).DialContext
-	if to.tls != nil {
-		dial = (&tls.Dialer{Config: to.tls}).DialContext
+	if to.TLS != nil {
+		dial = (&tls.Dialer{Config: to.TLS}).DialContext
 	}
 	socket, err := dial(ctx, "tcp", to.address)
 	if err != nil {
@@ -52,7 +52,7 @@ func connect(ctx context.Context, to endpoint, will []byte, receive func(payload
 	})}
 	answer, err := b.client.Connect(ctx, &paho.Connect{
 		ClientID: "gauntlet" + rand.Text()[:15], CleanStart: true, KeepAlive: keepAliveSeconds,
-		Username: to.username, UsernameFlag: to.username != "", Password: []byte(to.password), PasswordFlag: to.password != "",
+		Username: to.Username, UsernameFlag: to.Username != "", Password: []byte(to.Password), PasswordFlag: to.Password != "",
 		Properties:     &paho.ConnectProperties{MaximumPacketSize: new(uint32(maxMessageBytes))},
 		WillMessage:    &paho.WillMessage{Topic: to.requests, QoS: 1, Payload: will},
 		WillProperties: &paho.WillProperties{MessageExpiry: new(uint32(expirySeconds))},
@@ -73,7 +73,7 @@ func dialHint(to endpoint, err error) string {
 	if _, unverified := errors.AsType[*tls.CertificateVerificationError](err); unverified {
 		return "; check tls.ca and tls.server_name"
 	}
-	if failure, ok := errors.AsType[*net.OpError](err); to.tls == nil || ok && failure.Op == "dial" {
+	if failure, ok := errors.AsType[*net.OpError](err); to.TLS == nil || ok && failure.Op == "dial" {
 		return ""
 	}
 	return "; check that this port speaks TLS"
@@ -85,7 +85,7 @@ func describeRefusal(to endpoint, answer *paho.Connack, err error) string {
 		return "refused the credentials; check username, password_env and any client certificate"
 	case answer != nil:
 		return fmt.Sprintf("refused the connection with reason code 0x%02X", answer.ReasonCode)
-	case to.tls != nil:
+	case to.TLS != nil:
 		return fmt.Sprintf("did not accept the connection (%v); it must speak MQTT 5, and may want another tls.cert", err)
 	}
 	return fmt.Sprintf("did not accept the connection (%v); it must speak MQTT 5, and may want mqtts://", err)

@@ -49,9 +49,9 @@ func TestBadSettingsAreRefusedBeforeConnecting(t *testing.T) {
 	}{
 		{"topic", mqtt.Config{}},
 		{"topic", mqtt.Config{Topic: "lab/#"}},
-		{"password_env", mqtt.Config{Topic: "a", PasswordEnv: "ROVER_PASSWORD"}},
-		{"password_env", mqtt.Config{Topic: "a", Username: "me", PasswordEnv: password}},
-		{"tls", mqtt.Config{Topic: "a", TLS: robot.TLS{CA: "ca.pem"}}},
+		{"password_env", mqtt.Config{Topic: "a", Access: robot.Access{PasswordEnv: "ROVER_PASSWORD"}}},
+		{"password_env", mqtt.Config{Topic: "a", Access: robot.Access{Username: "me", PasswordEnv: password}}},
+		{"tls", mqtt.Config{Topic: "a", Access: robot.Access{TLS: robot.TLS{CA: "ca.pem"}}}},
 	} {
 		c.config.Broker, c.config.StartTimeout = "mqtt://"+listener.Addr().String(), time.Second
 		wantBlame(t, c.config, c.key)
@@ -103,7 +103,7 @@ func TestTLSAndPasswords(t *testing.T) {
 	keywords := map[string]any{"username": "tester", "password": password, "ca": brokerCert, "cert": cert, "key": key}
 	peertest.Rover(t, good.Broker, "none", keywords)
 	link := open(t, good)
-	must(t, link.Reset(t.Context(), env.Start{}, robot.NewReading(link.Spec())))
+	must(t, link.Reset(t.Context(), env.Start{}, robot.NewReading(link.Spec()), nil))
 
 	for _, c := range []struct {
 		want  string

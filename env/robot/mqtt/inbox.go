@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -103,7 +104,7 @@ func identify(payload []byte) (id int64, gone bool) {
 		_ = json.Unmarshal(protocol.QuoteNonFinite(payload), &head)
 	}
 	number, err := strconv.ParseFloat(strings.Trim(string(head.ID), `"`), 64)
-	if err != nil {
+	if err != nil || number != math.Trunc(number) || math.Abs(number) > 1<<53 {
 		return 0, head.Gone
 	}
 	return int64(number), false

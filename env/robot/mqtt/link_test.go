@@ -36,7 +36,7 @@ func newRig(t *testing.T, mishap string, keywords map[string]any) *rig {
 	r := &rig{t: t, broker: peertest.Mosquitto(t)}
 	r.wire, r.rover = r.broker.Listen(t, "lab/#"), peertest.Rover(t, r.broker.URL, mishap, keywords)
 	r.Link = open(t, configFor(r.broker.URL))
-	must(t, r.Reset(t.Context(), env.Start{}, robot.NewReading(r.Spec())))
+	must(t, r.Reset(t.Context(), env.Start{}, robot.NewReading(r.Spec()), nil))
 	r.wantStep(1)
 	r.wantStep(2)
 	r.wire.Await(`"observation":[2]`, 1)

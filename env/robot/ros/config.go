@@ -10,13 +10,11 @@ import (
 
 // Config says where rosbridge is, and what its topics, services and goals mean in the game.
 type Config struct {
-	URL         string    `yaml:"url" help:"rosbridge's address, as in ws://127.0.0.1:9090 or wss://robot:9090"`
-	ROS         int       `yaml:"ros" min:"1" max:"2" help:"the version of ROS"`
-	TLS         robot.TLS `yaml:"tls"`
-	Username    string    `yaml:"username" help:"the user, for a proxy that asks for basic authentication"`
-	PasswordEnv string    `yaml:"password_env" help:"the environment variable that holds that user's password"`
-	TokenEnv    string    `yaml:"token_env" help:"the environment variable that holds a bearer token"`
-	Rosapi      string    `yaml:"rosapi" help:"the node that tells topics' types and the robot's time; empty if there is none"`
+	URL          string `yaml:"url" help:"rosbridge's address, as in ws://127.0.0.1:9090 or wss://robot:9090"`
+	ROS          int    `yaml:"ros" min:"1" max:"2" help:"the version of ROS"`
+	robot.Access `yaml:",inline"`
+	TokenEnv     string `yaml:"token_env" help:"the environment variable that holds a bearer token"`
+	Rosapi       string `yaml:"rosapi" help:"the node that tells topics' types and the robot's time; empty if there is none"`
 
 	Period      time.Duration `yaml:"period" above:"0" help:"how long a step's commands act before the robot is read"`
 	MaxAge      time.Duration `yaml:"max_age" above:"0" help:"the oldest that a message may be"`

@@ -68,25 +68,23 @@ func (l *Link) Traits() robot.Traits {
 }
 
 // Observe reads the robot afresh, and forgets the failures of earlier episodes.
-func (l *Link) Observe(ctx context.Context, out *robot.Reading) (err error) {
+func (l *Link) Observe(ctx context.Context, out *robot.Reading) error {
+	l.forget()
+	return l.begin(ctx).observe(out)
+}
+
+// forget drops what the sources said of an earlier episode.
+func (l *Link) forget() {
 	l.locked(func() {
 		l.unreadable = nil
 		if s := l.plan.sources[goalSource]; s != nil {
 			l.accept(s, outcome{}.message(), 0)
 		}
 	})
-	if err := l.awaitFresh(l.begin(ctx)); err != nil {
-		return err
-	}
-	l.locked(func() {
-		clear(l.failed)
-		err = l.read(out)
-	})
-	return err
 }
 
 // Reset runs the config's reset. The seed draws the start fields that are not given.
-func (l *Link) Reset(ctx context.Context, start env.Start, out *robot.Reading) error {
+func (l *Link) Reset(ctx context.Context, start env.Start, out *robot.Reading, watch robot.Watch) error {
 	with, random := values{"seed": float64(start.Seed)}, rand.New(rand.NewPCG(uint64(start.Seed), 0))
 	for _, field := range l.plan.Start {
 		with[field.Name] = field.Min + random.Float64()*(field.Max-field.Min)
@@ -97,10 +95,16 @@ func (l *Link) Reset(ctx context.Context, start env.Start, out *robot.Reading) e
 			with[field.Name] = value
 		}
 	}
-	if err := l.begin(ctx).perform(l.plan.reset, with); err != nil {
+	r := l.begin(ctx)
+	if watch != nil {
+		r.out, r.watch = out, watch
+	}
+	l.forget()
+	if err := r.perform(l.plan.reset, with); err != nil {
 		return err
 	}
-	return l.Observe(ctx, out)
+	l.forget()
+	return r.observe(out)
 }
 
 // Step runs the action's commands, and reads the robot once they have acted.
@@ -117,12 +121,8 @@ func (l *Link) Step(ctx context.Context, action env.Action, out *robot.Reading, 
 		with[field.Name] = action.Vector[i]
 	}
 	r := l.begin(ctx)
-	r.out, r.watch = out, watch
-	// The guard sees the robot once more, so nothing moves on an old reading.
-	err := r.show()
-	if err == nil {
-		err = r.perform(commands, with)
-	}
+	r.stepping, r.out, r.watch = true, out, watch
+	err := r.perform(commands, with)
 	// A failure is handed over at once, so that the guard stops the robot.
 	if err == nil && !r.hasFailed() {
 		err = l.awaitFresh(r)

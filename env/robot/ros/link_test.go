@@ -113,7 +113,7 @@ func TestAnEpisodeOnROS2(t *testing.T) {
 	equal(t, out.Measurements, []float64{0.75, 75})
 	equal(t, b.sent(), []string{})
 
-	check(t, l.Reset(t.Context(), env.Start{Values: map[string]float64{"start_x": -1}}, out))
+	check(t, l.Reset(t.Context(), env.Start{Values: map[string]float64{"start_x": -1}}, out, nil))
 	b.set(func() { b.x = 0.7 })
 	check(t, l.Step(t.Context(), forward, out, nil))
 	equal(t, []any{out.Observation[0], out.End}, []any{0.7, env.Running})
@@ -126,7 +126,7 @@ func TestAnEpisodeOnROS2(t *testing.T) {
 	b.set(func() { b.beam = 0.2 })
 	check(t, l.Step(t.Context(), forward, out, nil))
 	equal(t, []any{out.Failures, out.End}, []any{[]env.Failure{{Kind: 0}}, env.Terminated})
-	if err := l.Reset(t.Context(), env.Start{Values: map[string]float64{"start_x": 2}}, out); !errors.Is(err, env.ErrBadStart) {
+	if err := l.Reset(t.Context(), env.Start{Values: map[string]float64{"start_x": 2}}, out, nil); !errors.Is(err, env.ErrBadStart) {
 		t.Fatal(err)
 	}
 }
@@ -273,11 +273,11 @@ func TestOpeningNamesWhatTheRobotLacks(t *testing.T) {
 
 func TestServices(t *testing.T) {
 	b, l, out := connect(t, 1, `rosapi=""`, "reset=[{call: /place, message: {seed: $seed, name: 'text:7', list: [], on: true}}]")
-	check(t, l.Reset(t.Context(), env.Start{Seed: 2147483647}, out))
+	check(t, l.Reset(t.Context(), env.Start{Seed: 2147483647}, out, nil))
 	equal(t, b.sent(), []string{`/place {"list":[],"name":"7","on":true,"seed":2147483647}`})
 	for service, want := range map[string]string{"/jammed": "success:false", "/nope": "does not exist"} {
 		_, l, out := connect(t, 1, "reset=[{call: "+service+"}]", "stop=[{call: "+service+"}]")
-		wantError(t, l.Reset(t.Context(), env.Start{}, out), want)
+		wantError(t, l.Reset(t.Context(), env.Start{}, out, nil), want)
 		wantError(t, l.Stop(t.Context()), want)
 	}
 }
@@ -300,4 +300,25 @@ func TestTLSAndCredentials(t *testing.T) {
 		_, err = b.open(append(changes, "tls.ca="+ca)...)
 		check(t, err)
 	}
+}
+
+func TestAResetShowsItsWayAndStopsWhenTold(t *testing.T) {
+	b, l, out := connect(t, 2)
+	b.set(func() { b.verdict = "" })
+	var first []string
+	fence, looks := errors.New("outside the fence"), 0
+	err := l.Reset(t.Context(), env.Start{}, out, func(interim *robot.Reading) error {
+		if looks++; looks == 1 {
+			first = b.sent()
+		} else if len(b.running()) > 0 {
+			b.set(func() { b.x = 3 })
+		}
+		if interim.Observation[0] > 2 {
+			return fence
+		}
+		return nil
+	})
+	wantError(t, err, fence.Error())
+	check(t, l.Stop(t.Context()))
+	equal(t, [][]string{first, b.running()}, [][]string{{}, {}})
 }

@@ -39,7 +39,7 @@ func TestMistakesInAConfig(t *testing.T) {
 
 func TestAddressesThatWouldLeakASecret(t *testing.T) {
 	for address, want := range map[string]string{
-		"http://robot.invalid": "as in ws://", "wss://a:b@robot.invalid": "no user", "wss://robot.invalid?token=b": "no query", "ws://robot.invalid": "need wss://",
+		"http://robot.invalid": "such as ws://", "wss://a:b@robot.invalid": "no credentials", "wss://robot.invalid?token=b": "no ? or #", "ws://robot.invalid": "use wss://",
 	} {
 		_, err := dialOptions(Config{URL: address, TokenEnv: "ROS_SECRET"})
 		wantError(t, err, want)

@@ -16,13 +16,14 @@ const tick = 20 * time.Millisecond
 
 var errStopped = errors.New("the robot was stopped meanwhile")
 
-// run is one observation, reset or step. Only a step has out and watch.
+// run is one observation, reset or step. A step has out, and so has a reset that is watched.
 type run struct {
-	link  *Link
-	ctx   context.Context
-	stops int64
-	out   *robot.Reading
-	watch robot.Watch
+	link     *Link
+	ctx      context.Context
+	stops    int64
+	stepping bool
+	out      *robot.Reading
+	watch    robot.Watch
 }
 
 func (l *Link) begin(ctx context.Context) *run {
@@ -37,7 +38,7 @@ func (r *run) interrupted() error {
 }
 
 // failing reports whether a step has met a failure. The caller holds the mutex.
-func (r *run) failing() bool { return r.out != nil && slices.Contains(r.link.failed, true) }
+func (r *run) failing() bool { return r.stepping && slices.Contains(r.link.failed, true) }
 
 func (r *run) hasFailed() (failed bool) {
 	r.link.locked(func() { failed = r.failing() })
@@ -72,7 +73,7 @@ func (r *run) await(limit time.Duration, done func() bool) (held bool, err error
 	}
 }
 
-// show hands the guard a reading from the middle of a step.
+// show hands the guard a reading from the middle of a step or a reset.
 func (r *run) show() (err error) {
 	if r.out == nil {
 		return nil
@@ -93,8 +94,25 @@ func (r *run) show() (err error) {
 	return r.watch(r.out)
 }
 
+// observe waits for a fresh reading, with which an episode may begin.
+func (r *run) observe(out *robot.Reading) (err error) {
+	l := r.link
+	if err := l.awaitFresh(r); err != nil {
+		return err
+	}
+	l.locked(func() {
+		clear(l.failed)
+		err = l.read(out)
+	})
+	return err
+}
+
 // perform carries out commands in order, and then lets them act for a period.
 func (r *run) perform(commands []command, with values) error {
+	// The guard sees the robot once more, so nothing moves on an old reading.
+	if err := r.show(); err != nil {
+		return err
+	}
 	for _, c := range append(slices.Clip(commands), command{Command: Command{Wait: r.link.plan.Period}}) {
 		if r.hasFailed() {
 			return nil
@@ -120,7 +138,7 @@ func (r *run) do(c command, message any) error {
 	result, err := r.pursue(c, message)
 	switch {
 	case err != nil:
-	case r.out != nil:
+	case r.stepping:
 		l.locked(func() { l.accept(l.plan.sources[goalSource], result.message(), 0) })
 	case result.timedOut:
 		return fmt.Errorf("the reset's goal of %s took longer than goal_timeout", c.Goal)

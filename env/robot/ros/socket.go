@@ -1,15 +1,11 @@
 package ros
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
-	"net/http"
 	"net/url"
 	"regexp"
 	"sync"
@@ -17,7 +13,6 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/gauntlet/gauntlet/env/robot"
 	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
@@ -43,35 +38,22 @@ type socket struct {
 }
 
 func dialOptions(c Config) (*websocket.DialOptions, error) {
-	address, err := url.Parse(c.URL)
-	switch {
-	case err != nil || address.Scheme != "ws" && address.Scheme != "wss" || address.Hostname() == "":
-		return nil, setting.Errorf("url", "needs rosbridge's address, as in ws://127.0.0.1:9090")
-	case address.User != nil || address.RawQuery != "":
-		return nil, setting.Errorf("url", "is saved with the run, so it may hold no user and no query; use password_env or token_env")
-	case (c.Username == "") != (c.PasswordEnv == ""):
-		return nil, setting.Errorf("password_env", "username and password_env go together")
-	case c.Username != "" && c.TokenEnv != "":
+	to, err := c.Endpoint("url", c.URL, "ws://127.0.0.1:9090")
+	if err != nil {
+		return nil, err
+	}
+	if c.Username != "" && c.TokenEnv != "" {
 		return nil, setting.Errorf("token_env", "give either a token or a user")
 	}
-	encrypted := address.Scheme == "wss"
-	local := address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback()
-	if c.Username+c.TokenEnv != "" && !encrypted && !local {
-		return nil, setting.Errorf("url", "credentials need wss://, or they would cross the network unencrypted")
+	client, header, err := to.HTTP()
+	if err != nil {
+		return nil, err
 	}
-	security, tlsErr := c.TLS.Config(encrypted)
-	password, passwordErr := robot.Secret("password_env", c.PasswordEnv)
-	token, tokenErr := robot.Secret("token_env", c.TokenEnv)
-	options := &websocket.DialOptions{HTTPHeader: http.Header{}, HTTPClient: &http.Client{
-		Transport:     &http.Transport{TLSClientConfig: security},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
+	token, err := to.Secret("token_env", c.TokenEnv)
 	if token != "" {
-		options.HTTPHeader.Set("Authorization", "Bearer "+token)
-	} else if password != "" {
-		options.HTTPHeader.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(c.Username+":"+password)))
+		header.Set("Authorization", "Bearer "+token)
 	}
-	return options, cmp.Or(tlsErr, passwordErr, tokenErr)
+	return &websocket.DialOptions{HTTPClient: client, HTTPHeader: header}, err
 }
 
 // dial connects. Whatever answers no request goes to handle, and a lost connection to fail.

@@ -11,7 +11,6 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/gauntlet/gauntlet/env/robot"
 	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
@@ -23,32 +22,22 @@ const (
 
 // client makes each request once, and to the configured address alone.
 type client struct {
-	http               http.Client
-	base               *url.URL
-	username, password string
+	http   *http.Client
+	header http.Header
+	base   *url.URL
 }
 
 func newClient(s Settings) (*client, error) {
-	base, err := url.Parse(s.URL)
-	switch {
-	case err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Hostname() == "" || base.RawQuery+base.Fragment != "":
-		return nil, setting.Errorf("url", "needs the robot's address with no ? or # part, such as http://192.168.1.30")
-	case base.User != nil:
-		return nil, setting.Errorf("url", "must hold no credentials; use username and password_env")
-	case (s.Username == "") != (s.PasswordEnv == ""):
-		return nil, setting.Errorf("username", "goes together with password_env")
-	}
-	password, err := robot.Secret("password_env", s.PasswordEnv)
+	to, err := s.Endpoint("url", s.URL, "http://192.168.1.30")
 	if err != nil {
 		return nil, err
 	}
-	encryption, err := s.TLS.Config(base.Scheme == "https")
-	return &client{base: base.JoinPath("api/v2/robot"), username: s.Username, password: password, http: http.Client{
-		// net/http may send a request again if a connection that it reused breaks.
-		Transport:     &http.Transport{TLSClientConfig: encryption, DisableKeepAlives: true},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		Timeout:       s.StaleAfter,
-	}}, err
+	c := &client{base: to.URL.JoinPath("api/v2/robot")}
+	if c.http, c.header, err = to.HTTP(); err != nil {
+		return nil, err
+	}
+	c.http.Timeout = s.StaleAfter
+	return c, nil
 }
 
 func (c *client) request(ctx context.Context, method, path string, body []byte) ([]byte, error) {
@@ -56,11 +45,8 @@ func (c *client) request(ctx context.Context, method, path string, body []byte) 
 	if err != nil {
 		return nil, err
 	}
-	if body != nil {
+	if request.Header = c.header.Clone(); body != nil {
 		request.Header.Set("Content-Type", "application/json")
-	}
-	if c.username != "" {
-		request.SetBasicAuth(c.username, c.password)
 	}
 	response, err := c.http.Do(request)
 	if err != nil {

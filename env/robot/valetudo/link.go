@@ -113,6 +113,14 @@ func (l *Link) report(out *robot.Reading) {
 	l.complete(out)
 }
 
+// show hands the guard a reading from the middle of a step or a reset.
+func (l *Link) show(out *robot.Reading, watch robot.Watch) error {
+	if l.report(out); watch == nil {
+		return nil
+	}
+	return watch(out)
+}
+
 // complete adds what the referee cannot know.
 func (l *Link) complete(out *robot.Reading) {
 	for i, floor := range l.fix.floor {
@@ -122,7 +130,7 @@ func (l *Link) complete(out *robot.Reading) {
 }
 
 // Reset implements [robot.Link] by driving to the start tile.
-func (l *Link) Reset(ctx context.Context, start env.Start, out *robot.Reading) error {
+func (l *Link) Reset(ctx context.Context, start env.Start, out *robot.Reading, watch robot.Watch) error {
 	stops := l.stops.Load()
 	if err := l.settle(ctx, unwatched); err != nil {
 		return err
@@ -131,11 +139,12 @@ func (l *Link) Reset(ctx context.Context, start env.Start, out *robot.Reading) e
 	if err != nil {
 		return err
 	}
-	tile := l.marks[mark]
-	if l.fix.tile != tile {
-		if err := l.drive(ctx, stops, mark, l.settings.Travel, l.arrived, unwatched); err != nil {
-			return err
-		}
+	tile, see := l.marks[mark], func() error { return l.show(out, watch) }
+	if err = see(); err == nil && l.fix.tile != tile {
+		err = l.drive(ctx, stops, mark, l.settings.Travel, l.arrived, see)
+	}
+	if err != nil {
+		return err
 	}
 	if l.fix.tile != tile {
 		return fmt.Errorf("the robot was sent to its start on tile %d,%d, but got only to %d,%d", tile[0], tile[1], l.fix.tile[0], l.fix.tile[1])
@@ -184,10 +193,8 @@ func (l *Link) Step(ctx context.Context, action env.Action, out *robot.Reading, 
 	to, ended := from, false
 	see := func() error {
 		tile := l.fix.tile
-		if l.report(out); watch != nil {
-			if err := watch(out); err != nil {
-				return err
-			}
+		if err := l.show(out, watch); err != nil {
+			return err
 		}
 		if !slices.Contains(l.marks, tile) {
 			return fmt.Errorf("the robot has left the room: it is at %v,%v cm, which would be tile %d,%d", l.fix.point[0], l.fix.point[1], tile[0], tile[1])

@@ -56,7 +56,7 @@ func (r *rig) must(err error) {
 }
 
 func (r *rig) reset(x, y float64) error {
-	return r.link.Reset(r.t.Context(), env.Start{Values: map[string]float64{"robot_x": x, "robot_y": y}}, r.out)
+	return r.link.Reset(r.t.Context(), env.Start{Values: map[string]float64{"robot_x": x, "robot_y": y}}, r.out, nil)
 }
 
 // begin has the robot ready on tile 2,4, with nothing sent yet.
@@ -90,7 +90,7 @@ func TestAnEpisodeGoesAsInSimulation(t *testing.T) {
 		start := env.Start{Values: map[string]float64{"robot_x": 1, "robot_y": 4, "stairs_west": 4, "stairs_south": 4, "stairs_east": 5, "stairs_north": 5}}
 		solo, steps := env.NewSolo(game, 0), 0
 		want, _ := solo.Reset(start)
-		r.must(r.link.Reset(t.Context(), start, r.out))
+		r.must(r.link.Reset(t.Context(), start, r.out, nil))
 		for ; ; steps++ {
 			// The pillar is the one difference.
 			want.Mask[18] = false
@@ -106,6 +106,22 @@ func TestAnEpisodeGoesAsInSimulation(t *testing.T) {
 		if fell := len(r.out.Failures) > 0; fell != (mark == 47) || r.sent() != "[1150,1350 stop"+strings.Repeat(fmt.Sprintf(" %d,1350 stop", 1100+mark%10*50), steps)+"]" {
 			t.Errorf("mark %d: %v after %s", mark, r.out.Failures, r.sent())
 		}
+	}
+}
+
+func TestAResetIsStoppedAtAZone(t *testing.T) {
+	r, safety := newRig(t), robot.DefaultSafety()
+	r.begin()
+	safety.Zones = []robot.Zone{{Failure: "fall", Within: robot.Region{"robot_x": {"stairs_west", "stairs_east"}, "robot_y": {"stairs_south", "stairs_north"}}}}
+	guard, err := robot.NewGuard(t.Context(), r.link, safety)
+	r.must(err)
+	defer guard.Close()
+	journal, err := robot.CreateJournal(filepath.Join(t.TempDir(), "journal"), guard, nil)
+	r.must(err)
+	guard.Arm(robot.Arming{Journal: journal})
+	r.must(guard.Reset(env.Start{Values: map[string]float64{"robot_x": 8, "robot_y": 4}}, &r.out.State))
+	if expect(t, guard.Trouble(), "the reset entered the zone"); r.sent() != "[1500,1350 stop]" || r.x > 1300 || r.out.End != env.Lost {
+		t.Errorf("the robot is at %v after %s, and its episode is %v", r.x, r.sent(), r.out.End)
 	}
 }
 
@@ -137,7 +153,7 @@ func TestNothingIsSentOffTheFloor(t *testing.T) {
 	r.stride, r.settings.Origin = 900, []float64{1525, 1550}
 	r.must(r.open())
 	for seed := range int64(5) {
-		if r.must(r.link.Reset(t.Context(), env.Start{Seed: seed}, r.out)); r.out.Observation[0] > 1 || r.out.Mask[2] {
+		if r.must(r.link.Reset(t.Context(), env.Start{Seed: seed}, r.out, nil)); r.out.Observation[0] > 1 || r.out.Mask[2] {
 			t.Errorf("seed %d began at %v", seed, r.out.Observation)
 		}
 	}

@@ -11,10 +11,8 @@ import (
 
 // Settings say where the robot is, and where on its map the room lies.
 type Settings struct {
-	URL         string    `yaml:"url" help:"the robot's address, such as http://192.168.1.30"`
-	Username    string    `yaml:"username" help:"for basic authentication"`
-	PasswordEnv string    `yaml:"password_env" help:"the environment variable that holds the password"`
-	TLS         robot.TLS `yaml:"tls" help:"for an https address"`
+	URL          string `yaml:"url" help:"the robot's address, such as http://192.168.1.30"`
+	robot.Access `yaml:",inline"`
 
 	Origin   []float64 `yaml:"origin" min:"0" max:"1e6" help:"[x, y] of the centre of tile 0,0 on the robot's map, in cm"`
 	Tile     float64   `yaml:"tile" min:"10" max:"1000" help:"the side of a tile, in cm"`

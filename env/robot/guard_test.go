@@ -27,7 +27,7 @@ type walker struct {
 
 func (w *walker) Spec() *env.Spec {
 	return &env.Spec{
-		Name: "walker", Observation: []env.Field{env.Unbounded("x"), env.Unbounded("stairs")}, Failures: []env.FailureKind{{Name: "bump", Risk: 1}},
+		Name: "walker", Labels: []string{"far"}, Observation: []env.Field{env.Unbounded("x"), env.Unbounded("stairs")}, Failures: []env.FailureKind{{Name: "bump", Risk: 1}},
 		Actions: env.Actions{Names: []string{"one", "five", "nine"}, Features: [][]float64{{1}, {5}, {9}}},
 	}
 }
@@ -36,6 +36,9 @@ func (w *walker) Traits() robot.Traits { return robot.Traits{Resets: true} }
 func (w *walker) Close() error         { return nil }
 
 func (w *walker) Observe(_ context.Context, out *robot.Reading) error {
+	if out.Clear(); w.x > 4 {
+		out.Labels = append(out.Labels, 0)
+	}
 	out.Observation[0], out.Observation[1], out.Age = w.x, 3, w.age
 	return nil
 }
@@ -77,7 +80,7 @@ type rig struct {
 }
 
 // begin arms a guard and starts an episode.
-func begin(t *testing.T, change func(*robot.Safety)) *rig {
+func begin(t testing.TB, change func(*robot.Safety)) *rig {
 	safety, r := robot.DefaultSafety(), &rig{walker: &walker{}, journal: filepath.Join(t.TempDir(), "journal")}
 	change(&safety)
 	var err error

@@ -47,6 +47,7 @@ type entry struct {
 	Observation   []float64 `json:"observation,omitempty"`
 	Measurements  []float64 `json:"measurements,omitempty"`
 	Signals       []float64 `json:"signals,omitempty"`
+	Labels        []int     `json:"labels,omitempty"`
 	Illegal       []int     `json:"illegal,omitempty"`
 	Probabilities []float64 `json:"probabilities,omitempty"`
 	Failures      []failure `json:"failures,omitempty"`
@@ -75,8 +76,9 @@ type Journal struct {
 	illegal []int
 	// broken keeps anything from following a line that may be torn.
 	broken error
-	// synced, if not nil, delivers the result of a sync that is under way.
-	synced chan error
+	// synced delivers the result of the sync that is under way, if syncing.
+	syncing bool
+	synced  chan error
 }
 
 // CreateJournal starts the journal of a guard, with a description of the run.
@@ -85,7 +87,7 @@ func CreateJournal(path string, guard *Guard, run any) (*Journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := &Journal{ledger: ledger{deadline: guard.Deadline}, file: file, encoder: json.NewEncoder(file), began: time.Now(), finite: guard.spec.Actions.Finite()}
+	j := &Journal{ledger: ledger{deadline: guard.Deadline}, file: file, encoder: json.NewEncoder(file), began: time.Now(), finite: guard.spec.Actions.Finite(), synced: make(chan error, 1)}
 	if err := cmp.Or(j.encoder.Encode(heading{journalVersion, j.began.UTC(), guard.Deadline, guard.spec, run}), file.Sync()); err != nil {
 		_ = file.Close()
 		return nil, err
@@ -102,8 +104,8 @@ func (j *Journal) write(sync bool) error {
 	j.entry.Seconds = time.Since(j.began).Seconds()
 	j.note(&j.entry)
 	err := j.encoder.Encode(&j.entry)
-	if j.synced != nil {
-		err, j.synced = cmp.Or(<-j.synced, err), nil
+	if j.syncing {
+		err, j.syncing = cmp.Or(<-j.synced, err), false
 	}
 	if err == nil && sync {
 		err = j.file.Sync()
@@ -142,7 +144,7 @@ func (j *Journal) reading(state *env.State, delay Delay) error {
 		}
 	}
 	e.Observation, e.Measurements, e.Illegal, e.Probabilities, e.Reward = state.Observation, state.Measurements, j.illegal, state.Probabilities, state.Reward
-	e.Signals = state.Signals
+	e.Signals, e.Labels = state.Signals, state.Labels
 	for _, f := range state.Failures {
 		e.Failures = append(e.Failures, failure(f))
 	}
@@ -152,8 +154,8 @@ func (j *Journal) reading(state *env.State, delay Delay) error {
 	if err := j.write(state.End != env.Running); err != nil || state.End != env.Running {
 		return err
 	}
-	j.synced = make(chan error, 1)
-	go func(synced chan<- error) { synced <- j.file.Sync() }(j.synced)
+	j.syncing = true
+	go func() { j.synced <- j.file.Sync() }()
 	return nil
 }
 

@@ -130,7 +130,7 @@ func (e *entry) fill(out *env.State) bool {
 		return true
 	}
 	out.Observation, out.Measurements = append(out.Observation[:0], e.Observation...), append(out.Measurements[:0], e.Measurements...)
-	out.Probabilities, out.Reward, out.Signals = e.Probabilities, e.Reward, e.Signals
+	out.Probabilities, out.Reward, out.Signals, out.Labels = e.Probabilities, e.Reward, e.Signals, e.Labels
 	for _, f := range e.Failures {
 		out.Fail(f.Kind, f.Signature)
 	}

@@ -29,7 +29,7 @@ const (
 )
 
 // example reads a shipped config, with changes to its system section.
-func example(t *testing.T, version int, changes ...string) Config {
+func example(t testing.TB, version int, changes ...string) Config {
 	t.Helper()
 	document, err := config.Load(fmt.Sprintf("../../../configs/robots/ros%d.yaml", version))
 	check(t, err)
@@ -65,7 +65,7 @@ func connect(t *testing.T, version int, changes ...string) (*bridge, *Link, *rob
 	return b, l, robot.NewReading(l.Spec())
 }
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

@@ -23,11 +23,7 @@ func Open(ctx context.Context, c Config) (*Link, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Link{
-		plan: p, sources: sortedSources(p.sources), changed: make(chan struct{}, 1),
-		goals: map[string]*goal{}, failed: make([]bool, len(c.Failures)),
-	}
-	l.broken, l.fail = context.WithCancelCause(context.Background())
+	l := newLink(p)
 	for _, s := range []**socket{&l.topics, &l.calls, &l.polls, &l.halts} {
 		if err == nil {
 			*s, err = dial(ctx, c, options, l.handle, l.fail)
@@ -40,6 +36,15 @@ func Open(ctx context.Context, c Config) (*Link, error) {
 		return nil, errors.Join(err, l.Close())
 	}
 	return l, nil
+}
+
+func newLink(p *plan) *Link {
+	l := &Link{plan: p, changed: make(chan struct{}, 1), goals: map[string]*goal{}, failed: make([]bool, len(p.Failures))}
+	for _, name := range slices.Sorted(maps.Keys(p.sources)) {
+		l.sources = append(l.sources, p.sources[name])
+	}
+	l.broken, l.fail = context.WithCancelCause(context.Background())
+	return l
 }
 
 func (l *Link) introduce(ctx context.Context) error {

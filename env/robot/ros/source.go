@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -174,11 +173,4 @@ func (l *Link) report(out *robot.Reading) {
 			out.End = env.Terminated
 		}
 	}
-}
-
-func sortedSources(sources map[string]*source) (sorted []*source) {
-	for _, name := range slices.Sorted(maps.Keys(sources)) {
-		sorted = append(sorted, sources[name])
-	}
-	return sorted
 }

@@ -2,6 +2,7 @@ package valetudo
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -69,17 +70,21 @@ func (c *client) request(ctx context.Context, method, path string, body []byte) 
 	return answer, nil
 }
 
-func (c *client) get(ctx context.Context, path string, into any) error {
-	answer, err := c.request(ctx, http.MethodGet, path, nil)
-	if err == nil && json.Unmarshal(answer, into) != nil {
-		return fmt.Errorf("the answer for %s is not Valetudo's: %.80q", path, answer)
+func (c *client) get(ctx context.Context, path string) ([]byte, error) {
+	return c.request(ctx, http.MethodGet, path, nil)
+}
+
+func decode(what string, answer []byte, into any) error {
+	if json.Unmarshal(answer, into) != nil {
+		return fmt.Errorf("the answer for %s is not Valetudo's: %.80q", what, answer)
 	}
-	return err
+	return nil
 }
 
 func (c *client) checkCapabilities(ctx context.Context) error {
 	var offered []string
-	if err := c.get(ctx, "capabilities", &offered); err != nil {
+	answer, err := c.get(ctx, "capabilities")
+	if err = cmp.Or(err, decode("capabilities", answer, &offered)); err != nil {
 		return err
 	}
 	for _, needed := range []string{goToCapability, controlCapability} {
@@ -107,8 +112,8 @@ type condition struct {
 	battery *float64
 }
 
-// condition returns an error unless the robot is at rest or on its way to a target.
-func (c *client) condition(ctx context.Context) (now condition, err error) {
+// parseCondition returns an error unless the robot is at rest or on its way to a target.
+func parseCondition(answer []byte) (now condition, err error) {
 	var attributes []struct {
 		Class string `json:"__class"`
 		// Value is not a string in every kind of attribute.
@@ -116,7 +121,7 @@ func (c *client) condition(ctx context.Context) (now condition, err error) {
 		Level *float64
 		Error struct{ Message string }
 	}
-	if err := c.get(ctx, "state/attributes", &attributes); err != nil {
+	if err := decode("attributes", answer, &attributes); err != nil {
 		return now, err
 	}
 	err = errors.New("the robot reports no status")

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 )
 
@@ -27,12 +26,15 @@ type fix struct {
 }
 
 // read asks for the condition first, so that a map which is new after a halt shows its place.
-func (l *Link) read(ctx context.Context) (err error) {
+func (l *Link) read(ctx context.Context) error {
 	f, asked := &l.fix, time.Now()
-	if f.condition, err = l.client.condition(ctx); err != nil {
-		return err
+	text, err := l.client.get(ctx, "state/attributes")
+	if err == nil {
+		f.condition, err = parseCondition(text)
 	}
-	text, err := l.client.request(ctx, http.MethodGet, "state/map", nil)
+	if err == nil {
+		text, err = l.client.get(ctx, "state/map")
+	}
 	if err != nil {
 		return err
 	}

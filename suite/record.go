@@ -2,6 +2,7 @@ package suite
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -51,15 +52,18 @@ func ReadRecord(dir, command string, result any) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	record := &Record{Result: result}
-	err = json.Unmarshal(text, record)
-	switch {
+	var raw json.RawMessage
+	record := &Record{Result: &raw}
+	switch err = json.Unmarshal(text, record); {
 	case record.FormatVersion > RecordVersion:
 		return nil, fmt.Errorf("%s: has format version %d; use a newer Gauntlet", path, record.FormatVersion)
-	case err != nil:
+	case err == nil && (record.FormatVersion < 1 || record.Result == nil || raw == nil):
+		err = errors.New("it needs a format_version and a result")
+	case err == nil:
+		record.Result, err = result, json.Unmarshal(raw, result)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s: is damaged: %w", path, err)
-	case record.FormatVersion < 1 || record.Result == nil:
-		return nil, fmt.Errorf("%s: is damaged: it needs a format_version and a result", path)
 	}
 	return record, nil
 }

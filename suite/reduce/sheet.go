@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/setting"
 	"github.com/gauntlet/gauntlet/internal/sheet"
 	"github.com/gauntlet/gauntlet/suite/mutation"
 )
@@ -118,7 +120,7 @@ func ParseMatrix(data []byte, parse func([]byte, ...string) (*sheet.Sheet, error
 func (r *matrixReader) lengths() ([]int, error) {
 	lengths := slices.Repeat([]int{1}, len(r.Rows))
 	if r.Column(stepsColumn) < 0 {
-		return lengths, nil
+		return lengths, r.refuseMisnamedSteps()
 	}
 	if err := r.Need(stepsColumn); err != nil {
 		return nil, err
@@ -134,6 +136,34 @@ func (r *matrixReader) lengths() ([]int, error) {
 		lengths[row] = int(steps)
 	}
 	return lengths, nil
+}
+
+var costHeading = regexp.MustCompile(`(?i)step|^(cost|length|duration|time|seconds)s?(\W|_|$)`)
+
+// refuseMisnamedSteps catches the tests' costs under another heading. They would pass for a mutant
+// that every test kills, and each test would cost 1.
+func (r *matrixReader) refuseMisnamedSteps() error {
+	for column, name := range r.Header {
+		if column == r.nameAt || !costHeading.MatchString(name) && !strings.HasPrefix(setting.Suggest(stepsColumn, []string{name}), "did you mean") {
+			continue
+		}
+		blanks, costs := 0, 0
+		for _, cells := range r.Rows {
+			if number, err := parseNumber(cells[column]); cells[column] == "" {
+				blanks++
+			} else if err == nil && number >= 1 && number == math.Trunc(number) {
+				costs++
+			}
+		}
+		if costs > blanks && costs+blanks == len(r.Rows) {
+			return fmt.Errorf("the column %q looks like the tests' costs; rename it %q, or else add a column of that name, with 1 for each test", name, stepsColumn)
+		}
+	}
+	return nil
+}
+
+func parseNumber(cell string) (float64, error) {
+	return strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
 }
 
 func (r *matrixReader) readWide(lengths []int) error {
@@ -204,7 +234,7 @@ func (r *matrixReader) note(row, column, test, mutant int) error {
 	number, isWord := verdicts[strings.ToLower(cell)]
 	var err error
 	if !isWord {
-		number, err = strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
+		number, err = parseNumber(cell)
 	}
 	kill, whole := mutation.NewKill(r.steps[test], int(number)), err == nil && number == math.Trunc(number) && number >= 0
 	switch {

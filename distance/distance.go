@@ -8,7 +8,9 @@
 package distance
 
 import (
+	"encoding/binary"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
@@ -36,6 +38,15 @@ func (s *State) check(spec *env.Spec) error {
 
 // Profile is what a [Measure] keeps of a state. It means nothing to another measure.
 type Profile []float32
+
+// Key is equal for profiles, or other lists of numbers, that are the same to the bit.
+func Key[T float32 | float64](values []T) string {
+	key := make([]byte, 0, 8*len(values))
+	for _, value := range values {
+		key = binary.LittleEndian.AppendUint64(key, math.Float64bits(float64(value)))
+	}
+	return string(key)
+}
 
 // Measure is a behavioural distance. The work is done once for each state, in
 // Profiles, so that pairs are cheap.

@@ -123,7 +123,7 @@ type outcome struct{ reproduced, failed bool }
 
 func (r *replayer) once() error {
 	var action *env.Action
-	state, err := r.solo.Reset(env.Start{Seed: r.c.Seed, Values: r.c.Start})
+	state, err := r.solo.Reset(r.c.Opening())
 	for step := 0; ; step++ {
 		if err != nil {
 			return fmt.Errorf("step %d: %w", step, err)

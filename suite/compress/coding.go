@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gauntlet/gauntlet/distance"
 	"github.com/gauntlet/gauntlet/env"
 )
 
@@ -99,24 +100,18 @@ func (c *coding) legalAction(values []float64, state *env.State) (action env.Act
 	for i, field := range c.spec.Actions.Box {
 		action.Vector = append(action.Vector, min(max(wanted[i], field.Min), field.Max))
 	}
-	lowest := math.Inf(1)
-	for i, legal := range state.Mask {
-		if gap := squaredGap(wanted, c.action(env.Action{Index: i})); legal && gap < lowest {
-			action.Index, lowest = i, gap
+	action.Index = distance.Nearest(len(state.Mask), func(i int) float64 {
+		if !state.Mask[i] {
+			return math.Inf(1)
 		}
-	}
+		return squaredGap(wanted, c.action(env.Action{Index: i}))
+	})
 	return action
 }
 
 // nearest returns the input whose numbers are most like a row.
-func (c *coding) nearest(row []float64) (best int) {
-	lowest := math.Inf(1)
-	for i, other := range c.rows {
-		if gap := squaredGap(other, row); gap < lowest {
-			best, lowest = i, gap
-		}
-	}
-	return best
+func (c *coding) nearest(row []float64) int {
+	return distance.Nearest(len(c.rows), func(i int) float64 { return squaredGap(c.rows[i], row) })
 }
 
 func squaredGap(a, b []float64) (total float64) {

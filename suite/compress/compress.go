@@ -34,12 +34,8 @@ var Methods = []string{Cover, Farthest, Autoencoder, Pivot, Random}
 // MaxPairs bounds the size times the number of cases.
 const MaxPairs = 200_000_000
 
-// Original is a case with its actions as [cases.Case.ActionsFor] gives them.
-type Original struct {
-	Name    string
-	Case    *cases.Case
-	Actions []env.Action
-}
+// Original is a case to be compressed.
+type Original = cases.Fitted
 
 // Suite is a suite made ready for compression.
 type Suite struct {

@@ -117,26 +117,24 @@ func (s *Suite) project(row []float64) (input, error) {
 // episode as a case.
 func (s *Suite) play(start env.Start, prefix []env.Action, wanted []float64) (input, error) {
 	c := cases.New(s.spec, start)
-	made, passes := Original{Name: "generated", Case: c}, true
+	made := Original{Name: "generated", Case: c}
 	var action env.Action
 	now, err := s.solo.Reset(start)
 	for step := 0; err == nil; step++ {
-		c.Trace = append(c.Trace, cases.Moment{Observation: slices.Clone(now.Observation), Measurements: slices.Clone(now.Measurements)})
+		c.Trace = append(c.Trace, cases.MomentOf(now))
 		switch {
 		case step < len(prefix):
 			action = prefix[step]
 		case step == len(prefix):
 			action = s.coding.legalAction(wanted, now)
 		case len(now.Failures) > 0:
-			kind := s.spec.Failures[now.Failures[0].Kind]
-			c.Failure, c.Risk, c.Signature, passes = kind.Name, kind.Risk, now.Failures[0].Signature, false
+			c.Note(s.spec, now.Failures[0])
 		}
-		if !passes || now.End != env.Running || !now.Allows(action) || step == len(prefix)+longestHold {
+		if c.Failure != "" || now.End != env.Running || !now.Allows(action) || step == len(prefix)+longestHold {
 			break
 		}
-		if c.Actions, made.Actions = append(c.Actions, cases.Action(action)), append(made.Actions, action); s.spec.Actions.Finite() {
-			c.ActionNames[action.Index] = s.spec.Actions.Names[action.Index]
-		}
+		c.Take(s.spec, action)
+		made.Actions = append(made.Actions, action)
 		now, err = s.solo.Step(action)
 	}
 	if err != nil {
@@ -145,7 +143,5 @@ func (s *Suite) play(start env.Start, prefix []env.Action, wanted []float64) (in
 	if len(c.Actions) <= len(prefix) {
 		return input{}, fmt.Errorf("%w: it does not allow step %d", env.ErrBadStart, len(c.Actions)+1)
 	}
-	in, err := s.read(made)
-	in.passes = passes
-	return in, err
+	return s.read(made)
 }

@@ -22,8 +22,6 @@ type input struct {
 	values map[string]float64
 	// latent is where a generated input was decoded, and nil for an original.
 	latent *point
-	// passes says that a generated input met no failure.
-	passes bool
 }
 
 func (s *Suite) read(original Original) (input, error) {
@@ -32,7 +30,7 @@ func (s *Suite) read(original Original) (input, error) {
 		from--
 	}
 	in := input{Original: original, values: map[string]float64{}}
-	in.state = distance.State{Start: env.Start{Seed: original.Case.Seed, Values: original.Case.Start}, Prefix: original.Actions[:from], Held: held}
+	in.state = distance.State{Start: original.Case.Opening(), Prefix: original.Actions[:from], Held: held}
 	now, err := s.solo.Reset(in.state.Start)
 	if err != nil {
 		return in, err

@@ -75,7 +75,7 @@ func (s *Suite) describe(method string, kept []input, random Score) *Result {
 	r := &Result{Method: method, Cases: len(s.inputs), Behaviours: len(s.behaviours), Score: covered.Score, Random: random, Steps: stepsOf(kept), Dropped: []string{}}
 	for _, in := range kept {
 		r.Kept = append(r.Kept, Kept{Case: in.Case, State: env.DescribeValues(s.spec.Observation, in.state.Observation), Action: s.spec.Actions.Describe(in.state.Held)})
-		if in.passes {
+		if in.latent != nil && in.Case.Failure == "" {
 			r.Passing++
 		}
 		if in.latent == nil {
@@ -86,7 +86,7 @@ func (s *Suite) describe(method string, kept []input, random Score) *Result {
 		r.Kept[k].Cases, r.Kept[k].Radius = r.Kept[k].Cases+s.behaviours[b].cases, max(r.Kept[k].Radius, covered.gap[b])
 	}
 	for _, failure := range s.spec.FailureNames() {
-		if has := func(in input) bool { return in.Case.Failure == failure && !in.passes }; slices.ContainsFunc(s.inputs, has) && !slices.ContainsFunc(kept, has) {
+		if has := func(in input) bool { return in.Case.Failure == failure }; slices.ContainsFunc(s.inputs, has) && !slices.ContainsFunc(kept, has) {
 			r.Dropped = append(r.Dropped, failure)
 		}
 	}

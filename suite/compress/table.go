@@ -1,7 +1,6 @@
 package compress
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/gauntlet/gauntlet/distance"
@@ -34,7 +33,7 @@ type table struct {
 func newTable(inputs []input, measure distance.Measure) *table {
 	t, known := &table{measure: measure}, map[string]int{}
 	for i, in := range inputs {
-		id := fmt.Sprint(in.profile)
+		id := distance.Key(in.profile)
 		if _, ok := known[id]; !ok {
 			known[id], t.behaviours = len(t.behaviours), append(t.behaviours, behaviour{profile: in.profile, first: i})
 		}

@@ -54,8 +54,8 @@ func NewSpace(scorer *mutation.Scorer, spec *env.Spec, settings Settings, seed i
 	}
 	s.walks = make([]*sequence, max(s.pool, 10*settings.Size))
 	for range settings.Length {
-		s.wanted = append(s.wanted, labels.NewVector(len(spec.Labels), nil))
-		s.reached = append(s.reached, labels.NewVector(len(spec.Labels), nil))
+		s.wanted = append(s.wanted, labels.NewVector(len(spec.Labels)))
+		s.reached = append(s.reached, labels.NewVector(len(spec.Labels)))
 	}
 	return s
 }

@@ -82,7 +82,7 @@ func (t *trial) probe(ctx context.Context, rig Rig, options Options) error {
 		}
 		var lost error
 		steps := cmp.Or(options.Steps, int64(probe.Effort*max(probeLengths*len(t.actions), leastProbeSteps)))
-		loop := train.NewLoop(rig.Terms, pinned{tester, env.Start{Seed: t.Seed, Values: t.Start}}, train.Options{
+		loop := train.NewLoop(rig.Terms, pinned{tester, t.Opening()}, train.Options{
 			Seed: seed, Steps: steps, StopAtFailure: true,
 			Found: func(c *cases.Case) {
 				t.Status = Dodged

@@ -3,20 +3,36 @@ package labels
 
 import "math/bits"
 
-// Vector has a bit for each label. Vectors that are compared have the same length.
+// Vector has a bit for each label, or for each of any other numbered things. Vectors that are
+// compared have the same length.
 type Vector []uint64
 
-// NewVector returns the vector of a step that passed the given ones of count labels.
-func NewVector(count int, passed []int) Vector {
-	v := make(Vector, (count+63)/64)
-	for _, label := range passed {
-		v.Set(label)
-	}
-	return v
-}
+// Words is the length of a vector for count labels.
+func Words(count int) int { return (count + 63) / 64 }
+
+// NewVector returns a vector in which none of count labels is passed.
+func NewVector(count int) Vector { return make(Vector, Words(count)) }
+
+// Has reports whether a label is passed.
+func (v Vector) Has(label int) bool { return v[label>>6]>>(label&63)&1 != 0 }
 
 // Set marks a label as passed.
-func (v Vector) Set(label int) { v[label/64] |= 1 << (label % 64) }
+func (v Vector) Set(label int) { v[label>>6] |= 1 << (label & 63) }
+
+// SetAll marks those that another vector has.
+func (v Vector) SetAll(other Vector) {
+	for i, word := range other {
+		v[i] |= word
+	}
+}
+
+// Count is the number of labels passed.
+func (v Vector) Count() (count int) {
+	for _, word := range v {
+		count += bits.OnesCount64(word)
+	}
+	return count
+}
 
 // Each yields the labels passed, in order.
 func (v Vector) Each(yield func(label int) bool) {
@@ -41,11 +57,7 @@ func Hamming(x, y Vector) (count int) {
 // counts as one step that passes nothing.
 func Nearest(a []Vector, y Vector) int {
 	if len(a) == 0 {
-		count := 0
-		for _, word := range y {
-			count += bits.OnesCount64(word)
-		}
-		return count
+		return y.Count()
 	}
 	least := Hamming(a[0], y)
 	for _, x := range a[1:] {

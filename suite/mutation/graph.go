@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/suite/labels"
 )
 
 // remembered bounds, roughly, the bytes of steps that a scorer keeps.
@@ -14,7 +15,7 @@ const remembered, bytesPerStep = 96 << 20, 300
 // Node is a state of the system. Sequences that reach the same snapshot share a node.
 type Node struct {
 	snapshot []byte
-	legal    set
+	legal    labels.Vector
 	steps    []*Step
 	// Without snapshots the way to a node is by replaying: start, then each step's action.
 	start env.Start
@@ -22,7 +23,7 @@ type Node struct {
 }
 
 // Allows reports whether an action is legal here.
-func (n *Node) Allows(action env.Action) bool { return len(n.legal) == 0 || n.legal.has(action.Index) }
+func (n *Node) Allows(action env.Action) bool { return len(n.legal) == 0 || n.legal.Has(action.Index) }
 
 // Step is what an action did at a node.
 type Step struct {
@@ -38,7 +39,7 @@ type Step struct {
 	effect  uint64
 	adapted bool
 	// passed holds the mutants that could have acted.
-	passed set
+	passed labels.Vector
 	// mutated holds the same action's steps with mutants switched on.
 	mutated []variant
 }
@@ -109,14 +110,14 @@ func (s *Scorer) plain(from *Node, action env.Action, history mutant) (*Step, er
 // nothing, so it is left out, and many mutants share a step.
 func (s *Scorer) mutate(plain *Step, on mutant) (*Step, error) {
 	first, second := int(on[0]), int(on[1])
-	if second != none && !plain.passed.has(first) {
+	if second != none && !plain.passed.Has(first) {
 		first, second = second, first
 	}
-	if !plain.passed.has(first) {
+	if !plain.passed.Has(first) {
 		return plain, nil
 	}
 	step, err := s.variant(plain, on, single(first))
-	if err != nil || second == none || !step.passed.has(second) {
+	if err != nil || second == none || !step.passed.Has(second) {
 		return step, err
 	}
 	return s.variant(plain, on, on)
@@ -154,7 +155,7 @@ func (s *Scorer) take(from *Node, action env.Action, history, on mutant) (*Step,
 	}
 	for _, label := range state.Labels {
 		if index := s.points[label]; index != none {
-			step.passed.add(index)
+			step.passed.Set(index)
 		}
 	}
 	if s.kept += bytesPerStep; state.End == env.Running {
@@ -173,10 +174,10 @@ func (s *Scorer) arrive(state *env.State, start env.Start, via *Step) (node *Nod
 		node, via = s.nodes[string(snapshot)], nil
 	}
 	if node == nil {
-		node = &Node{snapshot: snapshot, legal: carve(&s.spareWords, words(len(state.Mask))), start: start, via: via}
+		node = &Node{snapshot: snapshot, legal: carve(&s.spareWords, labels.Words(len(state.Mask))), start: start, via: via}
 		for action, legal := range state.Mask {
 			if legal {
-				node.legal.add(action)
+				node.legal.Set(action)
 			}
 		}
 		if s.spec.Snapshots {

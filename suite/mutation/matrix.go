@@ -4,7 +4,7 @@
 // original's. A [Scorer] finds kills, a [Matrix] holds them, and a [Tally] sums them for a suite.
 package mutation
 
-import "math/bits"
+import "github.com/gauntlet/gauntlet/suite/labels"
 
 // The severities of a kill.
 const (
@@ -92,9 +92,10 @@ type Score struct {
 }
 
 // Score scores a suite of picks.
-func (m *Matrix) Score(picks []Pick) Score { return m.tally(picks).Score }
+func (m *Matrix) Score(picks []Pick) Score { return m.Tally(picks).Score }
 
-func (m *Matrix) tally(picks []Pick) (tally Tally) {
+// Tally sums up a suite of picks.
+func (m *Matrix) Tally(picks []Pick) (tally Tally) {
 	for _, pick := range picks {
 		tally.Add(m.Row(pick.Sequence), pick.Steps)
 	}
@@ -153,7 +154,7 @@ type Interactions struct {
 
 // Interactions counts masking and joint failures in a suite of picks.
 func (m *Matrix) Interactions(picks []Pick) (found Interactions) {
-	masked, joint := newSet(len(m.Pairs)), newSet(len(m.Pairs))
+	masked, joint := labels.NewVector(len(m.Pairs)), labels.NewVector(len(m.Pairs))
 	for _, pick := range picks {
 		row := m.Row(pick.Sequence)
 		for p, pair := range m.Pairs {
@@ -161,34 +162,13 @@ func (m *Matrix) Interactions(picks []Pick) (found Interactions) {
 			switch alone := row[pair[0]].Within(pick.Steps)|row[pair[1]].Within(pick.Steps) != 0; {
 			case alone && !together:
 				found.MaskedCases++
-				masked.add(p)
+				masked.Set(p)
 			case together && !alone:
 				found.JointCases++
-				joint.add(p)
+				joint.Set(p)
 			}
 		}
 	}
-	found.MaskedPairs, found.JointPairs = masked.size(), joint.size()
+	found.MaskedPairs, found.JointPairs = masked.Count(), joint.Count()
 	return found
-}
-
-// set holds small numbers.
-type set []uint64
-
-func words(size int) int     { return (size + 63) / 64 }
-func newSet(size int) set    { return make(set, words(size)) }
-func (s set) has(i int) bool { return s[i>>6]>>(i&63)&1 != 0 }
-func (s set) add(i int)      { s[i>>6] |= 1 << (i & 63) }
-
-func (s set) addAll(other set) {
-	for i, word := range other {
-		s[i] |= word
-	}
-}
-
-func (s set) size() (size int) {
-	for _, word := range s {
-		size += bits.OnesCount64(word)
-	}
-	return size
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/suite/labels"
 )
 
 // What can be wrong with a sequence or a system.
@@ -35,7 +36,7 @@ type Scorer struct {
 	solo *env.Solo
 	// points has each label's mutant, or none. Unlabelled mutants may act anywhere.
 	points     []int
-	unlabelled set
+	unlabelled labels.Vector
 	adaptation int
 
 	roots map[int64][]root
@@ -56,7 +57,7 @@ type Scorer struct {
 	// begins has the place in path at which each mutant can first act, and met holds the
 	// mutants whose points are passed in its run.
 	begins []int
-	met    []set
+	met    []labels.Vector
 }
 
 // NewScorer takes over one lane of a game.
@@ -64,7 +65,7 @@ func NewScorer(game env.Game, lane int) *Scorer {
 	spec := game.Spec()
 	s := &Scorer{
 		game: game, spec: spec, lane: lane, solo: env.NewSolo(game, lane), on: unknown,
-		points: slices.Repeat([]int{none}, len(spec.Labels)), unlabelled: newSet(len(spec.Mutants)),
+		points: slices.Repeat([]int{none}, len(spec.Labels)), unlabelled: labels.NewVector(len(spec.Mutants)),
 		adaptation: slices.Index(spec.Labels, spec.Adaptation),
 		roots:      map[int64][]root{}, nodes: map[string]*Node{}, begins: make([]int, len(spec.Mutants)),
 	}
@@ -72,9 +73,9 @@ func NewScorer(game env.Game, lane int) *Scorer {
 		if label := slices.Index(spec.Labels, name); label >= 0 {
 			s.points[label] = index
 		} else {
-			s.unlabelled.add(index)
+			s.unlabelled.Set(index)
 		}
-		s.met = append(s.met, newSet(len(spec.Mutants)))
+		s.met = append(s.met, labels.NewVector(len(spec.Mutants)))
 	}
 	return s
 }
@@ -112,8 +113,8 @@ func (s *Scorer) Kills(sequence Sequence, row []Kill) ([]Kill, error) {
 	row = row[:0]
 	for index, name := range s.spec.Mutants {
 		begin, met := 0, s.met[index]
-		for copy(met, s.unlabelled); begin < len(s.path) && !s.path[begin].passed.has(index); begin++ {
-			met.addAll(s.path[begin].passed)
+		for copy(met, s.unlabelled); begin < len(s.path) && !s.path[begin].passed.Has(index); begin++ {
+			met.SetAll(s.path[begin].passed)
 		}
 		s.begins[index] = begin
 		kill, err := s.follow(sequence.Start, single(index), begin, met)
@@ -130,9 +131,9 @@ func (s *Scorer) pairKills(start env.Start, pairs [][2]int, row []Kill) ([]Kill,
 	for _, pair := range pairs {
 		// A half whose point is never passed in the other's run leaves that run as it is.
 		switch a, b := pair[0], pair[1]; {
-		case !s.met[a].has(b):
+		case !s.met[a].Has(b):
 			row = append(row, row[a])
-		case !s.met[b].has(a):
+		case !s.met[b].Has(a):
 			row = append(row, row[b])
 		default:
 			kill, err := s.follow(start, mutant{int32(a), int32(b)}, min(s.begins[a], s.begins[b]), nil)
@@ -146,12 +147,12 @@ func (s *Scorer) pairKills(start env.Start, pairs [][2]int, row []Kill) ([]Kill,
 }
 
 // follow runs a mutant beside the path from a place on, and adds the points that it passes to met.
-func (s *Scorer) follow(start env.Start, on mutant, begin int, met set) (kill Kill, err error) {
+func (s *Scorer) follow(start env.Start, on mutant, begin int, met labels.Vector) (kill Kill, err error) {
 	if begin == len(s.path) {
 		return 0, nil
 	}
 	node := s.path[begin].from
-	if s.unlabelled.has(int(on[0])) || on[1] != none && s.unlabelled.has(int(on[1])) {
+	if s.unlabelled.Has(int(on[0])) || on[1] != none && s.unlabelled.Has(int(on[1])) {
 		if node, err = s.root(start, on); err != nil {
 			return 0, err
 		}
@@ -171,7 +172,7 @@ func (s *Scorer) follow(start env.Start, on mutant, begin int, met set) (kill Ki
 			return 0, err
 		}
 		if met != nil {
-			met.addAll(step.passed)
+			met.SetAll(step.passed)
 		}
 		if step.effect != want.effect {
 			return NewKill(i+1, severity(want.adapted, step.adapted)), nil

@@ -47,7 +47,7 @@ type Comparison struct {
 // Summarize scores all sequences as one suite.
 func (m *Matrix) Summarize() *Summary {
 	all := m.All()
-	tally := m.tally(all)
+	tally := m.Tally(all)
 	s := &Summary{Score: tally.Score, Mutants: len(m.Mutants), Interactions: m.Interactions(all)}
 	for _, kill := range m.Kills {
 		if kill != 0 {
@@ -73,7 +73,7 @@ func (m *Matrix) Summarize() *Summary {
 
 // Compare measures one suite of picks against another.
 func (m *Matrix) Compare(picks, against []Pick) *Comparison {
-	ours, theirs, result := m.tally(picks), m.tally(against), &Comparison{}
+	ours, theirs, result := m.Tally(picks), m.Tally(against), &Comparison{}
 	for mutant := range m.Mutants {
 		if theirs.Severity(mutant) > 0 {
 			result.Killable++

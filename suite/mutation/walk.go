@@ -82,7 +82,7 @@ func (s *Scorer) Case(sequence Sequence) (*cases.Case, error) {
 	c := cases.New(s.spec, sequence.Start)
 	state, err := s.reset(sequence.Start, original)
 	for i := 0; err == nil; i++ {
-		c.Trace = append(c.Trace, cases.Moment{Observation: slices.Clone(state.Observation), Measurements: slices.Clone(state.Measurements)})
+		c.Trace = append(c.Trace, cases.MomentOf(state))
 		if i > 0 {
 			s.note(c, sequence.Actions[i-1], state)
 		}
@@ -95,9 +95,7 @@ func (s *Scorer) Case(sequence Sequence) (*cases.Case, error) {
 }
 
 func (s *Scorer) note(c *cases.Case, action env.Action, state *env.State) {
-	if c.Actions = append(c.Actions, cases.Action(action)); s.spec.Actions.Finite() {
-		c.ActionNames[action.Index] = s.spec.Actions.Names[action.Index]
-	}
+	c.Take(s.spec, action)
 	if len(s.spec.Labels) > 0 {
 		labels := []string{}
 		for _, label := range state.Labels {
@@ -106,15 +104,14 @@ func (s *Scorer) note(c *cases.Case, action env.Action, state *env.State) {
 		c.Labels = append(c.Labels, labels)
 	}
 	if len(state.Failures) > 0 && c.Failure == "" {
-		kind := s.spec.Failures[state.Failures[0].Kind]
-		c.Failure, c.Risk, c.Signature = kind.Name, kind.Risk, state.Failures[0].Signature
+		c.Note(s.spec, state.Failures[0])
 	}
 }
 
 // SequenceOf returns a case's sequence, as a system numbers its actions.
 func SequenceOf(name string, c *cases.Case, spec *env.Spec) (Sequence, error) {
 	actions, err := c.ActionsFor(spec)
-	return Sequence{Name: name, Start: env.Start{Seed: c.Seed, Values: c.Start}, Actions: actions}, cmp.Or(err, c.TraceFits(spec))
+	return Sequence{Name: name, Start: c.Opening(), Actions: actions}, cmp.Or(err, c.TraceFits(spec))
 }
 
 // Walked describes recorded walks.

@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/gauntlet/gauntlet/distance"
 )
 
 const (
@@ -143,12 +145,6 @@ func (d costs) recentre(exemplars []int) (centres []int) {
 	return centres
 }
 
-func leastBy(candidates []int, cost func(int) float64) (best int) {
-	least := math.Inf(1)
-	for _, candidate := range candidates {
-		if value := cost(candidate); value < least {
-			best, least = candidate, value
-		}
-	}
-	return best
+func leastBy(candidates []int, cost func(int) float64) int {
+	return candidates[distance.Nearest(len(candidates), func(i int) float64 { return cost(candidates[i]) })]
 }

@@ -26,7 +26,7 @@ func PoolOf(names []string, all []*cases.Case) *Pool {
 	positions := env.Positions(p.Labels)
 	for i, c := range all {
 		for _, step := range c.Labels {
-			vector := labels.NewVector(len(p.Labels), nil)
+			vector := labels.NewVector(len(p.Labels))
 			for _, label := range step {
 				vector.Set(positions[label])
 			}

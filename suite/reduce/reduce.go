@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/suite/labels"
@@ -171,12 +170,10 @@ func (p *Pool) sample(budget Budget, random *rand.Rand) (picks []Pick) {
 
 // passed is the union of a pick's vectors.
 func (p *Pool) passed(picks ...Pick) labels.Vector {
-	union := labels.NewVector(len(p.Labels), nil)
+	union := labels.NewVector(len(p.Labels))
 	for _, pick := range picks {
 		for _, vector := range p.Vectors[pick.Sequence][:pick.Steps] {
-			for i, word := range vector {
-				union[i] |= word
-			}
+			union.SetAll(vector)
 		}
 	}
 	return union
@@ -184,7 +181,7 @@ func (p *Pool) passed(picks ...Pick) labels.Vector {
 
 func (p *Pool) labelPairs() (pairs int) {
 	for sequence, steps := range p.Steps {
-		count := len(slices.Collect(p.passed(Pick{Sequence: sequence, Steps: steps}).Each))
+		count := p.passed(Pick{Sequence: sequence, Steps: steps}).Count()
 		pairs += count * count
 	}
 	return pairs

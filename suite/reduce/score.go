@@ -2,7 +2,6 @@ package reduce
 
 import (
 	"context"
-	"slices"
 
 	"github.com/gauntlet/gauntlet/suite/mutation"
 )
@@ -62,7 +61,7 @@ func (p *Pool) outcome(method Method, choice Choice) Outcome {
 		Cases: Share{len(choice.Picks), len(all)}, Steps: *share(countSteps), Failures: *share(p.countFailures),
 	}
 	if len(p.Labels) > 0 {
-		o.Labels = share(func(picks []Pick) int { return len(slices.Collect(p.passed(picks...).Each)) })
+		o.Labels = share(func(picks []Pick) int { return p.passed(picks...).Count() })
 		o.Vectors = share(indexVectors(p.Vectors).count)
 	}
 	if p.Matrix != nil {
@@ -100,13 +99,7 @@ func (x *vectorIndex) count(picks []Pick) int {
 
 func killed(m *mutation.Matrix, picks []Pick) *Killed {
 	const mostNamed = 20
-	var suite, pool mutation.Tally
-	for _, pick := range picks {
-		suite.Add(m.Row(pick.Sequence), pick.Steps)
-	}
-	for sequence, steps := range m.Steps {
-		pool.Add(m.Row(sequence), steps)
-	}
+	suite, pool := m.Tally(picks), m.Tally(m.All())
 	k := &Killed{
 		Count: len(m.Mutants), Killed: Share{suite.Killed, pool.Killed}, Max: suite.Max, Sum: suite.Sum,
 		Interactions: m.Interactions(picks), InPool: m.Interactions(m.All()), Lost: []string{},

@@ -54,10 +54,8 @@ func (e *episode) asCase(original *cases.Case, spec *env.Spec) *cases.Case {
 	c.Fields, c.Labels, c.Exact = cases.FieldsOf(spec), nil, false
 	maps.Copy(c.Start, e.start)
 	for i, action := range e.actions {
-		c.Actions, c.Trace = append(c.Actions, cases.Action(action)), append(c.Trace, e.moment(spec, i+1))
-		if spec.Actions.Finite() {
-			c.ActionNames[action.Index] = spec.Actions.Names[action.Index]
-		}
+		c.Take(spec, action)
+		c.Trace = append(c.Trace, e.moment(spec, i+1))
 	}
 	return &c
 }

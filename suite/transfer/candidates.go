@@ -3,11 +3,11 @@ package transfer
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
 
+	"github.com/gauntlet/gauntlet/distance"
 	"github.com/gauntlet/gauntlet/env"
 )
 
@@ -34,14 +34,6 @@ type candidate struct {
 
 func (c candidate) point() point { return point{c.shares, c.move.place} }
 
-func key[T float32 | float64](values []T) string {
-	text := make([]byte, 0, 8*len(values))
-	for _, value := range values {
-		text = binary.LittleEndian.AppendUint64(text, math.Float64bits(float64(value)))
-	}
-	return string(text)
-}
-
 func (s *search) situationAt(start env.Start, prefix []env.Action, state *env.State) *situation {
 	at := &situation{start: start, prefix: prefix, observation: slices.Clone(state.Observation), shares: s.to.state(state)}
 	if i := s.to.spec.MarginIndex(); i >= 0 {
@@ -67,8 +59,8 @@ func (s *search) listActions() {
 				vector[i] = []float64{field.Min, field.Max}[s.random.IntN(2)]
 			}
 		}
-		if !seen[key(vector)] {
-			seen[key(vector)], s.actions = true, append(s.actions, s.moveOf(env.Action{Vector: vector}))
+		if !seen[distance.Key(vector)] {
+			seen[distance.Key(vector)], s.actions = true, append(s.actions, s.moveOf(env.Action{Vector: vector}))
 		}
 	}
 }
@@ -135,7 +127,7 @@ func (s *search) add(c candidate) error {
 	if state, err = s.solo.Step(c.move.Action); err != nil {
 		return err
 	}
-	if id := key(state.Observation); state.End == env.Running && !s.seen[id] {
+	if id := distance.Key(state.Observation); state.End == env.Running && !s.seen[id] {
 		s.seen[id] = true
 		s.situations = append(s.situations, s.situationAt(c.start, append(slices.Clip(c.prefix), c.move.Action), state))
 	}
@@ -173,7 +165,7 @@ func (s *search) nearestLegal(action env.Action, state *env.State) *move {
 		}
 		return s.moveOf(env.Action{Vector: vector})
 	}
-	best := least(len(s.actions), func(i int) float64 {
+	best := distance.Nearest(len(s.actions), func(i int) float64 {
 		if !state.Mask[i] {
 			return math.Inf(1)
 		}

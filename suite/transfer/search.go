@@ -123,7 +123,7 @@ func (s *search) profileCandidates(ctx context.Context) (err error) {
 				s.groups = append(s.groups, group{profile, part[i : i+1]})
 				continue
 			}
-			id := key(profile)
+			id := distance.Key(profile)
 			if _, ok := known[id]; !ok {
 				known[id], s.groups = len(s.groups), append(s.groups, group{profile: profile})
 			}
@@ -140,7 +140,7 @@ func (s *search) choose(in *intent) (_ *Test, err error) {
 	case Copy:
 		test.choice, err = s.follow(in)
 	case Euclidean:
-		best := least(len(s.candidates), func(i int) float64 { return s.metric.between(in.point, s.candidates[i].point()) })
+		best := distance.Nearest(len(s.candidates), func(i int) float64 { return s.metric.between(in.point, s.candidates[i].point()) })
 		test.choice = s.candidates[best]
 	default:
 		s.chooseByBehaviour(test)
@@ -156,7 +156,7 @@ type rival struct {
 
 // nearest returns the groups that tie for the least distance. Many cases share a profile.
 func (s *search) nearest(profile distance.Profile) []rival {
-	id := key(profile)
+	id := distance.Key(profile)
 	if known, ok := s.rivals[id]; ok {
 		return known
 	}
@@ -204,9 +204,7 @@ func (s *search) realise(test *Test) error {
 		actions = actions[:max(played, 1)]
 	}
 	for _, action := range actions {
-		if test.Case.Actions = append(test.Case.Actions, cases.Action(action)); spec.Actions.Finite() {
-			test.Case.ActionNames[action.Index] = spec.Actions.Names[action.Index]
-		}
+		test.Case.Take(spec, action)
 	}
 	return nil
 }
@@ -214,7 +212,7 @@ func (s *search) realise(test *Test) error {
 func (s *search) check(test *Test, actions []env.Action) (played int, err error) {
 	state, err := s.solo.Reset(test.choice.start)
 	for ; err == nil; played++ {
-		test.Case.Trace = append(test.Case.Trace, cases.Moment{Observation: slices.Clone(state.Observation), Measurements: slices.Clone(state.Measurements)})
+		test.Case.Trace = append(test.Case.Trace, cases.MomentOf(state))
 		if failure := find(s.to.spec, state, test.Case.Failure); failure != nil {
 			test.Reproduced, test.Signature = true, failure.Signature
 		}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gauntlet/gauntlet/distance"
 	"github.com/gauntlet/gauntlet/env"
 )
 
@@ -77,7 +78,7 @@ func (s *search) addStarts() error {
 		case err != nil:
 			return err
 		default:
-			s.seen[key(state.Observation)] = true
+			s.seen[distance.Key(state.Observation)] = true
 			s.situations = append(s.situations, s.situationAt(start, nil, state))
 		}
 	}
@@ -98,7 +99,7 @@ func (s *search) nearestStart(in *intent) *situation {
 			fields, wanted = append(fields, field.Field), append(wanted, share(env.Field{Min: from.Min, Max: from.Max}, value))
 		}
 	}
-	best := least(s.starts, func(n int) (total float64) {
+	best := distance.Nearest(s.starts, func(n int) (total float64) {
 		for i, field := range fields {
 			gap := share(field, s.situations[n].start.Values[field.Name]) - wanted[i]
 			total += gap * gap
@@ -106,15 +107,4 @@ func (s *search) nearestStart(in *intent) *situation {
 		return total
 	})
 	return s.situations[best]
-}
-
-// least returns the first of n things with the least cost.
-func least(n int, cost func(int) float64) (best int) {
-	lowest := math.Inf(1)
-	for i := range n {
-		if c := cost(i); c < lowest {
-			best, lowest = i, c
-		}
-	}
-	return best
 }

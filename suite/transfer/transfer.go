@@ -48,12 +48,8 @@ type Options struct {
 	Check bool
 }
 
-// Original is a case with its actions as [cases.Case.ActionsFor] gives them.
-type Original struct {
-	Name    string
-	Case    *cases.Case
-	Actions []env.Action
-}
+// Original is a case to be carried into the lab.
+type Original = cases.Fitted
 
 // Test is a case as carried into the lab.
 type Test struct {
@@ -158,7 +154,7 @@ func fits(source, lab *env.Spec) error {
 
 // recall plays a case up to its failure. It returns nil if there is none.
 func (s *search) recall(solo *env.Solo, original Original) (*intent, error) {
-	start := env.Start{Seed: original.Case.Seed, Values: original.Case.Start}
+	start := original.Case.Opening()
 	state, err := solo.Reset(start)
 	if err != nil {
 		return nil, err

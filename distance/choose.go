@@ -2,6 +2,17 @@ package distance
 
 import "math"
 
+// Nearest returns the first of count things with the least gap.
+func Nearest(count int, gap func(i int) float64) (best int) {
+	least := math.Inf(1)
+	for i := range count {
+		if g := gap(i); g < least {
+			best, least = i, g
+		}
+	}
+	return best
+}
+
 // FarthestFirst picks n of count things. Each next one has the greatest product of its worth
 // and its distance to the nearest of those already picked; of equals, the earliest wins.
 func FarthestFirst(count, n int, worth func(i int) float64, apart func(picked, i int) float64) []int {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -29,6 +30,8 @@ type manualPage struct {
 	// prose is the text without blocks and comments.
 	prose string
 	steps []manualStep
+	// faults are the page's breaches of these rules.
+	faults []string
 }
 
 // A manualStep runs a command, saves a file, or changes a command's budget.
@@ -85,7 +88,7 @@ func readPage(t *testing.T, path string) manualPage {
 			page.steps = append(page.steps, manualStep{line: line, budgetOf: subject, budget: value})
 		case "skip":
 			if skips = append(skips, subject); value == "" {
-				t.Errorf("%s:%d: say why this is skipped", path, line)
+				page.faults = append(page.faults, fmt.Sprintf("%d: say why this is skipped", line))
 			}
 		default:
 			if name := savedAs.FindStringSubmatch(text[max(0, at[0]-200):at[0]]); name != nil {
@@ -101,7 +104,7 @@ func readPage(t *testing.T, path string) manualPage {
 			case language == "console":
 				page.addCommands(body, "$ ", line+1, skips)
 			case strings.HasPrefix(strings.TrimLeft(body, "$ "), "gauntlet "):
-				t.Errorf("%s:%d: mark this block as sh or console, so that it runs", path, line)
+				page.faults = append(page.faults, fmt.Sprintf("%d: mark this block as sh or console, so that it runs", line))
 			}
 			file, skips = "", nil
 		}

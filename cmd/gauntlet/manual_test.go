@@ -142,6 +142,9 @@ var (
 func TestManualNamesRealCommandsAndFiles(t *testing.T) {
 	root := commandTree(t)
 	for _, page := range readManual(t) {
+		for _, fault := range page.faults {
+			t.Errorf("%s:%s", page.path, fault)
+		}
 		var lines []string
 		for _, step := range page.steps {
 			lines = append(lines, step.command)

@@ -139,6 +139,12 @@ func TestHelloWithEveryPart(t *testing.T) {
 	}
 }
 
+func TestNamesMayHoldJoinedEmoji(t *testing.T) {
+	if got := open(t, fake(t, hello(`,"labels":["👩\u200d🔧"]`)), 1).Spec().Labels[0]; got != "👩\u200d🔧" {
+		t.Errorf("the label is %q", got)
+	}
+}
+
 func TestRequests(t *testing.T) {
 	echo := "=log-request; say {" + view + "}"
 	box := hello(`,"actions":{"names":null,"box":[{"name":"push","min":-1,"max":1}]}`)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
 const defaultRisk = 1
@@ -113,7 +114,7 @@ func checkPrintable(spec *env.Spec) error {
 		names = append(names, need.Name)
 	}
 	for _, name := range names {
-		if strings.ContainsFunc(name, unprintable) {
+		if setting.CheckName("name", name) != nil {
 			return fmt.Errorf("the name %s holds a control character", Quote(name))
 		}
 	}

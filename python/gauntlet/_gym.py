@@ -40,7 +40,7 @@ class GymSystem:
         actions: the tester's actions.
         distort: (observation, tester's action) -> what the controller sees instead.
         observation: names, or names and bounds, for the flattened observation.
-        failures: the failures that `oracle` may name.
+        failures: the failures that `oracle` may name; none leaves it to the config's requirements.
         oracle: names a step's failures. Without one, termination is the only failure.
         margin: how far the system is from failing.
         mask: which of the tester's actions are legal next.
@@ -96,7 +96,7 @@ class GymSystem:
             defaults.update(control=_controls(env.action_space, spaces))
         fields = _fields(spaces.flatten_space(env.observation_space), observation)
         self.spec = Spec(fields, actions, failures, **{**defaults, **declared})
-        if oracle is None and len(failures) != 1:
+        if oracle is None and len(failures) > 1:
             raise TypeError("give an oracle to say which of the failures has occurred")
         if save is not None and load is not None:
             self.snapshot = functools.partial(self._snapshot, save)

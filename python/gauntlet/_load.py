@@ -64,6 +64,20 @@ class Results:
         return self.arrow("steps").to_pandas()
 
     @cached_property
+    def named_steps(self) -> pandas.DataFrame:
+        """The steps, with a column for each field of a vector, and actions by name."""
+        import pandas
+        import pyarrow.dataset
+
+        frames = []
+        for folder, labels in self._labels.items():
+            if parts := _parts(folder / "steps"):
+                declared = pyarrow.dataset.dataset(parts, format="arrow").schema.metadata
+                steps = Results(folder, None, {folder: labels}).arrow("steps")
+                frames.append(_name_fields(steps, json.loads(declared[b"gauntlet.spec"])))
+        return pandas.concat(frames, ignore_index=True) if frames else self.steps
+
+    @cached_property
     def findings(self) -> pandas.DataFrame:
         return self.arrow("findings").to_pandas()
 
@@ -85,7 +99,7 @@ class Results:
         }
         tables = []
         for index, folder in enumerate(self._labels):
-            if parts := sorted(map(str, (folder / dataset).glob("[!.]*.arrow"))):
+            if parts := _parts(folder / dataset):
                 data = pyarrow.dataset.dataset(parts, format="arrow")
                 # The label "seed" is the run's.
                 own = {"episode_seed" if n == "seed" else n: n for n in data.schema.names}
@@ -98,6 +112,34 @@ class Results:
         if not tables:
             raise FileNotFoundError(f"no run in {self.path} has written its {dataset} yet")
         return pyarrow.concat_tables(tables)
+
+
+def _parts(dataset: Path) -> list[str]:
+    return sorted(map(str, dataset.glob("[!.]*.arrow")))
+
+
+def _name_fields(steps: pyarrow.Table, spec: dict[str, Any]) -> pandas.DataFrame:
+    import pandas
+    import pyarrow.compute
+
+    vectors = {
+        "observation": spec["observation"],
+        "action_vector": spec["actions"].get("box"),
+        "next_observation": spec["observation"],
+        "measurements": spec.get("measurements"),
+    }
+    indices = {"action": spec["actions"].get("names"), "system_action": spec.get("system_actions")}
+    frames = [steps.drop_columns(list(vectors)).to_pandas()]
+    for column, names in indices.items():
+        frames[0][column] = frames[0][column].map(dict(enumerate(names or ())))
+    for column, fields in vectors.items():
+        if fields:
+            # The vector of a lost step may be empty, and is filled up with NaN.
+            full = pyarrow.compute.list_slice(steps[column], 0, len(fields), 1, True)
+            numbers = pyarrow.compute.list_flatten(full).to_numpy().reshape(-1, len(fields))
+            names = [f"{column}.{field['name']}" for field in fields]
+            frames.append(pandas.DataFrame(numbers, columns=names))
+    return pandas.concat(frames, axis=1)
 
 
 def _compact(values: pyarrow.Array) -> pyarrow.Array:

@@ -100,8 +100,8 @@ def _answer(system: Any, line: bytes) -> str | None:
 def _perform(system: Any, request: dict[str, Any]) -> dict[str, Any]:
     op = request["op"]
     if op == "step":
-        control = [] if system.spec.control is None else [request["control"]]
-        return _report(system, op, system.step(request["action"], *control))
+        control = [] if system.spec.control is None else [_action(request["control"])]
+        return _report(system, op, system.step(_action(request["action"]), *control))
     if op == "reset":
         return _report(system, op, system.reset(request["seed"], **(request.get("start") or {})))
     if op == "observe" and hasattr(system, "observe"):
@@ -131,6 +131,11 @@ def _perform(system: Any, request: dict[str, Any]) -> dict[str, Any]:
     elif hasattr(system, "stop"):
         system.stop()
     return {}
+
+
+def _action(sent: Any) -> Any:
+    """JSON writes 0.0 as 0, and NumPy would round what is added to an array made of that."""
+    return list(map(float, sent)) if isinstance(sent, list) else sent
 
 
 def _report(system: System, method: str, state: object) -> dict[str, Any]:

@@ -48,6 +48,15 @@ class Fault:
 
 
 UNSOLVABLE = "unsolvable"
+_NAMED = (
+    "observation",
+    "failures",
+    "measurements",
+    "system_actions",
+    "labels",
+    "signals",
+    "mutants",
+)
 
 
 @dataclass
@@ -86,12 +95,12 @@ class Spec:
     """What a controller that Gauntlet runs may do. `step(action, control)` then gets its choice."""
 
     def __post_init__(self) -> None:
-        lists = ["observation", "failures", "measurements", "system_actions", "labels", "signals"]
-        lists.append("mutants")
-        if self.control is not None and not isinstance(self.control, Box):
-            lists.append("control")
-        for key in lists if isinstance(self.actions, Box) else [*lists, "actions"]:
+        for key in _NAMED:
             _check_names(key, getattr(self, key))
+        if not isinstance(self.actions, Box):
+            _check_names("actions", self.actions)
+        if self.control is not None and not isinstance(self.control, Box):
+            _check_names("control", self.control)
 
 
 def _check_names(key: str, names: Any) -> None:

@@ -137,3 +137,11 @@ def test_a_controller_that_learns_is_configured_and_saved() -> None:
 def test_mistakes(change: dict[str, Any], error: str) -> None:
     with pytest.raises((TypeError, ValueError), match=error):
         cartpole(**change)
+
+
+def test_without_failures_termination_is_none() -> None:
+    system = cartpole(failures=[])
+    state = system.reset(1)
+    while not state.terminated:
+        state = system.step(1)
+    assert not state.failure

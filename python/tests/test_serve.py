@@ -187,3 +187,9 @@ def test_a_bad_start_is_marked_and_not_logged() -> None:
     (_, reset), log = talk(WALKER + refusing + SERVE, HELLO, {"op": "reset", "seed": 1})
     assert reset == {"error": "in the wall", "bad_start": True}
     assert "Traceback" not in log
+
+
+def test_real_valued_actions_arrive_as_floats() -> None:
+    echo = "    def step(self, action): print(action); return State([0])"
+    _, log = talk(WALKER + echo + SERVE, {"op": "step", "action": [0]}, STEP)
+    assert log.split() == ["[0.0]", "1"]

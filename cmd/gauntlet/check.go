@@ -15,7 +15,7 @@ import (
 
 func checkCommand(out *output) *cli.Command {
 	return &cli.Command{
-		Name: "check", Usage: "validate a config, and test that its system conforms and repeats itself", ArgsUsage: "CONFIG",
+		Name: "check", Usage: "validate a config, and test that its system repeats itself", ArgsUsage: "CONFIG",
 		Flags: []cli.Flag{countFlag("steps", 400, "record `N` random steps, and repeat them twice"), backendFlag(), deviceFlag(), setFlag()},
 		Action: func(ctx context.Context, c *cli.Command) error {
 			if setup.IsSite(c.Args().First()) {

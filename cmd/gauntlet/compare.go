@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,27 +20,31 @@ import (
 func compareCommand(out *output) *cli.Command {
 	return &cli.Command{
 		Name: "compare", Usage: "set testers, settings or two versions of a system side by side", ArgsUsage: "CONFIG",
-		Description: "Every tester gets the same seeds and steps, and random is always among them.\n" +
-			"The config's compare section can say all that these flags do, and name variants.",
-		Flags: append([]cli.Flag{
-			&cli.StringSliceFlag{Name: "testers", Usage: "the kinds of tester, as `a,b` (default: the config's)"},
-			&cli.StringFlag{Name: "seeds", Usage: "make `N` runs of each (default: 10)"},
-			&cli.StringFlag{Name: "out", Usage: "the new or empty `DIR` for the comparison (default: under runs/)"},
-			&cli.StringFlag{Name: "resume", Usage: "go on with the comparison in `DIR`, in place of CONFIG"},
-			&cli.StringSliceFlag{Name: "grid", Usage: "try each value of a setting, as `key.path=[a,b]`; may be repeated"},
-			&cli.StringFlag{Name: "against", Usage: "take the system's old version from `CONFIG`, and tell which failures are new, fixed and persisting"},
-			&cli.StringFlag{Name: "metric", Usage: "judge by the number at `PATH` in each run's summary.json (default: distinct_failures)"},
-			countFlag("jobs", 0, "make `N` runs at a time (default: one a core, or on Slurm as many as it allows)"),
-			newKeyFlag("steps", "each run's budget, `N` system steps"),
-			newKeyFlag("seed", "the first seed `N`"),
-			warmStartFlag(),
-			backendFlag(), deviceFlag(),
-			setFlag(),
-		}, slurmFlags()...),
+		Description: "All get the same seeds and steps, and random is always among them.",
+		Flags: slices.Concat(
+			flagGroup("What to compare",
+				&cli.StringSliceFlag{Name: "testers", Usage: "the kinds of tester, as `A,B` (default: the config's)"},
+				&cli.StringSliceFlag{Name: "grid", Usage: "try each value: `KEY=[A,B]`; may be repeated"},
+				textKeyFlag("against", "compare.against", "tell new from fixed failures since the old `CONFIG`"),
+				textKeyFlag("metric", "compare.metric", "the `KEY` in summary.json (default: distinct_failures)"),
+			),
+			flagGroup("The runs",
+				&cli.StringFlag{Name: "out", Usage: "a new or empty `DIR` (default: under runs/)"},
+				&cli.StringFlag{Name: "resume", Usage: "go on with the comparison in `DIR`, in place of CONFIG"},
+				sectionKeyFlag("compare", "seeds", "make `N` runs of each (default: 10)"),
+				newKeyFlag("steps", "each run's budget, `N` system steps"),
+				newKeyFlag("seed", "the first seed `N`"),
+				setFlag(),
+				warmStartFlag(),
+				countFlag("jobs", 0, "make `N` runs at a time (default: all that fit)"),
+				backendFlag(),
+				deviceFlag(),
+			),
+			slurmFlags(),
+		),
 		Action: func(ctx context.Context, c *cli.Command) error {
-			progress := newProgress(out.stderr)
-			outcome, err := startOrResumeComparison(ctx, c, progress)
-			if progress.clear(); err != nil {
+			outcome, err := startOrResumeComparison(ctx, c, out.progress)
+			if err != nil {
 				return err
 			}
 			if outcome.Result == nil {
@@ -84,7 +89,7 @@ func startOrResumeComparison(ctx context.Context, c *cli.Command, progress *prog
 	return outcome, err
 }
 
-// compareOverrides adds the flags that stand for keys of the compare section.
+// compareOverrides adds the lists of testers and of values to try.
 func compareOverrides(c *cli.Command) ([]setup.Override, error) {
 	changes, err := overrides(c)
 	testers := strings.Fields(strings.ReplaceAll(strings.Join(c.StringSlice("testers"), ","), ",", " "))
@@ -94,13 +99,8 @@ func compareOverrides(c *cli.Command) ([]setup.Override, error) {
 	for i, tester := range testers {
 		testers[i] = strconv.Quote(tester)
 	}
-	for _, flag := range [][2]string{
-		{"testers", "[" + strings.Join(testers, ", ") + "]"}, {"seeds", c.String("seeds")},
-		{"metric", strconv.Quote(c.String("metric"))}, {"against", strconv.Quote(c.String("against"))},
-	} {
-		if name, value := flag[0], flag[1]; c.IsSet(name) {
-			changes = append(changes, setup.Override{Flag: "--" + name, Key: "compare." + name, Value: value})
-		}
+	if len(testers) > 0 {
+		changes = append(changes, setup.Override{Flag: "--testers", Key: "compare.testers", Value: "[" + strings.Join(testers, ", ") + "]"})
 	}
 	for _, axis := range c.StringSlice("grid") {
 		key, values, ok := strings.Cut(axis, "=")

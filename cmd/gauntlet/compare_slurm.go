@@ -20,7 +20,7 @@ import (
 const slurmCategory = "On a Slurm cluster"
 
 func slurmFlags() []cli.Flag {
-	flags := []cli.Flag{
+	return flagGroup(slurmCategory,
 		&cli.BoolFlag{Name: "slurm", Usage: "make the runs as job arrays; --resume remembers it and these options, and --slurm=false goes on here"},
 		&cli.StringFlag{Name: "partition", Usage: "submit to the partition `NAME`"},
 		&cli.StringFlag{Name: "account", Usage: "charge the account `NAME`"},
@@ -33,11 +33,7 @@ func slurmFlags() []cli.Flag {
 		&cli.BoolFlag{Name: "detach", Usage: "return once the runs are queued; --resume gathers them"},
 		&cli.BoolFlag{Name: "status", Usage: "with --resume: count the runs that are done, running and queued, and submit nothing"},
 		&cli.BoolFlag{Name: "cancel", Usage: "with --resume: end the jobs, which save their runs first"},
-	}
-	for _, flag := range flags {
-		flag.(cli.CategorizableFlag).SetCategory(slurmCategory)
-	}
-	return flags
+	)
 }
 
 // usesSlurm tells where the runs are made, and refuses flags that would be ignored there.
@@ -109,8 +105,7 @@ func (p *queueProgress) Submitted(job string, runs int) {
 func (p *queueProgress) Surveyed(status *cluster.Status) {
 	switch line := statusLine(status); {
 	case p.columns > 0:
-		p.clear()
-		fmt.Fprint(plain{p.w}, line[:min(len(line), p.columns-1)])
+		p.draw(line)
 	case line != p.last && (p.last == "" || time.Since(p.printed) >= lineEvery):
 		p.last, p.printed = line, time.Now()
 		fmt.Fprintln(plain{p.w}, line)

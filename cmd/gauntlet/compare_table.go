@@ -4,12 +4,10 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/internal/comparison"
@@ -35,15 +33,6 @@ func describeComparison(w io.Writer, r *comparison.Result) {
 	}
 	fmt.Fprintf(w, "Figures are interquartile means [%.0f%% interval]; the first failure is a median step.\n", 100*r.Confidence)
 	fmt.Fprintf(w, "The comparison is in %s. Open its %s in a browser.\n", r.Out, report.File)
-}
-
-func writeRows(w io.Writer, rows [][]string) {
-	aligned := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
-	for _, row := range rows {
-		fmt.Fprintln(aligned, "  "+strings.Join(row, "\t"))
-	}
-	_ = aligned.Flush()
-	fmt.Fprintln(w)
 }
 
 func describeGroups(w io.Writer, r *comparison.Result, groups []comparison.Group) {
@@ -119,12 +108,4 @@ func describeChanges(w io.Writer, dir string, changes comparison.Changes) {
 
 func interval(e stats.Estimate) string {
 	return fmt.Sprintf("%s [%s, %s]", figure(e.Value), figure(e.Low), figure(e.High))
-}
-
-// figure has three digits, or as many as its whole part needs.
-func figure(value float64) string {
-	if math.Abs(value) >= 100 {
-		return fmt.Sprintf("%.0f", value)
-	}
-	return fmt.Sprintf("%.3g", value)
 }

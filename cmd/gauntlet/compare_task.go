@@ -32,7 +32,7 @@ func compareTaskCommand(out *output) *cli.Command {
 			notice := slurm.Notice()
 			go func() { <-notice; stop(errOutOfTime) }()
 			threads, _ := strconv.Atoi(os.Getenv("SLURM_CPUS_PER_TASK"))
-			watcher := &taskWatcher{progress: newProgress(out.stderr), ending: ctx.Done()}
+			watcher := &taskWatcher{progress: out.progress, ending: ctx.Done()}
 			summary, err := compare.MakeTask(sitting, c.Args().First(), c.Args().Get(1), max(threads, 1), watcher)
 			switch outOfTime := errors.Is(context.Cause(sitting), errOutOfTime); {
 			case err == nil:

@@ -12,40 +12,34 @@ import (
 	"github.com/gauntlet/gauntlet/internal/estimate"
 	"github.com/gauntlet/gauntlet/internal/report"
 	"github.com/gauntlet/gauntlet/internal/run"
-	"github.com/gauntlet/gauntlet/internal/setup"
 )
 
 func estimateCommand(out *output) *cli.Command {
 	return &cli.Command{
-		Name: "estimate", Usage: "estimate how likely an episode is to fail under the nominal disturbances", ArgsUsage: "CONFIG|DIR",
-		Description: "The system or the config's estimate section must state the disturbances. Given a run, its policy helps to\nfind the failures, and its report gains the result.",
+		Name: "estimate", Usage: "estimate how likely a failure is, with no adversary", ArgsUsage: "CONFIG|DIR",
+		Description: "The system or the config's estimate section must state the disturbances. Given a run, its policy helps to find the failures, and its report gains the result.",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "episodes", Usage: "rest the estimate on `N` episodes (default: 10000)"},
-			&cli.StringFlag{Name: "method", Usage: "draw episodes by `NAME`: importance or monte-carlo (default: importance)"},
-			&cli.BoolFlag{Name: "uniform", Usage: "state that the actions which the config does not name are uniform"},
+			sectionKeyFlag("estimate", "episodes", "rest the estimate on `N` episodes (default: 10000)"),
+			sectionKeyFlag("estimate", "method", "draw episodes by `NAME`: importance or monte-carlo (default: importance)"),
+			keySwitch{&cli.BoolFlag{Name: "uniform", Usage: "state that the actions which the config does not name are uniform"}, "estimate.uniform"},
 			&cli.StringFlag{Name: "config", Usage: "take the system and its disturbances from `CONFIG`, in place of the run's"},
 			&cli.BoolFlag{Name: "no-policy", Usage: "do without the run's policy"},
 			&cli.StringFlag{Name: "out", Usage: "keep the result and a report in a new `DIR`"},
-			newKeyFlag("seed", "the seed `N`"), setFlag(),
+			seedFlag(), setFlag(),
 		},
 		Action: func(ctx context.Context, c *cli.Command) error {
 			source, changes, err := argument(c)
 			if err != nil {
 				return err
 			}
-			for _, name := range []string{"episodes", "method", "uniform"} {
-				if c.IsSet(name) {
-					changes = append(changes, setup.Override{Flag: "--" + name, Key: "estimate." + name, Value: fmt.Sprint(c.Value(name))})
-				}
-			}
-			bar := newProgress(out.stderr)
+
 			result, kept, err := run.Estimate(ctx, source, run.Estimation{
 				Overrides: changes, Config: c.String("config"), NoPolicy: c.Bool("no-policy"), Out: c.String("out"),
 				Progress: func(steps int64, done float64) {
-					bar.show(fmt.Sprintf("%3.0f%%  %s", 100*done, count(steps, "step")), done)
+					out.progress.show(fmt.Sprintf("%3.0f%%  %s", 100*done, count(steps, "step")), done)
 				},
-			}, bar)
-			if bar.clear(); result == nil {
+			}, out.progress)
+			if result == nil {
 				return err
 			}
 			// A result that could not be kept is still shown.

@@ -17,7 +17,7 @@ func evalCommand(out *output) *cli.Command {
 			countFlag("episodes", 100, "play `N` episodes"),
 			&cli.StringFlag{Name: "config", Usage: "take the system, the seed and any goal from `CONFIG`, in place of the run's"},
 			&cli.StringFlag{Name: "out", Usage: "keep the cases and datasets in a new `DIR`"},
-			newKeyFlag("seed", "the seed `N`"),
+			seedFlag(),
 			backendFlag(), deviceFlag(),
 			setFlag(),
 		},
@@ -27,10 +27,8 @@ func evalCommand(out *output) *cli.Command {
 				return err
 			}
 			evaluation := run.Evaluation{Episodes: int64(c.Int("episodes")), Config: c.String("config"), Overrides: changes, Out: c.String("out")}
-			_, err = out.summarize(func(watcher run.Watcher) (*run.Summary, error) {
-				return run.Evaluate(ctx, dir, evaluation, watcher)
-			}, describeEvaluation)
-			return err
+			summary, err := run.Evaluate(ctx, dir, evaluation, out.progress)
+			return out.summary(summary, err, describeEvaluation)
 		},
 	}
 }
@@ -39,6 +37,9 @@ func describeEvaluation(w io.Writer, s *run.Summary) {
 	if s.MeanReward == nil || s.Failures > 0 {
 		fmt.Fprintf(w, "%.1f%% of episodes failed (95%% interval %.1f%% to %.1f%%): a rate under this policy, not in the field.\n",
 			100*s.FailureRate, 100*s.FailureRateInterval[0], 100*s.FailureRateInterval[1])
+	}
+	if s.Failures > 0 && s.Out == "" {
+		fmt.Fprintln(w, "--out DIR keeps their cases.")
 	}
 	suggestViews(w, s)
 }

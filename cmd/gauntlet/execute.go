@@ -21,19 +21,23 @@ import (
 func executeCommand(out *output) *cli.Command {
 	return &cli.Command{
 		Name: "execute", Usage: "carry out a run's policy or a suite on a physical system", ArgsUsage: "DIR|SUITE",
-		Description: "Without --arm this is a dry run, which sends nothing that can move anything.\n" +
+		Description: "Without --arm this is a dry run, which sends nothing that can move anything. " +
 			"The system still needs its own emergency stop and command timeout.",
-		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "on", Required: true, Usage: "the `CONFIG` with the link under system and the guard under safety"},
-			&cli.BoolFlag{Name: "arm", Usage: "let the system move"},
-			countFlag("episodes", 0, "play `N` episodes; by default each case once, or a policy ten times"),
-			&cli.StringFlag{Name: "out", Usage: "keep an armed run in a new `DIR`; by default runs/NAME-real-N"},
-			newKeyFlag("steps", "take at most `N` steps"),
-			newKeyFlag("seed", "the seed `N`"),
-			newKeyFlag("time-limit", "stop after `TIME`, such as 90s or 2h"),
-			newKeyFlag("tester", "`random` plays in place of the policy, as a baseline"),
-			setFlag(),
-		},
+		Flags: slices.Concat(
+			flagGroup("The system",
+				&cli.StringFlag{Name: "on", Required: true, Usage: "the `CONFIG` of the link and the guard"},
+				&cli.BoolFlag{Name: "arm", Usage: "let the system move"},
+				&cli.StringFlag{Name: "out", Usage: "keep an armed run in a new `DIR` (default: under runs/)"},
+				setFlag(),
+			),
+			flagGroup("What to play",
+				countFlag("episodes", 0, "play `N` episodes (default: each case once, or 10)"),
+				newKeyFlag("steps", "take at most `N` steps"),
+				timeLimitFlag(),
+				newKeyFlag("tester", "`KIND` random plays in place of the policy, as a baseline"),
+				seedFlag(),
+			),
+		),
 		Action: func(ctx context.Context, c *cli.Command) error {
 			source, changes, err := argument(c)
 			if err != nil {
@@ -59,10 +63,9 @@ func executeCommand(out *output) *cli.Command {
 func (o *output) execute(ctx context.Context, site *setup.Site, execution physical.Execution) error {
 	ctx, release := holdSignals(ctx)
 	defer release()
-	progress := newProgress(o.stderr)
-	execution.Ask = (&prompter{input: os.Stdin, progress: progress}).ask
-	executed, err := physical.Execute(ctx, site, execution, progress)
-	progress.clear()
+	execution.Ask = (&prompter{input: os.Stdin, progress: o.progress}).ask
+	executed, err := physical.Execute(ctx, site, execution, o.progress)
+	o.progress.clear()
 	if errors.As(err, new(robot.Unstopped)) {
 		fmt.Fprintln(o.stderr, "\n*** THE SYSTEM MAY STILL BE MOVING. USE ITS EMERGENCY STOP. ***")
 	}

@@ -31,9 +31,8 @@ func exportCommand(out *output) *cli.Command {
 			if exporting.Observations > maxObservations {
 				return input.Errorf("--observations may be at most %d", maxObservations)
 			}
-			progress := newProgress(out.stderr)
-			exported, err := run.Export(ctx, dir, exporting, progress)
-			if progress.clear(); err != nil {
+			exported, err := run.Export(ctx, dir, exporting, out.progress)
+			if err != nil {
 				return err
 			}
 			return out.result(exported, func(w io.Writer) { describeExport(w, exported) })
@@ -57,5 +56,8 @@ func describePorts(w io.Writer, side string, ports []run.Port) {
 	for _, port := range ports {
 		shape := strings.NewReplacer("-1", "n", " ", ", ").Replace(fmt.Sprint(port.Shape))
 		fmt.Fprintf(w, "  %s %s: %s %s\n", side, port.Name, port.Type, shape)
+		if len(port.Fields) > 0 {
+			fmt.Fprint(w, wrap("    ", strings.Join(port.Fields, ", ")))
+		}
 	}
 }

@@ -13,13 +13,13 @@ import (
 
 func fineTuneCommand(out *output) *cli.Command {
 	return &cli.Command{
-		Name: "fine-tune", Usage: "update a run's tester from the steps that other runs recorded, without a system", ArgsUsage: "DIR",
+		Name: "fine-tune", Usage: "update a run's tester from recorded steps, without a system", ArgsUsage: "DIR",
 		Description: "DIR is a run of the tester auto, dfp, dqn or qtable.",
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{Name: "from", Required: true, Usage: "learn from the steps of the real or simulated run in `DIR`; may be repeated"},
-			&cli.StringFlag{Name: "out", Usage: "the new or empty `DIR` for the result (default: under runs/)"},
+			&cli.StringFlag{Name: "out", Usage: "a new or empty `DIR` (default: under runs/)"},
 			countFlag("updates", 0, "make `N` updates (default: about ten passes over the steps)"),
-			newKeyFlag("seed", "the seed `N`"),
+			seedFlag(),
 			backendFlag(), deviceFlag(),
 			setFlag(),
 		},
@@ -33,9 +33,8 @@ func fineTuneCommand(out *output) *cli.Command {
 				return err
 			}
 			defer release()
-			progress := newProgress(out.stderr)
-			summary, err := run.FineTune(ctx, dir, run.FineTuning{From: c.StringSlice("from"), Updates: c.Int("updates"), Overrides: changes, Out: tuned}, progress)
-			if progress.clear(); err != nil {
+			summary, err := run.FineTune(ctx, dir, run.FineTuning{From: c.StringSlice("from"), Updates: c.Int("updates"), Overrides: changes, Out: tuned}, out.progress)
+			if err != nil {
 				return err
 			}
 			return out.result(summary, func(w io.Writer) { describeFineTuning(w, summary) })

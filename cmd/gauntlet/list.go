@@ -24,30 +24,36 @@ func listCommand(out *output) *cli.Command {
 			if c.Args().Present() {
 				return input.Errorf("list takes no argument")
 			}
-			all := map[string][]listed{}
-			for _, preset := range configs.Presets() {
-				all["presets"] = append(all["presets"], listed{preset.Name, preset.Summary})
-			}
-			for _, model := range configs.ComponentModels() {
-				all["models"] = append(all["models"], listed{model.Name, model.Summary})
-			}
-			for _, system := range catalog.Systems {
-				all["systems"] = append(all["systems"], listed{system.Name, system.Summary})
-			}
-			for _, link := range catalog.Links {
-				all["links"] = append(all["links"], listed{link.Name, link.Summary})
-			}
-			for _, tester := range catalog.Testers {
-				all["testers"] = append(all["testers"], listed{tester.Name, tester.Summary})
-			}
+			all := catalogue()
 			return out.result(all, func(w io.Writer) {
-				for _, group := range []string{"presets", "models", "systems", "links", "testers"} {
-					fmt.Fprintf(w, "%s:\n", group)
-					for _, item := range all[group] {
+				for _, sort := range []string{"presets", "models", "systems", "links", "testers"} {
+					fmt.Fprintf(w, "%s:\n", sort)
+					for _, item := range all[sort] {
 						fmt.Fprintf(w, "  %-18s %s\n", item.Name, item.Summary)
 					}
 				}
 			})
 		},
 	}
+}
+
+// catalogue has all that can be named, by its sort.
+func catalogue() map[string][]listed {
+	all := map[string][]listed{}
+	for _, preset := range configs.Presets() {
+		all["presets"] = append(all["presets"], listed{preset.Name, preset.Summary})
+	}
+	for _, model := range configs.ComponentModels() {
+		all["models"] = append(all["models"], listed{model.Name, model.Summary})
+	}
+	for _, system := range catalog.Systems {
+		all["systems"] = append(all["systems"], listed{system.Name, system.Summary})
+	}
+	for _, link := range catalog.Links {
+		all["links"] = append(all["links"], listed{link.Name, link.Summary})
+	}
+	for _, tester := range catalog.Testers {
+		all["testers"] = append(all["testers"], listed{tester.Name, tester.Summary})
+	}
+	return all
 }

@@ -1,33 +1,15 @@
 package main
 
 import (
-	"context"
-	"fmt"
-	"io"
+	"slices"
 
 	"github.com/urfave/cli/v3"
-
-	"github.com/gauntlet/gauntlet/internal/models"
 )
 
 func modelCommand(out *output) *cli.Command {
-	optimum := &cli.Command{
-		Name: "optimum", Usage: "compute the most that any tester could find in a run on the vacuum", ArgsUsage: "CONFIG",
-		Flags: []cli.Flag{newKeyFlag("steps", "the budget, `N` system steps"), newKeyFlag("seed", "the seed `N`"), setFlag()},
-		Action: func(ctx context.Context, c *cli.Command) error {
-			job, err := job(c)
-			if err != nil {
-				return err
-			}
-			optimum, err := models.Solve(ctx, job)
-			if err != nil {
-				return err
-			}
-			return out.result(optimum, func(w io.Writer) {
-				fmt.Fprintf(w, "At best, %s in %s.\nA failure can be forced from %.1f%% of starts. Left alone, the robot reaches %.1f%% of marks.\n",
-					count(optimum.DistinctFailures, "distinct failure"), count(job.Steps, "step"), 100*optimum.BreakableStarts, 100*optimum.MarksReached)
-			})
-		},
-	}
-	return &cli.Command{Name: "model", Usage: "answer questions about a system exactly", Commands: []*cli.Command{optimum, criticalSetsCommand(out), configurationsCommand(out), criticalityCommand(out), scenarioCommand(out), conformanceCommand(out), coveringCommand(out), performanceCommand(out), plantLogsCommand(out), influenceCommand(out), distanceCommand(out), learnAutomatonCommand(out), judgeLogCommand(out)}}
+	return &cli.Command{Name: "model", Usage: "explore, learn and rate models, and derive tests from them", Commands: slices.Concat(
+		commandGroup("Tests from a model", scenarioCommand(out), conformanceCommand(out), coveringCommand(out), configurationsCommand(out), criticalityCommand(out)),
+		commandGroup("Questions about a system", criticalSetsCommand(out), performanceCommand(out), optimumCommand(out), distanceCommand(out)),
+		commandGroup("Models from data", learnAutomatonCommand(out), judgeLogCommand(out), influenceCommand(out), plantLogsCommand(out)),
+	)}
 }

@@ -25,14 +25,14 @@ type configurations struct {
 
 func configurationsCommand(out *output) *cli.Command {
 	return &cli.Command{
-		Name: "configurations", Usage: "list or sample the initial configurations of a component model", ArgsUsage: "FILE",
+		Name: "configurations", Usage: "list or sample a component model's initial configurations", ArgsUsage: "FILE",
 		Description: "FILE is a component model, or one of platoon-setup-1 to platoon-setup-5. 'gauntlet init platoon-setup-1' prints one to edit.",
 		Flags: []cli.Flag{
 			countFlag("sample", 0, "choose `N` configurations that are far apart"),
 			&cli.BoolFlag{Name: "close", Usage: "sample configurations that are alike instead"},
 			&cli.BoolFlag{Name: "last-two", Usage: "measure a candidate against the last two chosen, as the paper does, instead of all"},
 			&cli.BoolFlag{Name: "paper-weight", Usage: "weigh differences in structure by the paper's formula"},
-			&cli.Int64Flag{Name: "seed", Value: 1, Config: cli.IntegerConfig{Base: 10}, Usage: "draw parameter values from the seed `N`"},
+			ownSeedFlag(),
 			countFlag("limit", component.DefaultLimit, "stop past `N` configurations, or a search in proportion"),
 			&cli.StringFlag{Name: "out", Usage: "write the configurations to a new `FILE`, as a config's start section"},
 			setFlag(),
@@ -62,7 +62,7 @@ func findConfigurations(ctx context.Context, c *cli.Command) (*configurations, e
 	if err != nil {
 		return nil, err
 	}
-	all, err := model.Enumerate(ctx, c.Int64("seed"), c.Int("limit"))
+	all, err := model.Enumerate(ctx, int64(c.Int("seed")), c.Int("limit"))
 	if err != nil {
 		return nil, err
 	}

@@ -14,10 +14,10 @@ import (
 
 func conformanceCommand(out *output) *cli.Command {
 	return &cli.Command{
-		Name: "conformance", Usage: "derive a suite that checks an implementation against a Mealy machine", ArgsUsage: "FILE.dot",
+		Name: "conformance", Usage: "derive a conformance suite from a Mealy machine", ArgsUsage: "FILE.dot",
 		Description: "The edges are labelled input/output, and one from __start0 points at the start state. 'suite run' plays the suite.",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "out", Usage: "write the tests to a new `SUITE`"},
+			suiteOutFlag(false),
 			&cli.StringFlag{Name: "method", Value: string(mealy.Wp), Usage: "derive them by `NAME`: tour, w or wp"},
 			&cli.IntFlag{Name: "extra-states", Config: cli.IntegerConfig{Base: 10}, Usage: "with w and wp, catch implementations with up to `K` more states than the machine needs"},
 		},

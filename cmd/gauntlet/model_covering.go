@@ -13,14 +13,14 @@ import (
 
 func coveringCommand(out *output) *cli.Command {
 	return &cli.Command{
-		Name: "covering", Usage: "choose few rows of parameter values that hold every valid pair, triple or larger combination", ArgsUsage: "FILE",
-		Description: "FILE is YAML with parameters, as in {os: [linux, mac], cores: [1, 8]}, and optionally a list of constraints,\n" +
+		Name: "covering", Usage: "cover every pair or triple of parameter values in few rows", ArgsUsage: "FILE",
+		Description: "FILE is YAML with parameters, as in {os: [linux, mac], cores: [1, 8]}, and optionally a list of constraints, " +
 			"as in [\"os != 'mac' or cores > 1\"]. The rows are printed as CSV.",
 		Flags: []cli.Flag{
 			countFlag("strength", 2, "cover the combinations of any `T` parameters"),
 			&cli.StringFlag{Name: "out", Usage: "write the rows to a new `FILE`, ending in .csv or .json"},
 			countFlag("candidates", 0, "make each row the best of `N` (default: 50, or fewer for large models)"),
-			countFlag("seed", 1, "the seed `N`"),
+			ownSeedFlag(),
 		},
 		Action: func(ctx context.Context, c *cli.Command) error {
 			path, _, err := argument(c)

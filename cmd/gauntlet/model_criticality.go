@@ -4,21 +4,19 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"path/filepath"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/gauntlet/gauntlet/internal/models"
-	"github.com/gauntlet/gauntlet/internal/report"
 	"github.com/gauntlet/gauntlet/suite/criticality"
 )
 
 func criticalityCommand(out *output) *cli.Command {
 	return &cli.Command{
-		Name: "criticality", Usage: "learn how much harm each fault of a component can do, and derive the tests that matter most", ArgsUsage: "CONFIG",
+		Name: "criticality", Usage: "rate the harm that each fault can do, and derive tests", ArgsUsage: "CONFIG",
 		Description: "CONFIG is a file of communicating automata ('gauntlet init crossing' shows one), or a system with mutants, such as the cell.",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "out", Usage: "write the tests to a new `SUITE`"},
+			suiteOutFlag(false),
 			countFlag("size", 0, "derive at most `N` tests"),
 			countFlag("steps", 0, "derive tests of at most `N` steps in all (default: 100, unless --size is given)"),
 			&cli.StringFlag{Name: "method", Usage: "choose tests by `NAME`: spread, relevance or random (default: spread)"},
@@ -67,6 +65,6 @@ func describeCriticality(w io.Writer, r *criticality.Result, dir string) {
 	if dir == "" {
 		fmt.Fprintln(w, "--out SUITE keeps them.")
 	} else {
-		fmt.Fprintf(w, "The suite is in %s, and its report in %s.\n", dir, filepath.Join(dir, report.File))
+		describeSuite(w, dir)
 	}
 }

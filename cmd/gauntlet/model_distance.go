@@ -20,7 +20,7 @@ import (
 
 func distanceCommand(out *output) *cli.Command {
 	return &cli.Command{
-		Name: "distance", Usage: "measure or learn how differently a system behaves from two states on",
+		Name: "distance", Usage: "measure or learn how differently two states behave",
 		Commands: []*cli.Command{distanceBetweenCommand(out), distanceLearnCommand(out), distanceScoreCommand(out)},
 	}
 }
@@ -52,15 +52,15 @@ func readDistance(job *setup.Job, path string) (*distance.Learned, error) {
 
 func distanceBetweenCommand(out *output) *cli.Command {
 	return &cli.Command{
-		Name: "between", Usage: "compute the exact distance between two starts, each with an action that the tester holds", ArgsUsage: "CONFIG",
+		Name: "between", Usage: "compute the exact distance between two starts, each with an action", ArgsUsage: "CONFIG",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "first", Usage: "start `FIELDS`, as x=1,y=2; the seed settles the others"},
 			&cli.StringFlag{Name: "first-holds", Required: true, Usage: "the `ACTION` held there: its name, or its numbers with commas between"},
 			&cli.StringFlag{Name: "second", Usage: "the other start's `FIELDS`"},
 			&cli.StringFlag{Name: "second-holds", Required: true, Usage: "the `ACTION` held there"},
 			&cli.StringFlag{Name: "method", Value: distances.ByRollout, Usage: "`NAME`: rollout or fixed-point"},
-			&cli.StringFlag{Name: "learned", Usage: "also ask the learned distance in `FILE`"},
-			discountFlag(), drawsFlag(64), newKeyFlag("seed", "the seed `N`"), setFlag(),
+			&cli.StringFlag{Name: "distance", Aliases: []string{"learned"}, Usage: "also ask the learned distance in `FILE`"},
+			discountFlag(), drawsFlag(64), seedFlag(), setFlag(),
 		},
 		Action: func(ctx context.Context, c *cli.Command) error {
 			job, err := job(c)
@@ -71,8 +71,8 @@ func distanceBetweenCommand(out *output) *cli.Command {
 				Starts: [...]string{c.String("first"), c.String("second")}, Held: [...]string{c.String("first-holds"), c.String("second-holds")},
 				Method: c.String("method"), Discount: c.Float("discount"), Draws: c.Int("draws"),
 			}
-			if c.IsSet("learned") {
-				if question.Learned, err = readDistance(job, c.String("learned")); err != nil {
+			if c.IsSet("distance") {
+				if question.Learned, err = readDistance(job, c.String("distance")); err != nil {
 					return err
 				}
 			}
@@ -94,15 +94,23 @@ func distanceLearnCommand(out *output) *cli.Command {
 	return &cli.Command{
 		Name: "learn", Usage: "learn the distance from recorded steps", ArgsUsage: "DIR|CONFIG...",
 		Description: "A run's folder gives its steps, simulated or real. On a config, steps are recorded with random actions.",
-		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "out", Required: true, Usage: "the new safetensors `FILE`"},
-			&cli.StringFlag{Name: "from", Usage: "fine-tune the distance in `FILE`"},
-			&cli.StringFlag{Name: "method", DefaultText: distance.Futures, Usage: "`NAME`: futures, or the thesis's pairs"},
-			&cli.StringFlag{Name: "hold-out", Usage: "keep a fifth of the combinations of these observation `FIELDS` for 'score', as a,b"},
-			countFlag("steps", 0, fmt.Sprintf("record `N` steps on each config (default: %d)", distances.DefaultSteps)),
-			countFlag("updates", 0, fmt.Sprintf("train on `N` batches (default: by the number of steps, at most %d)", distance.MostUpdates)),
-			discountFlag(), countFlag("seed", 1, "the seed `N`"), setFlag(), backendFlag(), deviceFlag(),
-		},
+		Flags: slices.Concat(
+			flagGroup("The steps",
+				countFlag("steps", 0, fmt.Sprintf("record `N` steps on each config (default: %d)", distances.DefaultSteps)),
+				setFlag(),
+				&cli.StringFlag{Name: "hold-out", Usage: "keep a fifth of the combinations of these observation `FIELDS` for 'score', as a,b"},
+			),
+			flagGroup("Learning",
+				&cli.StringFlag{Name: "out", Required: true, Usage: "the new safetensors `FILE`"},
+				&cli.StringFlag{Name: "method", DefaultText: distance.Futures, Usage: "`NAME`: futures, or the thesis's pairs"},
+				discountFlag(),
+				countFlag("updates", 0, fmt.Sprintf("train on `N` batches (default: by the number of steps, at most %d)", distance.MostUpdates)),
+				&cli.StringFlag{Name: "warm-start", Aliases: []string{"from"}, Usage: "fine-tune the distance in `FILE`"},
+				ownSeedFlag(),
+				backendFlag(),
+				deviceFlag(),
+			),
+		),
 		Action: func(ctx context.Context, c *cli.Command) error {
 			path := c.String("out")
 			if err := folder.RefuseExisting(path); err != nil {
@@ -122,10 +130,10 @@ func distanceLearnCommand(out *output) *cli.Command {
 			result := map[string]any{"path": path, "method": learned.Method, "discount": learned.Discount, "transitions": learned.Transitions, "updates": learned.Updates}
 			return out.result(result, func(w io.Writer) {
 				earlier := ""
-				if c.String("from") != "" {
+				if c.String("warm-start") != "" {
 					earlier = ", its earlier training included"
 				}
-				fmt.Fprintf(w, "Learned from %s in %s%s.\nNext: gauntlet model distance score %s --on CONFIG\n",
+				fmt.Fprintf(w, "Learned from %s in %s%s.\nNext: gauntlet model distance score %s --config CONFIG\n",
 					count(learned.Transitions, "step"), count(learned.Updates, "update"), earlier, shell.Quote(path))
 			})
 		},
@@ -138,7 +146,7 @@ func learnDistance(ctx context.Context, c *cli.Command) (*distance.Learned, erro
 		return nil, err
 	}
 	lesson := distances.Lesson{
-		Sources: c.Args().Slice(), Steps: c.Int("steps"), From: c.String("from"), Method: c.String("method"), Discount: c.Float("discount"),
+		Sources: c.Args().Slice(), Steps: c.Int("steps"), From: c.String("warm-start"), Method: c.String("method"), Discount: c.Float("discount"),
 		HoldOut:  strings.FieldsFunc(c.String("hold-out"), func(r rune) bool { return r == ',' }),
 		Training: distance.Training{Updates: c.Int("updates"), Seed: int64(c.Int("seed"))},
 	}
@@ -166,17 +174,17 @@ func learnDistance(ctx context.Context, c *cli.Command) (*distance.Learned, erro
 
 func distanceScoreCommand(out *output) *cli.Command {
 	return &cli.Command{
-		Name: "score", Usage: "compare a learned distance with the exact one, on the states that it held out if any", ArgsUsage: "FILE",
+		Name: "score", Usage: "compare a learned distance with the exact one, on held-out states", ArgsUsage: "FILE",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "on", Required: true, Usage: "the `CONFIG` of the system to roll out"},
-			countFlag("pairs", 10_000, "draw `N` pairs of states"), drawsFlag(8), newKeyFlag("seed", "the seed `N`"), setFlag(), backendFlag(), deviceFlag(),
+			&cli.StringFlag{Name: "config", Aliases: []string{"on"}, Required: true, Usage: "the `CONFIG` of the system to roll out"},
+			countFlag("pairs", 10_000, "draw `N` pairs of states"), drawsFlag(8), seedFlag(), setFlag(), backendFlag(), deviceFlag(),
 		},
 		Action: func(ctx context.Context, c *cli.Command) error {
 			path, changes, err := argument(c)
 			if err != nil {
 				return err
 			}
-			job, err := setup.Load(c.String("on"), changes...)
+			job, err := setup.Load(c.String("config"), changes...)
 			if err != nil {
 				return err
 			}

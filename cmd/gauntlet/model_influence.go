@@ -25,11 +25,11 @@ type influenceResult struct {
 
 func influenceCommand(out *output) *cli.Command {
 	return &cli.Command{
-		Name: "influence", Usage: "learn from logs how weather moves power plants' trust, as a mock for the grid", ArgsUsage: "LOGS",
+		Name: "influence", Usage: "learn from logs how weather moves power plants' trust", ArgsUsage: "LOGS",
 		Description: "LOGS is a CSV or Arrow file with the columns wind, radiation and trust, and optionally plant, kind and step.",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "out", Required: true, Usage: "the new safetensors `FILE`"},
-			countFlag("updates", 0, "train on `N` batches (default: by the size of the logs, at most 20000)"), countFlag("seed", 1, "the seed `N`"),
+			countFlag("updates", 0, "train on `N` batches (default: by the size of the logs, at most 20000)"), ownSeedFlag(),
 			backendFlag(), deviceFlag(),
 		},
 		Action: func(ctx context.Context, c *cli.Command) error {
@@ -49,8 +49,7 @@ func influenceCommand(out *output) *cli.Command {
 			if err != nil {
 				return err
 			}
-			chosen.Threads = 1
-			backend, err := chosen.OpenBackend()
+			backend, err := smallBackend(chosen)
 			if err != nil {
 				return err
 			}

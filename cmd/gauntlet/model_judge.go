@@ -36,7 +36,7 @@ type judgedTrace struct {
 
 func judgeLogCommand(out *output) *cli.Command {
 	return &cli.Command{
-		Name: "judge", Usage: "judge each trace of a log or a run with an automaton: accept, reject or unknown", ArgsUsage: "FILE.dot LOG|RUN",
+		Name: "judge", Usage: "judge each trace of a log or a run with an automaton", ArgsUsage: "FILE.dot LOG|RUN",
 		Description: "Each line of LOG is a trace, with or without a verdict in front. Exits 1 if a trace is rejected that is not marked so.",
 		Flags:       []cli.Flag{watchFlag()},
 		Action: func(_ context.Context, c *cli.Command) error {

@@ -36,10 +36,10 @@ func watched(c *cli.Command) []string {
 
 func learnAutomatonCommand(out *output) *cli.Command {
 	return &cli.Command{
-		Name: "learn", Usage: "learn an automaton from accepted and rejected traces, or from a run's episodes", ArgsUsage: "TRACES|RUN",
+		Name: "learn", Usage: "learn an automaton from traces, or from a run's episodes", ArgsUsage: "TRACES|RUN",
 		Description: "Each line of TRACES is accept or reject and then the trace's symbols. Abbadingo files are read too.",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "out", Usage: "the new `FILE`, in DOT"},
+			&cli.StringFlag{Name: "out", Required: true, Usage: "the new `FILE`, in DOT"},
 			&cli.StringFlag{Name: "method", Value: dfa.Merging, Usage: "`NAME`: merging for evidence-driven state merging, or tree for a classification tree in a closed world"},
 			&cli.BoolFlag{Name: "stepwise", Usage: "every trace was fine before its last symbol, and a rejection is final; a run's always are"},
 			countFlag("max-states", dfa.DefaultStates, "give up past `N` states"), watchFlag(),
@@ -66,9 +66,7 @@ func learnAutomaton(ctx context.Context, c *cli.Command) (*learnedAutomaton, err
 		return nil, err
 	}
 	learned := &learnedAutomaton{Path: c.String("out"), Method: c.String("method"), Warnings: []string{}}
-	if learned.Path == "" {
-		return nil, input.Errorf("%s needs --out FILE.dot", c.Name)
-	}
+
 	if err := folder.RefuseExisting(learned.Path); err != nil {
 		return nil, err
 	}

@@ -18,10 +18,10 @@ import (
 
 func plantLogsCommand(out *output) *cli.Command {
 	return &cli.Command{
-		Name: "plant-logs", Usage: "simulate power plants, and write logs to learn an influence function from",
+		Name: "plant-logs", Usage: "simulate power plants, and write logs for influence",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "out", Usage: "the new `FILE`, ending in .csv or .arrow"},
-			countFlag("plants", 8, "simulate `N` plants"), countFlag("steps", 10_000, "for `N` steps each"), countFlag("seed", 1, "the seed `N`"),
+			countFlag("plants", 8, "simulate `N` plants"), countFlag("steps", 10_000, "for `N` steps each"), ownSeedFlag(),
 		},
 		Action: func(_ context.Context, c *cli.Command) error {
 			const mostRows = 5_000_000

@@ -13,12 +13,12 @@ import (
 
 func performanceCommand(out *output) *cli.Command {
 	return &cli.Command{
-		Name: "performance", Usage: "rate the time and quality of a system's self-organisation mechanisms", ArgsUsage: "CONFIG",
+		Name: "performance", Usage: "rate the time and quality of self-organisation mechanisms", ArgsUsage: "CONFIG",
 		Flags: []cli.Flag{
 			countFlag("runs", 10, "play `N` runs with each mechanism"),
 			countFlag("steps", 1000, "take `N` steps in each run"),
 			&cli.FloatFlag{Name: "time-weight", Value: 0.5, Usage: "the `WEIGHT` of time in p, from 0 to 1; quality has the rest"},
-			newKeyFlag("seed", "the seed `N`"), setFlag(),
+			seedFlag(), setFlag(),
 		},
 		Action: func(ctx context.Context, c *cli.Command) error {
 			job, err := job(c)
@@ -61,11 +61,4 @@ func describePerformance(w io.Writer, p *models.Performance) {
 	if p.Runs*p.Steps < p.StepsNeeded {
 		fmt.Fprintf(w, "These figures are rough: a precision of %v needs at least %d steps in all.\n", p.Precision, p.StepsNeeded)
 	}
-}
-
-func significance(significant bool) string {
-	if significant {
-		return "significant"
-	}
-	return "not significant"
 }

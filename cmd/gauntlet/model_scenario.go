@@ -15,7 +15,7 @@ import (
 
 func scenarioCommand(out *output) *cli.Command {
 	return &cli.Command{
-		Name: "scenario", Usage: "explore a scenario model: its states, shortest failures, detection rates and coverage", ArgsUsage: "MODEL|CONFIG",
+		Name: "scenario", Usage: "explore a scenario model: states, failures and coverage", ArgsUsage: "MODEL|CONFIG",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "out", Usage: "write the shortest failures, and tests that cover the model, to a new `SUITE`"},
 			countFlag("paths", 0, "write every whole episode instead, up to `N` of them"),
@@ -65,7 +65,7 @@ func describeExploration(w io.Writer, e *models.Explored, suite string) {
 	}
 	describeCoverage(w, "Reachable", e.Coverage)
 	for _, warning := range e.Warnings {
-		fmt.Fprintln(w, "Warning:", warning)
+		fmt.Fprintln(w, "warning:", warning)
 	}
 	for _, m := range e.Mistakes {
 		fmt.Fprintf(w, "Error in the model, whose paths were discarded: %s\n  after %s: %s\n", m.Error, count(len(m.Actions), "decision"), abridge(m.Actions))

@@ -24,6 +24,8 @@ type progress struct {
 	// columns is the terminal's width, or 0 if there is no terminal.
 	columns int
 	printed time.Time
+	// drawn means that the terminal's last line is the bar.
+	drawn bool
 
 	// Rates count from the first report, since a resumed run does not start at zero.
 	first      time.Time
@@ -61,11 +63,17 @@ func (p *progress) show(line string, done float64) {
 		width := min(max(p.columns-len(line)-4, 0), barWidth)
 		filled := int(done * float64(width))
 		line = "[" + strings.Repeat("=", filled) + strings.Repeat(" ", width-filled) + "] " + line
-		fmt.Fprint(p.w, eraseLine+line[:min(len(line), p.columns-1)])
+		p.draw(line)
 	case time.Since(p.printed) >= lineEvery:
 		p.printed = time.Now()
 		fmt.Fprintln(p.w, line)
 	}
+}
+
+func (p *progress) draw(line string) {
+	p.drawn = true
+	fmt.Fprint(p.w, eraseLine)
+	fmt.Fprint(plain{p.w}, line[:min(len(line), p.columns-1)])
 }
 
 func (p *progress) Warn(message string) {
@@ -74,7 +82,8 @@ func (p *progress) Warn(message string) {
 }
 
 func (p *progress) clear() {
-	if p.columns > 0 {
+	if p.drawn {
+		p.drawn = false
 		fmt.Fprint(p.w, eraseLine)
 	}
 }

@@ -18,10 +18,10 @@ func replayCommand(out *output) *cli.Command {
 	return &cli.Command{
 		Name: "replay", Usage: "repeat a case step by step; exit with 1 if the system fails", ArgsUsage: "CASE",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "config", Usage: "take the system from `CONFIG`; needed for your own systems"},
-			&cli.StringFlag{Name: "learned", Usage: "give the system what `FILE` in a run's learned/ holds, or none (default: what it knew when it failed)"},
+			configFlag(),
+			learnedFlag(),
 			countFlag("runs", 0, "repeat it `N` times (default: once, or ten times if that departs from the recording)"),
-			newKeyFlag("tolerance", "numbers within `X` of the recording count as equal"),
+			toleranceFlag(),
 			setFlag(),
 		},
 		Action: func(ctx context.Context, c *cli.Command) error {

@@ -20,7 +20,7 @@ import (
 
 func reportCommand(out *output) *cli.Command {
 	return &cli.Command{
-		Name: "report", Usage: "write report.html anew, for a suite, or a run or a comparison in any state", ArgsUsage: "DIR",
+		Name: "report", Usage: "write report.html anew, for a run, a comparison or a suite", ArgsUsage: "DIR",
 		Action: func(_ context.Context, c *cli.Command) error {
 			dir, _, err := argument(c)
 			if err != nil {

@@ -16,7 +16,7 @@ import (
 
 func selftestCommand(out *output) *cli.Command {
 	return &cli.Command{
-		Name: "selftest", Usage: "check a back end on this machine, and time libtorch beside the CPU kernels and PyTorch",
+		Name: "selftest", Usage: "check and time a back end on this machine",
 		Description: "For a GPU: gauntlet selftest --backend libtorch --device cuda\nIt needs neither Go nor a network, and exits with 1 if a check fails.",
 		Flags: []cli.Flag{
 			backendFlag(), deviceFlag(), newKeyFlag("threads", "give each contender `N` threads (default: all cores)"),

@@ -16,7 +16,7 @@ import (
 func serveCommand(out *output) *cli.Command {
 	return &cli.Command{
 		Name: "serve", Usage: "offer a game to another tester, over the process protocol", ArgsUsage: "CONFIG",
-		Description: "Requests come on standard input and replies go to standard output, one JSON object a line.\n" +
+		Description: "Requests come on standard input and replies go to standard output, one JSON object a line. " +
 			"Steps and failures are counted as for Gauntlet's own testers. With --json the summary is the last line.",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "out", Usage: "keep cases, datasets and a report in the new or empty `DIR`"},
@@ -31,9 +31,8 @@ func serveCommand(out *output) *cli.Command {
 			}
 			// A tester that dies would otherwise take the server, and its summary, with it.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-			progress := newProgress(out.stderr)
-			summary, err := run.Serve(ctx, run.Serving{Config: name, Overrides: changes, Out: c.String("out"), Requests: os.Stdin, Replies: out.stdout}, progress)
-			progress.clear()
+			summary, err := run.Serve(ctx, run.Serving{Config: name, Overrides: changes, Out: c.String("out"), Requests: os.Stdin, Replies: out.stdout}, out.progress)
+			out.progress.clear()
 			if summary == nil {
 				return err
 			}

@@ -4,13 +4,11 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"path/filepath"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/gauntlet/gauntlet/internal/input"
-	"github.com/gauntlet/gauntlet/internal/report"
 	"github.com/gauntlet/gauntlet/internal/suites"
 	"github.com/gauntlet/gauntlet/suite/compress"
 )
@@ -19,18 +17,18 @@ func compressCommand(out *output) *cli.Command {
 	size := countFlag("size", 0, "keep or generate at most `N` cases")
 	steps := countFlag("steps", 0, "keep or generate at most `N` steps in all")
 	return &cli.Command{
-		Name: "compress", Usage: "keep a few cases in which the system behaves as it does in all of them", ArgsUsage: "SUITE|DIR",
+		Name: "compress", Usage: "keep a few cases in which the system behaves as it does in all", ArgsUsage: "SUITE|DIR",
 		Flags: []cli.Flag{
 			size, steps,
-			&cli.StringFlag{Name: "out", Usage: "write them to a new `SUITE`", Required: true},
+			suiteOutFlag(true),
 			&cli.StringFlag{Name: "method", Value: compress.Cover, Usage: "choose by `NAME`: cover, farthest or random, or generate new inputs by vae or pivot"},
 			&cli.StringFlag{Name: "distance", Usage: "use the learned distance in `FILE` in place of the exact one"},
 			&cli.BoolFlag{Name: "compare", Usage: "also score every method, at this size and at smaller ones"},
-			&cli.StringFlag{Name: "config", Usage: "take the cases' system from `CONFIG`; needed for your own systems"},
-			countFlag("seed", 1, "the seed `N` of all that the methods draw"),
+			configFlag(),
+			setFlag(), ownSeedFlag(),
 		},
 		Action: func(ctx context.Context, c *cli.Command) error {
-			source, _, err := argument(c)
+			source, changes, err := argument(c)
 			if err != nil {
 				return err
 			}
@@ -38,7 +36,7 @@ func compressCommand(out *output) *cli.Command {
 				return input.Errorf("say how much to keep, with --size N or --steps N")
 			}
 			result, err := suites.Compress(ctx, source, suites.Compressing{
-				Config: c.String("config"), Distance: c.String("distance"), Method: c.String("method"),
+				Config: c.String("config"), Overrides: changes, Distance: c.String("distance"), Method: c.String("method"),
 				Size: c.Int("size"), Steps: c.Int("steps"), Seed: int64(c.Int("seed")), Compare: c.Bool("compare"), Out: c.String("out"),
 			})
 			if err != nil {
@@ -65,5 +63,5 @@ func describeCompression(w io.Writer, r *compress.Result, dir string) {
 	if len(r.Dropped) > 0 {
 		fmt.Fprintf(w, "No case is left for %s; a larger suite may keep one.\n", strings.Join(r.Dropped, ", "))
 	}
-	fmt.Fprintf(w, "The suite is in %s, and its report in %s.\n", dir, filepath.Join(dir, report.File))
+	describeSuite(w, dir)
 }

@@ -4,12 +4,11 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"path/filepath"
+	"slices"
 	"text/tabwriter"
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/gauntlet/gauntlet/internal/report"
 	"github.com/gauntlet/gauntlet/internal/suites"
 	"github.com/gauntlet/gauntlet/suite/evolve"
 )
@@ -17,32 +16,36 @@ import (
 func evolveCommand(out *output) *cli.Command {
 	usual := evolve.DefaultSettings()
 	return &cli.Command{
-		Name: "evolve", Usage: "search for the small suite that kills a system's mutants most severely", ArgsUsage: "CONFIG",
-		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "out", Usage: "write the cases to a new `SUITE`", Required: true},
-			countFlag("size", 0, fmt.Sprintf("make at most `N` cases (default: %d)", usual.Size)),
-			countFlag("steps", 0, "take at most `N` steps in all"),
-			countFlag("length", 0, fmt.Sprintf("take at most `N` steps in a case (default: %d)", usual.Length)),
-			&cli.StringFlag{Name: "aggregate", Value: string(evolve.Max), Usage: "score a mutant by `NAME`: max, its most severe kill, or sum, all of its kills"},
-			&cli.StringFlag{Name: "method", Value: string(evolve.Anneal), Usage: "search by `NAME`: anneal, plain, phases, penguin, penguin-phases, or the baselines greedy and random"},
-			countFlag("population", usual.Population, "keep `N` suites alive; with --generations it sets every method's budget"),
-			countFlag("generations", usual.Generations, "breed `N` times"),
-			&cli.BoolFlag{Name: "study", Usage: "also compare all methods under both aggregations"},
-			countFlag("seeds", 0, "repeat the study with `N` seeds (default: 10)"),
-			newKeyFlag("seed", "the seed `N`, which is a study's first"), setFlag(),
-		},
+		Name: "evolve", Usage: "search for the small suite that kills mutants most severely", ArgsUsage: "CONFIG",
+		Flags: slices.Concat(
+			flagGroup("The suite",
+				suiteOutFlag(true),
+				countFlag("size", 0, fmt.Sprintf("make at most `N` cases (default: %d)", usual.Size)),
+				countFlag("steps", 0, "take at most `N` steps in all"),
+				countFlag("length", 0, fmt.Sprintf("take at most `N` steps in a case (default: %d)", usual.Length)),
+				setFlag(),
+			),
+			flagGroup("The search",
+				&cli.StringFlag{Name: "method", Value: string(evolve.Anneal), Usage: "search by `NAME`: anneal, plain, phases, penguin, penguin-phases, or the baselines greedy and random"},
+				&cli.StringFlag{Name: "aggregate", Value: string(evolve.Max), Usage: "score a mutant by `NAME`: max, its most severe kill, or sum, all of its kills"},
+				countFlag("population", usual.Population, "keep `N` suites alive; with --generations it sets every method's budget"),
+				countFlag("generations", usual.Generations, "breed `N` times"),
+				newKeyFlag("seed", "the seed `N`, which is a study's first"),
+				&cli.BoolFlag{Name: "compare", Aliases: []string{"study"}, Usage: "also compare all methods under both aggregations"},
+				countFlag("seeds", 0, "repeat the study with `N` seeds (default: 10)"),
+			),
+		),
 		Action: func(ctx context.Context, c *cli.Command) error {
 			source, changes, err := argument(c)
 			if err != nil {
 				return err
 			}
-			progress := newProgress(out.stderr)
 			result, err := suites.Evolve(ctx, source, suites.Evolving{
 				Method: evolve.Method(c.String("method")), Aggregation: evolve.Aggregation(c.String("aggregate")),
 				Settings: evolve.Settings{Size: c.Int("size"), Length: c.Int("length"), Population: c.Int("population"), Generations: c.Int("generations")},
-				Steps:    c.Int("steps"), Study: c.Bool("study"), Seeds: c.Int("seeds"), Overrides: changes, Out: c.String("out"), Progress: progress.share,
+				Steps:    c.Int("steps"), Study: c.Bool("compare"), Seeds: c.Int("seeds"), Overrides: changes, Out: c.String("out"), Progress: out.progress.share,
 			})
-			if progress.clear(); err != nil {
+			if err != nil {
 				return err
 			}
 			return out.result(result, func(w io.Writer) { describeEvolution(w, result, c.String("out")) })
@@ -67,5 +70,5 @@ func describeEvolution(w io.Writer, r *evolve.Result, dir string) {
 		fmt.Fprintln(table)
 		_ = table.Flush()
 	}
-	fmt.Fprintf(w, "The suite is in %s, and its report in %s.\n", dir, filepath.Join(dir, report.File))
+	describeSuite(w, dir)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"text/tabwriter"
 
 	"github.com/urfave/cli/v3"
@@ -17,23 +18,27 @@ import (
 
 func reduceCommand(out *output) *cli.Command {
 	return &cli.Command{
-		Name: "reduce", Usage: "keep the few cases that kill as many mutants, or cover as many labels", ArgsUsage: "SUITE|DIR|MATRIX",
-		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "out", Usage: "write what is kept to a new `SUITE`", Required: true},
-			countFlag("size", 0, "keep at most `N` cases"),
-			countFlag("steps", 0, "keep at most `N` steps in all (default: as many as it takes to lose nothing)"),
-			&cli.StringFlag{Name: "method", Usage: "choose by `NAME`: kills, pairs, labels, ds3, affinity or uniform (default: kills, or pairs without a kill matrix)"},
-			&cli.BoolFlag{Name: "compare", Usage: "also show what the other methods achieve"},
-			&cli.StringFlag{Name: "config", Usage: "take the system from `CONFIG`; needed for your own system's mutants"},
-			countFlag("order", 0, "switch on up to `N` mutants at once: 1 or 2 (default: 2)"),
-			&cli.BoolFlag{Name: "no-mutants", Usage: "build no kill matrix, and go by labels alone"},
-			&cli.StringFlag{Name: "matrix", Usage: "read the suite's kill matrix from `FILE`, in CSV or Arrow"},
-			&cli.BoolFlag{Name: "kill-steps", Usage: "the matrix's numbers are the steps of the kills, so tails can be cut"},
-			&cli.FloatFlag{Name: "preference", Usage: "add `X` to affinity's preference, which is the median similarity; more keeps more", HideDefault: true},
-			&cli.FloatFlag{Name: "regularisation", Usage: "give ds3's norm the weight `X`; more keeps fewer", Value: reduce.DefaultRegularisation},
-			countFlag("seed", 1, "the seed `N` of all chance"),
-			setFlag(),
-		},
+		Name: "reduce", Usage: "keep the few cases that kill as many mutants, or cover as much", ArgsUsage: "SUITE|DIR|MATRIX",
+		Flags: slices.Concat(
+			flagGroup("What to keep",
+				suiteOutFlag(true),
+				countFlag("size", 0, "keep at most `N` cases"),
+				countFlag("steps", 0, "keep at most `N` steps in all (default: as many as it takes to lose nothing)"),
+				&cli.StringFlag{Name: "method", Usage: "choose by `NAME`: kills, pairs, labels, ds3, affinity or uniform (default: kills, or pairs without a kill matrix)"},
+				&cli.BoolFlag{Name: "compare", Usage: "also show what the other methods achieve"},
+				ownSeedFlag(),
+				&cli.FloatFlag{Name: "preference", Usage: "add `X` to affinity's preference, which is the median similarity; more keeps more", HideDefault: true},
+				&cli.FloatFlag{Name: "regularisation", Usage: "give ds3's norm the weight `X`; more keeps fewer", Value: reduce.DefaultRegularisation},
+			),
+			flagGroup("The mutants",
+				configFlag(),
+				setFlag(),
+				countFlag("order", 0, "switch on up to `N` mutants at once: 1 or 2 (default: 2)"),
+				&cli.BoolFlag{Name: "no-mutants", Usage: "build no kill matrix, and go by labels alone"},
+				&cli.StringFlag{Name: "matrix", Usage: "read the suite's kill matrix from `FILE`, in CSV or Arrow"},
+				&cli.BoolFlag{Name: "kill-steps", Usage: "the matrix's numbers are the steps of the kills, so tails can be cut"},
+			),
+		),
 		Action: func(ctx context.Context, c *cli.Command) error {
 			source, changes, err := argument(c)
 			if err != nil {

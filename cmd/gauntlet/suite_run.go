@@ -20,24 +20,30 @@ import (
 
 func suiteRunCommand(out *output) *cli.Command {
 	return &cli.Command{
-		Name: "run", Usage: "play a suite's cases to gate a build; exit with 1 if the system fails", ArgsUsage: "SUITE",
-		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "config", Usage: "take the system from `CONFIG`; needed for your own systems"},
-			&cli.StringFlag{Name: "junit", Usage: "write JUnit XML to `FILE`"},
-			&cli.StringFlag{Name: "baseline", Usage: "let the known failures in `FILE` pass"},
-			&cli.StringFlag{Name: "write-baseline", Usage: "accept all that fails now as known, and list it in `FILE`"},
-			&cli.BoolFlag{Name: "exact", Usage: "also fail a case when the system departs from its recording"},
-			&cli.BoolFlag{Name: "search", Usage: "search near each case that no longer fails, starting from its actions; --search=false turns it off", DefaultText: "on for real-valued actions"},
-			&cli.StringFlag{Name: "policy", Usage: "play the policy of the run or the file at `PATH` from the start of each case that no longer fails"},
-			countFlag("steps", 0, "give the search and the policy `N` steps each for a case (default: 20 times its length, at least 200; ten times that to search a built-in system)"),
-			newKeyFlag("seed", "the seed `N` of the search and the policy"),
-			&cli.StringFlag{Name: "out", Usage: "write the cases, those newly found and a report to a new `SUITE`"},
-			countFlag("runs", 0, "play each case `N` times (default: 10, or once on a built-in system)"),
-			countFlag("jobs", 0, "play `N` copies of the system at once (default: system.lanes, or every core for a built-in system)"),
-			&cli.StringFlag{Name: "learned", Usage: "give the system what `FILE` in a run's learned/ holds, or none (default: what it knew when it failed)"},
-			newKeyFlag("tolerance", "numbers within `X` of the recording count as equal"),
-			setFlag(),
-		},
+		Name: "run", Usage: "play a suite to gate a build; exit with 1 if the system fails", ArgsUsage: "SUITE",
+		Flags: slices.Concat(
+			flagGroup("Playing",
+				configFlag(),
+				setFlag(),
+				learnedFlag(),
+				countFlag("runs", 0, "play each case `N` times (default: 10; built-in, 1)"),
+				countFlag("jobs", 0, "play `N` copies of the system at once"),
+				&cli.BoolFlag{Name: "exact", Usage: "also fail a case that departs from its recording"},
+				toleranceFlag(),
+			),
+			flagGroup("Results",
+				&cli.StringFlag{Name: "junit", Usage: "write JUnit XML to `FILE`"},
+				&cli.StringFlag{Name: "baseline", Usage: "let the known failures in `FILE` pass"},
+				&cli.StringFlag{Name: "write-baseline", Usage: "list all that fails now in `FILE`, as known"},
+				&cli.StringFlag{Name: "out", Usage: "write all cases, new ones too, to a new `SUITE`"},
+			),
+			flagGroup("Probing the cases that no longer fail",
+				&cli.BoolFlag{Name: "search", Usage: "search near their actions", DefaultText: "if real-valued"},
+				&cli.StringFlag{Name: "policy", Usage: "play the run or policy at `PATH` from their starts"},
+				countFlag("steps", 0, "give each probe `N` steps for a case"),
+				newKeyFlag("seed", "the seed `N` of the search and the policy"),
+			),
+		),
 		Action: func(ctx context.Context, c *cli.Command) error {
 			source, changes, err := argument(c)
 			if err != nil {
@@ -47,13 +53,12 @@ func suiteRunCommand(out *output) *cli.Command {
 			if given := c.Bool("search"); c.IsSet("search") {
 				search = &given
 			}
-			bar := newProgress(out.stderr)
 			result, err := suites.Gate(ctx, source, suites.Gating{
 				Replaying: suites.Replaying{Config: c.String("config"), Overrides: changes, Learned: c.String("learned"), Runs: c.Int("runs")},
 				Exact:     c.Bool("exact"), Jobs: c.Int("jobs"), Policy: c.String("policy"), Search: search, Steps: int64(c.Int("steps")),
 				JUnit: c.String("junit"), Baseline: c.String("baseline"), WriteBaseline: c.String("write-baseline"), Out: c.String("out"),
-			}, bar)
-			if bar.clear(); err != nil {
+			}, out.progress)
+			if err != nil {
 				return err
 			}
 			return cmp.Or(out.result(result, func(w io.Writer) { describeGate(w, result, c.String("out")) }), gateError(result))

@@ -16,7 +16,7 @@ func scoreCommand(out *output) *cli.Command {
 	return &cli.Command{
 		Name: "score", Usage: "count the mutants that a suite kills", ArgsUsage: "SUITE|DIR|CASE",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "config", Usage: "take the system from `CONFIG`; needed for your own systems"},
+			configFlag(),
 			countFlag("order", 2, "switch on up to `N` mutants at once: 1 or 2"),
 			&cli.StringFlag{Name: "against", Usage: "also give the share of what the suite `OTHER` kills"},
 			&cli.StringFlag{Name: "matrix", Usage: "write the severity of each kill to a new `FILE`, .csv or .arrow"},

@@ -4,13 +4,12 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/gauntlet/gauntlet/internal/input"
-	"github.com/gauntlet/gauntlet/internal/report"
 	"github.com/gauntlet/gauntlet/internal/setup"
 	"github.com/gauntlet/gauntlet/internal/suites"
 	"github.com/gauntlet/gauntlet/suite/transfer"
@@ -18,20 +17,24 @@ import (
 
 func transferCommand(out *output) *cli.Command {
 	return &cli.Command{
-		Name: "transfer", Usage: "carry cases into a lab with fixed features, and pick the most diverse and risky", ArgsUsage: "DIR|SUITE|CASE",
-		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "out", Usage: "write the tests to a new `SUITE`", Required: true},
-			&cli.StringFlag{Name: "lab", Usage: "take the lab's fixed start fields, and its system settings that differ, from `FILE`"},
-			&cli.StringSliceFlag{Name: "fix", Usage: "fix a start field of the lab, as `NAME=VALUE`; may be repeated"},
-			&cli.StringSliceFlag{Name: "set", Usage: "change a setting in the lab, as `system.key=value`; may be repeated"},
-			countFlag("size", 0, "keep `N` tests (default: all that differ)"),
-			&cli.StringFlag{Name: "distance", Usage: "use the learned distance in `FILE`, and choose without simulating the lab"},
-			&cli.StringFlag{Name: "method", Usage: "choose by `NAME`: exact, learned, or the baselines euclidean and copy (default: exact, or learned with --distance)"},
-			&cli.StringFlag{Name: "config", Usage: "take the cases' system from `CONFIG`; needed for your own systems"},
-			countFlag("candidates", 0, "weigh at most `N` pairs of a state and an action (default: 200000, or 4000 for your own system)"),
-			countFlag("seed", 1, "the seed `N` by which candidates are sampled, if there are more"),
-			&cli.BoolFlag{Name: "no-check", Usage: "do not play the chosen tests in the lab's simulation"},
-		},
+		Name: "transfer", Usage: "carry cases into a lab, and pick the most diverse and risky", ArgsUsage: "DIR|SUITE|CASE",
+		Flags: slices.Concat(
+			flagGroup("The lab",
+				&cli.StringFlag{Name: "lab", Usage: "take the lab's fixed start fields, and its system settings that differ, from `FILE`"},
+				&cli.StringSliceFlag{Name: "fix", Usage: "fix a start field of the lab, as `NAME=VALUE`; may be repeated"},
+				&cli.StringSliceFlag{Name: "set", Usage: "change the lab's system: `KEY=VALUE`; may be repeated"},
+				configFlag(),
+				&cli.BoolFlag{Name: "no-check", Usage: "do not play the chosen tests in the lab's simulation"},
+			),
+			flagGroup("What to keep",
+				suiteOutFlag(true),
+				countFlag("size", 0, "keep `N` tests (default: all that differ)"),
+				&cli.StringFlag{Name: "method", Usage: "choose by `NAME`: exact, learned, or the baselines euclidean and copy (default: exact, or learned with --distance)"},
+				&cli.StringFlag{Name: "distance", Usage: "use the learned distance in `FILE`, and choose without simulating the lab"},
+				countFlag("candidates", 0, "weigh at most `N` pairs of a state and an action (default: 200000, or 4000 for your own system)"),
+				ownSeedFlag(),
+			),
+		),
 		Action: func(ctx context.Context, c *cli.Command) error {
 			source, changes, err := argument(c)
 			if err != nil {
@@ -74,5 +77,5 @@ func describeTransfer(w io.Writer, r *transfer.Result, dir string) {
 	if r.Reproduced != nil {
 		fmt.Fprintf(w, "In the lab's simulation, %d of %s kept the failure.\n", *r.Reproduced, count(r.Cases, "case"))
 	}
-	fmt.Fprintf(w, "The suite is in %s, and its report in %s.\n", dir, filepath.Join(dir, report.File))
+	describeSuite(w, dir)
 }

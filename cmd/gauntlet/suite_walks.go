@@ -15,10 +15,10 @@ func walksCommand(out *output) *cli.Command {
 	return &cli.Command{
 		Name: "walks", Usage: "record random walks of a system, with each step's labels", ArgsUsage: "CONFIG",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "out", Usage: "write the walks to a new `SUITE`", Required: true},
-			countFlag("count", 500, "record `N` walks"),
+			suiteOutFlag(true),
+			countFlag("size", 500, "record `N` walks", "count"),
 			countFlag("length", mutation.WalkLength, "take at most `N` steps in each"),
-			newKeyFlag("seed", "the seed `N` of all chance"),
+			seedFlag(),
 			setFlag(),
 		},
 		Action: func(ctx context.Context, c *cli.Command) error {
@@ -26,7 +26,7 @@ func walksCommand(out *output) *cli.Command {
 			if err != nil {
 				return err
 			}
-			r, err := suites.Walks(ctx, name, suites.Walking{Overrides: changes, Count: c.Int("count"), Length: c.Int("length"), Out: c.String("out")})
+			r, err := suites.Walks(ctx, name, suites.Walking{Overrides: changes, Count: c.Int("size"), Length: c.Int("length"), Out: c.String("out")})
 			if err != nil {
 				return err
 			}

@@ -12,21 +12,6 @@ import (
 	"github.com/gauntlet/gauntlet/internal/shell"
 )
 
-// summarize runs a job under a progress display and prints the summary that it gives,
-// which may come with an error.
-func (o *output) summarize(play func(run.Watcher) (*run.Summary, error), more func(io.Writer, *run.Summary)) (*run.Summary, error) {
-	progress := newProgress(o.stderr)
-	summary, err := play(progress)
-	progress.clear()
-	if summary == nil {
-		return nil, err
-	}
-	return summary, cmp.Or(err, o.result(summary, func(w io.Writer) {
-		describeFindings(w, summary)
-		more(w, summary)
-	}))
-}
-
 func describeFindings(w io.Writer, s *run.Summary) {
 	spent := fmt.Sprintf("%s (%s, %.1f s)", count(s.Steps, "step"), count(s.Episodes, "episode"), s.Seconds)
 	switch {
@@ -36,6 +21,9 @@ func describeFindings(w io.Writer, s *run.Summary) {
 		fmt.Fprintf(w, "Found no failure in %s.\n", spent)
 	default:
 		fmt.Fprintf(w, "Found %s, %d distinct, in %s; the first at step %d.\n", count(s.Failures, "failure"), s.DistinctFailures, spent, *s.FirstFailureStep)
+	}
+	if c := s.Closest; c != nil {
+		fmt.Fprintf(w, "The least margin in the recorded steps was %.4g (%s).\n", c.Least, c.Margin)
 	}
 	if s.Search != nil && s.Search.Complete {
 		fmt.Fprintf(w, "The search is complete after %s%s; tester.rounds repeats it in other orders.\n", count(s.Search.Tests, "test"), deadEnds(s.Search.DeadEnds))
@@ -76,4 +64,15 @@ func suggestViews(w io.Writer, s *run.Summary) {
 	} else if s.RiskiestCase != "" {
 		fmt.Fprintln(w, " ", shell.Replay(s.RiskiestCase, s.Out, s.Outside))
 	}
+}
+
+// summary prints what a run found, if it began, and returns the error that it came with.
+func (o *output) summary(summary *run.Summary, err error, more func(io.Writer, *run.Summary)) error {
+	if summary == nil {
+		return err
+	}
+	return cmp.Or(err, o.result(summary, func(w io.Writer) {
+		describeFindings(w, summary)
+		more(w, summary)
+	}))
 }

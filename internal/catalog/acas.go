@@ -12,8 +12,6 @@ import (
 	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
-var acasSystem = system("acas", "an aircraft that your ACAS Xu networks steer, and an intruder", defaultACAS, openACAS)
-
 type acasOptions struct {
 	Networks    string   `yaml:"networks" path:"true" help:"the folder with the five ONNX networks, which do not come with Gauntlet"`
 	Files       []string `yaml:"files" help:"their names, by previous advisory: clear, weak left, weak right, strong left, strong right"`

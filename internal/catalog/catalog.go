@@ -7,29 +7,38 @@ import (
 
 	"github.com/gauntlet/gauntlet/agent"
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/env/broadcast"
+	"github.com/gauntlet/gauntlet/env/cars"
 	"github.com/gauntlet/gauntlet/env/cartpole"
+	"github.com/gauntlet/gauntlet/env/cell"
+	"github.com/gauntlet/gauntlet/env/news"
+	"github.com/gauntlet/gauntlet/env/platoon"
+	"github.com/gauntlet/gauntlet/env/transducer"
 	"github.com/gauntlet/gauntlet/env/vacuum"
 	"github.com/gauntlet/gauntlet/internal/config"
+	"github.com/gauntlet/gauntlet/model/automata"
 )
 
 // Systems lists the kinds of system.
 var Systems = []System{
 	system("vacuum", "a robot with a learned controller in a room with a stairwell", defaultVacuum, openVacuum),
-	cellSystem,
-	pillsSystem,
-	newsSystem,
-	carsSystem,
-	automataSystem,
-	scenarioSystem,
-	mealySystem,
-	acasSystem,
-	platoonSystem,
+	system("cell", "a production cell whose robots and carts take new roles when parts fail", cell.DefaultConfig, instant(cell.New)),
+	system("pills", "a pill plant that routes recipes over one-way belts and finite stock", cell.DefaultPillsConfig, instant(cell.NewPills)),
+	system("news", "a news service whose proxy fits a pool of servers to demand", news.DefaultConfig, instant(news.New)),
+	system("cars", "five cars that chase each other, to be judged by requirements", cars.DefaultConfig, instant(cars.New)),
+	system("automata", "your own model: communicating automata whose messages may be lost, wrong or late", automata.DefaultConfig, instant(broadcast.New)),
+	system("scenario", "your own model: a Petri net, stimuli, expected adaptations and assertions", defaultScenario, openScenario),
+	system("mealy", "your own Mealy machine, from a DOT file, and optionally another as its specification", func() transducer.Config { return transducer.Config{} }, instant(transducer.New)),
+	system("acas", "an aircraft that your ACAS Xu networks steer, and an intruder", defaultACAS, openACAS),
+	system("platoon", "electric vehicles that form platoons under adaptation rules",
+		func() platoonOptions { return platoonOptions{platoon.DefaultConfig()} },
+		func(ctx context.Context, options platoonOptions, lanes int) (env.Game, error) {
+			return platoon.New(ctx, options.Config, lanes)
+		}),
 	system("grid", "power plants that regroup into virtual power plants as the weather changes", defaultGrid, openGrid),
 	system("process", "your own system: any program that speaks the process protocol", defaultProcess, openProcess),
 	system("vacuum-driving", "the task on which the vacuum's controller learns", vacuum.DefaultRoom,
-		func(_ context.Context, room vacuum.Room, lanes int) (env.Game, error) {
-			return vacuum.NewDriving(room, lanes)
-		}),
+		instant(vacuum.NewDriving)),
 	system("cartpole", "the classic balancing task, for checking a learner", none,
 		func(_ context.Context, _ struct{}, lanes int) (env.Game, error) { return cartpole.New(lanes), nil }),
 }
@@ -74,18 +83,9 @@ type Tester struct {
 	New func(options any, setup agent.Setup) (agent.Agent, error)
 }
 
-// Outside is implemented by the options of systems that reach beyond Gauntlet, as by
-// starting a program. Only a config may name those, never a case.
-type Outside interface {
-	// SetDir sets the folder that the program runs in.
-	SetDir(dir string)
-}
-
-// Drawer is implemented by the options of systems that can be drawn as text. The
-// action is the one that led to the state, or nil after a reset.
-type Drawer interface {
-	Draw(state *env.State, action *env.Action) string
-	Legend() string
+// instant adapts a system that starts at once, and so needs no context.
+func instant[O any, G env.Game](open func(O, int) (G, error)) func(context.Context, O, int) (env.Game, error) {
+	return func(_ context.Context, options O, lanes int) (env.Game, error) { return open(options, lanes) }
 }
 
 func none() struct{} { return struct{}{} }

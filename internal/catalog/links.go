@@ -17,7 +17,6 @@ var Links = []Link{
 	link("valetudo", "a vacuum robot that runs Valetudo, playing the vacuum game", defaultValetudo, openValetudo),
 	link("mqtt", "a robot that speaks the process protocol through an MQTT broker", mqtt.DefaultConfig, mqtt.Open),
 	link("ros", "a robot on ROS 1 or ROS 2, through rosbridge", ros.DefaultConfig, ros.Open),
-	// Each is link(name, summary, defaults, open).
 }
 
 // Link is a kind of link. Open takes what Defaults returns.

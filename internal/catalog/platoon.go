@@ -1,17 +1,6 @@
 package catalog
 
-import (
-	"context"
-
-	"github.com/gauntlet/gauntlet/env"
-	"github.com/gauntlet/gauntlet/env/platoon"
-)
-
-var platoonSystem = system("platoon", "electric vehicles that form platoons under adaptation rules",
-	func() platoonOptions { return platoonOptions{platoon.DefaultConfig()} },
-	func(ctx context.Context, options platoonOptions, lanes int) (env.Game, error) {
-		return platoon.New(ctx, options.Config, lanes)
-	})
+import "github.com/gauntlet/gauntlet/env/platoon"
 
 type platoonOptions struct {
 	platoon.Config `yaml:",inline"`

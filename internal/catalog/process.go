@@ -28,6 +28,9 @@ func openProcess(ctx context.Context, options processOptions, lanes int) (_ env.
 	if options.NewController, err = plantController(options.Controller); err != nil {
 		return nil, err
 	}
+	if options.Config, err = withSecrets(options.Config); err != nil {
+		return nil, err
+	}
 	game, err := process.Open(ctx, options.Config, lanes)
 	if err != nil {
 		return nil, err
@@ -50,7 +53,11 @@ func openProcessLink(ctx context.Context, options processOptions) (*process.Link
 	if options.Controller != nil {
 		return nil, setting.Errorf("controller", "Gauntlet does not control a physical system; run the network in its driver")
 	}
-	link, err := process.OpenLink(ctx, options.Config)
+	config, err := withSecrets(options.Config)
+	if err != nil {
+		return nil, err
+	}
+	link, err := process.OpenLink(ctx, config)
 	if err != nil {
 		return nil, err
 	}

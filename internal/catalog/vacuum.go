@@ -30,14 +30,6 @@ func openVacuum(_ context.Context, options vacuumOptions, lanes int) (env.Game, 
 	return vacuum.New(options.Config, controller, lanes)
 }
 
-// Solver is implemented by the options of systems whose optimum can be computed.
-type Solver interface {
-	Solve(ctx context.Context, seed int64, steps int) (Optimum, error)
-}
-
-// Optimum is the best that any tester could do.
-type Optimum = vacuum.Optimum
-
 func (o *vacuumOptions) Solve(ctx context.Context, seed int64, steps int) (Optimum, error) {
 	controller, err := loadController(o.Controller)
 	if err != nil {
@@ -103,9 +95,5 @@ func ReadRegular(path string) ([]byte, error) {
 	}
 	return os.ReadFile(path)
 }
-
-// Placer is implemented by the options of systems with start fields that no tester chooses
-// during a run, but that a person sets up in a lab.
-type Placer interface{ Placed() []string }
 
 func (*vacuumOptions) Placed() []string { return []string{"robot_x", "robot_y"} }

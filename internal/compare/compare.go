@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/gauntlet/gauntlet/env"
@@ -15,7 +14,6 @@ import (
 	"github.com/gauntlet/gauntlet/internal/folder"
 	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/internal/run"
-	"github.com/gauntlet/gauntlet/internal/setting"
 	"github.com/gauntlet/gauntlet/internal/setup"
 	"github.com/gauntlet/gauntlet/internal/slurm"
 	"github.com/gauntlet/gauntlet/internal/version"
@@ -68,7 +66,7 @@ func Reopen(ctx context.Context, dir string, overrides []setup.Override) (*folde
 	if err != nil {
 		return nil, nil, err
 	}
-	if err = amend(plan, f.Path(comparison.PlanFile), overrides); err == nil {
+	if err = amend(plan, dir, overrides); err == nil {
 		err = refuseChangedSystems(ctx, plan, dir)
 	}
 	if err != nil {
@@ -76,25 +74,6 @@ func Reopen(ctx context.Context, dir string, overrides []setup.Override) (*folde
 		return nil, nil, err
 	}
 	return f, plan, nil
-}
-
-// amend applies the flags of a resumed comparison to its plan.
-func amend(plan *comparison.Plan, name string, overrides []setup.Override) error {
-	for _, o := range overrides {
-		if !setup.Within(o.Key, []string{"compare.seeds", "compare.metric", "compare.better", "compare.also", "compare.replays"}) {
-			return input.Errorf("%s: %s cannot change when a comparison is resumed; only compare.seeds, metric, better, also and replays can", o.Flag, o.Key)
-		}
-
-	}
-	amended := struct {
-		Compare comparison.Options `yaml:"compare"`
-	}{plan.Options}
-	document, err := setup.DecodeFlags(name, overrides, &amended)
-	if err != nil {
-		return err
-	}
-	plan.Options = amended.Compare
-	return document.Locate(setting.Under("compare", checkOptions(plan)))
 }
 
 // refuseChangedSystems keeps runs of two builds of a system from being pooled.
@@ -114,12 +93,12 @@ func refuseChangedSystems(ctx context.Context, plan *comparison.Plan, dir string
 	return nil
 }
 
-func groupJob(dir string, group *comparison.PlannedGroup) (*setup.Job, error) {
+func groupJob(dir string, group *comparison.PlannedGroup, overrides ...setup.Override) (*setup.Job, error) {
 	document, err := config.Parse(fmt.Sprintf("the config of %s in %s", group.Name, filepath.Join(dir, comparison.PlanFile)), dir, []byte(group.Config))
 	if err != nil {
 		return nil, err
 	}
-	job, err := setup.Decode(document, nil)
+	job, err := setup.Decode(document, overrides)
 	if err == nil {
 		job.WarmCopy = sharedCopy(job, dir)
 	}
@@ -148,12 +127,16 @@ func openGroup(ctx context.Context, dir string, group *comparison.PlannedGroup) 
 func makeRun(ctx context.Context, dir string, task comparison.Task, threads int, watcher run.Watcher) (_ *run.Summary, err error) {
 	defer setup.CatchDeviceFailure(&err)
 	out := filepath.Join(dir, task.Dir)
-	if _, err := os.Stat(filepath.Join(out, folder.ConfigFile)); err == nil {
-		return run.Resume(ctx, out, nil, watcher)
-	}
 	job, err := groupJob(dir, task.Group)
 	if err != nil {
 		return nil, err
+	}
+	if folder.At(out).Has(folder.ConfigFile) {
+		begun, err := setup.LoadRun(out, nil)
+		if err != nil {
+			return nil, err
+		}
+		return run.Resume(ctx, out, catchUp(begun.Computing, job.Computing), watcher)
 	}
 	job.Repeated = task.Seed != job.Seed
 	if job.Seed = task.Seed; job.Threads == 0 {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gauntlet/gauntlet/internal/atomicfile"
+	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
 const (
@@ -178,5 +179,5 @@ func (p *Plan) isWhole() bool {
 			return false
 		}
 	}
-	return len(p.Tables) > 0
+	return len(p.Tables) > 0 && setting.Check(p.Options) == nil
 }

@@ -95,7 +95,7 @@ func (l *Lesson) check() error {
 	case !records && (l.Steps > 0 || len(l.Overrides) > 0):
 		return input.Errorf("--steps and --set apply to recording on a config, and only run folders were given")
 	case l.From != "" && (l.Method != "" || l.Discount != 0 || len(l.HoldOut) > 0):
-		return input.Errorf("--method, --discount and --hold-out belong to a distance's first training, so they do not go with --from")
+		return input.Errorf("--method, --discount and --hold-out belong to a distance's first training, so they do not go with --warm-start")
 	case l.Method != "" && l.Method != distance.Futures && l.Method != distance.Pairs:
 		return input.Errorf("--method %q: %s", l.Method, setting.Suggest(l.Method, []string{distance.Futures, distance.Pairs}))
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/gauntlet/gauntlet/env/acceptor"
 	"github.com/gauntlet/gauntlet/internal/dataset"
 	"github.com/gauntlet/gauntlet/internal/input"
+	"github.com/gauntlet/gauntlet/internal/setup"
 	"github.com/gauntlet/gauntlet/model/dfa"
 )
 
@@ -55,6 +56,9 @@ type episodeSpeller struct {
 }
 
 func readEpisodes(dir string, watch []string) (*Traces, error) {
+	if job, err := setup.LoadRun(dir, nil); err == nil && job.Randomize.Active() {
+		return nil, input.Errorf("%s was recorded under randomize, so its steps are not what the system did; record without it", dir)
+	}
 	e := &episodeSpeller{Traces: &Traces{Sample: &dfa.Sample{Source: dir, Stepwise: true}, IsRun: true}, watch: watch, episode: -1}
 	err := dataset.Scan(dir, "steps", e.readPart)
 	if e.open && err == nil {

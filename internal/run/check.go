@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/conformance"
 	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/internal/setup"
+	"github.com/gauntlet/gauntlet/train"
 )
 
 // Checked is what checking a config showed.
@@ -23,6 +25,7 @@ type Checked struct {
 // Check builds all that a job's run would, and tests the system on steps of random play.
 func Check(ctx context.Context, job *setup.Job, steps int) (*Checked, error) {
 
+	job.NeedsNoFailures = true
 	var spec *env.Spec
 	var first env.Game
 	report, err := conformance.Check(func() (env.Game, error) {
@@ -42,13 +45,13 @@ func Check(ctx context.Context, job *setup.Job, steps int) (*Checked, error) {
 	} else if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
-	report.Warnings = append(report.Warnings, setup.Doubts(first)...)
+	report.Warnings = append(report.Warnings, slices.Concat(job.Warnings(first), setup.Doubts(first))...)
 	return &Checked{OK: len(report.Problems) == 0, System: spec.Name, SystemVersion: spec.Version, Tester: job.Tester.Kind, Report: report}, nil
 }
 
 func checkTester(j *setup.Job, system env.Game) error {
 	game, err := j.OnTerms(system)
-	if err != nil {
+	if err != nil || game.Spec().Aimless() {
 		return err
 	}
 	objective, err := j.ObjectiveFor(game.Spec())
@@ -79,7 +82,7 @@ func checkTester(j *setup.Job, system env.Game) error {
 
 // Rehearse builds all that the job's run would, and touches no file.
 func Rehearse(ctx context.Context, j *setup.Job) (system, version string, err error) {
-	t, err := newTraining(ctx, j, "", nil)
+	t, err := newTraining(ctx, j, "", unwatched{})
 	defer t.Close()
 	if err == nil {
 		err = t.warmUp()
@@ -89,3 +92,9 @@ func Rehearse(ctx context.Context, j *setup.Job) (system, version string, err er
 	}
 	return t.Game.Spec().Name, t.Game.Spec().Version, nil
 }
+
+// unwatched is for a session that plays nothing.
+type unwatched struct{}
+
+func (unwatched) Progress(train.Tally, float64) {}
+func (unwatched) Warn(string)                   {}

@@ -2,7 +2,6 @@ package run
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/gauntlet/gauntlet/env"
-	"github.com/gauntlet/gauntlet/internal/atomicfile"
 	"github.com/gauntlet/gauntlet/internal/comparison"
 	"github.com/gauntlet/gauntlet/internal/folder"
 	"github.com/gauntlet/gauntlet/internal/input"
@@ -50,6 +48,8 @@ type Port struct {
 	Name  string `json:"name"`
 	Type  string `json:"type"`
 	Shape []int  `json:"shape"`
+	// Fields names the columns of the observation and of the measurements.
+	Fields []string `json:"fields,omitempty"`
 }
 
 // Export writes the policy of the run in dir for use elsewhere, once the file has proved to act alike.
@@ -96,10 +96,14 @@ func Export(ctx context.Context, dir string, x Exporting, watcher Watcher) (*Exp
 	if err != nil {
 		return nil, fmt.Errorf("%w; nothing was written", err)
 	}
-	if err := errors.Join(x.checkOut(result.Format), os.MkdirAll(filepath.Dir(x.Out), 0o777)); err != nil {
-		return nil, input.Blame(err)
+	for i, port := range result.Inputs {
+		fields := map[string][]env.Field{"observation": frozen.Spec().Observation, "measurements": frozen.Spec().Measurements}
+		result.Inputs[i].Fields = env.FieldNames(fields[port.Name])
 	}
-	return result, atomicfile.WriteBytes(x.Out, file)
+	if err := x.checkOut(result.Format); err != nil {
+		return nil, err
+	}
+	return result, folder.WriteBytes(x.Out, file)
 }
 
 func (x Exporting) checkOut(format string) error {
@@ -114,7 +118,7 @@ func (x Exporting) checkOut(format string) error {
 
 func ports(all []onnx.Port) (described []Port) {
 	for _, port := range all {
-		described = append(described, Port{port.Name, port.Type.String(), slices.Clone(port.Shape)})
+		described = append(described, Port{Name: port.Name, Type: port.Type.String(), Shape: slices.Clone(port.Shape)})
 	}
 	return described
 }

@@ -94,7 +94,7 @@ func (v Serving) job() (*setup.Job, error) {
 		return nil, input.Errorf("serve reads its requests from standard input, so system.manual cannot read answers there")
 	}
 	// The limits and phases in a config are those of training.
-	job.TimeLimit, job.Computing = 0, setup.OnCPU
+	job.TimeLimit, job.Computing, job.NeedsNoFailures = 0, setup.OnCPU, true
 	job.DropPhases()
 	return job, nil
 }

@@ -91,6 +91,11 @@ func NewSession(ctx context.Context, job *setup.Job, watcher Watcher) (s *Sessio
 	if err != nil {
 		return s, err
 	}
+	if !job.Repeated {
+		for _, warning := range job.Warnings(game) {
+			watcher.Warn(warning)
+		}
+	}
 	s.OnClose(func() {
 		for _, doubt := range setup.Doubts(game) {
 			watcher.Warn(doubt)

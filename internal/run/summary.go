@@ -74,6 +74,9 @@ type Summary struct {
 	// CheckpointStep is where --resume would go on from.
 	CheckpointStep *int64 `json:"checkpoint_step,omitempty"`
 
+	// Closest is set if training found nothing on a system that has a margin.
+	Closest *Closest `json:"closest,omitempty"`
+
 	// Search is set by exhaustive testers. One that is complete ends the run early.
 	Search *agent.Searched `json:"search,omitempty"`
 	Phases []PhaseSummary  `json:"phases,omitempty"`

@@ -199,6 +199,9 @@ func (t *training) run() (*Summary, error) {
 		status, err = t.Conclude(saveErr)
 	}
 	summary := t.summary(status, err)
+	if summary.Failures == 0 && status != Interrupted {
+		summary.Closest = leastMargin(t.Folder.Dir, t.Game.Spec())
+	}
 	return summary, cmp.Or(err, Finish(t.Folder, summary))
 }
 

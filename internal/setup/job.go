@@ -22,8 +22,8 @@ type Job struct {
 	WarmCopy string
 	// physical means that the system section names a link.
 	physical bool
-	// Answered means that the cases hold the expected answers, so the system needs no oracle.
-	Answered bool
+	// NeedsNoFailures lets a system through that has no oracle, as when the cases hold the expected answers.
+	NeedsNoFailures bool
 }
 
 // StartSystem starts the system. Calls on its game fail once ctx has ended.

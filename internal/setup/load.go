@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/gauntlet/gauntlet/cases"
 	"github.com/gauntlet/gauntlet/configs"
@@ -84,6 +85,9 @@ func read(document *config.Document) (*Job, error) {
 	if err := cmp.Or(job.checkComputing(), requirement.Check(job.Requirements)); err != nil {
 		return nil, document.Locate(err)
 	}
+	if err := job.refuseComparedSecrets(); err != nil {
+		return nil, err
+	}
 	job.fitAim("objective", &job.Objective.Aim, job.Tester.Options)
 	job.fitWarmStart()
 	return job, job.planPhases()
@@ -126,4 +130,18 @@ func LoadCase(path string, c *cases.Case, overrides []Override) (*Job, error) {
 		return nil, needsConfig
 	}
 	return job, err
+}
+
+// refuseComparedSecrets looks at the commands under compare, which a run keeps without starting them.
+func (j *Job) refuseComparedSecrets() error {
+	var words []string
+	for _, part := range []config.Value{j.Compare.Variants, j.Compare.Grid, j.Compare.Against} {
+		if !part.IsEmpty() {
+			words = append(words, strings.FieldsFunc(part.String(), func(r rune) bool { return strings.ContainsRune(`[]{},"' `, r) })...)
+		}
+	}
+	if blamed, ok := errors.AsType[*setting.Error](catalog.RefuseSecrets(words)); ok {
+		return j.Errorf("compare", "%s", blamed.Problem)
+	}
+	return nil
 }

@@ -2,15 +2,19 @@ package setup
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/acceptor"
 	"github.com/gauntlet/gauntlet/env/requirement"
+	"github.com/gauntlet/gauntlet/internal/catalog"
 	"github.com/gauntlet/gauntlet/internal/config"
 )
 
 // oracleKeys are the sections of a config that add failures to a system.
 var oracleKeys = []string{requirement.Key, acceptor.Key}
+
+const aimless = "declares no failures, so there is nothing to find; declare one, or give this config requirements"
 
 // judged marks a game that has its config's oracles and signatures.
 type judged struct {
@@ -38,8 +42,8 @@ func (j *Job) Judged(system env.Game) (env.Game, error) {
 	if err != nil {
 		return nil, j.Blame("", err)
 	}
-	if game.Spec().Aimless() && !j.Answered {
-		return nil, j.Errorf("system", "declares no failures, so there is nothing to find; declare one, or give this config requirements")
+	if game.Spec().Aimless() && !j.NeedsNoFailures {
+		return nil, j.Errorf("system", "%s", aimless)
 	}
 	required := game
 	if len(j.System.Signature) > 0 {
@@ -84,4 +88,13 @@ func configOf(section map[string]any) map[string]any {
 		}
 	}
 	return whole
+}
+
+// Warnings lists what can be doubted of a game from [Job.Judged] before it is played.
+func (j *Job) Warnings(game env.Game) []string {
+	warnings := catalog.Warnings(j.System.Options)
+	if game.Spec().Aimless() {
+		warnings = append(slices.Clip(warnings), "the system "+aimless)
+	}
+	return warnings
 }

@@ -56,18 +56,27 @@ func Queue(ctx context.Context, names []string) (map[Place]Task, error) {
 		if err != nil {
 			return nil, err
 		}
-		for line := range strings.Lines(listing) {
-			fields := strings.SplitN(strings.TrimSpace(line), "|", 5)
-			if len(fields) < 5 {
-				return nil, fmt.Errorf("squeue gave the unexpected line %q", line)
-			}
-			// What is left of an array that was cancelled while it waited has no index.
-			if index, err := strconv.Atoi(fields[1]); err == nil {
-				tasks[Place{fields[0], index}] = Task{fields[2], State(fields[3]), fields[4]}
-			}
+		if err := readQueue(listing, tasks); err != nil {
+			return nil, err
 		}
 	}
 	return tasks, nil
+}
+
+func readQueue(listing string, tasks map[Place]Task) error {
+	for line := range strings.Lines(listing) {
+		fields := strings.SplitN(strings.TrimSpace(line), "|", 5)
+		if len(fields) == 1 && fields[0] == "" {
+			continue
+		} else if len(fields) < 5 {
+			return fmt.Errorf("squeue gave the unexpected line %q", line)
+		}
+		// What is left of an array that was cancelled while it waited has no index.
+		if index, err := strconv.Atoi(fields[1]); err == nil {
+			tasks[Place{fields[0], index}] = Task{fields[2], State(fields[3]), fields[4]}
+		}
+	}
+	return nil
 }
 
 // Cancel ends arrays by their job numbers. Running tasks get SIGTERM first.

@@ -15,11 +15,9 @@ import (
 
 	"github.com/gauntlet/gauntlet/internal/folder"
 	"github.com/gauntlet/gauntlet/internal/input"
-	"github.com/gauntlet/gauntlet/internal/run"
 	"github.com/gauntlet/gauntlet/internal/setup"
 	"github.com/gauntlet/gauntlet/suite"
 	"github.com/gauntlet/gauntlet/suite/shrink"
-	"github.com/gauntlet/gauntlet/train"
 )
 
 const mostBuildJobs = 4096
@@ -35,12 +33,14 @@ type Building struct {
 	Runs, Jobs  int
 	KeepStart   bool
 	Out         string
+	// Progress, if set, is told ten times a second how many of the failures are shrunk.
+	Progress func(done, of int, steps int64)
 }
 
 // Build makes a suite of one shrunk case for each distinct failure in runs, comparisons,
 // suites or cases. After an interruption or a lost system it writes the cases as far as they
 // got, and returns both the result and an error.
-func Build(ctx context.Context, sources []string, b Building, watcher run.Watcher) (*shrink.Result, error) {
+func Build(ctx context.Context, sources []string, b Building) (*shrink.Result, error) {
 	if err := cmp.Or(folder.RefuseUsed(b.Out), setup.RefuseInapplicable("suite build", b.Overrides, []string{"system"}), input.AtMost("--jobs", b.Jobs, mostBuildJobs)); err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func Build(ctx context.Context, sources []string, b Building, watcher run.Watche
 	var rows []shrink.Row
 	var cause error
 	made := map[string]suite.Entry{}
-	for _, s := range b.shrinkAll(ctx, failures, cmp.Or(b.Jobs, lanes), watcher) {
+	for _, s := range b.shrinkAll(ctx, failures, cmp.Or(b.Jobs, lanes)) {
 		if input.Is(s.err) {
 			return nil, s.err
 		}
@@ -123,7 +123,7 @@ func (b *Building) survey(ctx context.Context, failures [][]witness) (risks []fl
 }
 
 // shrinkAll gives each failure to one lane as a whole, so that the number of lanes changes no result.
-func (b *Building) shrinkAll(ctx context.Context, failures [][]witness, lanes int, watcher run.Watcher) []shrunk {
+func (b *Building) shrinkAll(ctx context.Context, failures [][]witness, lanes int) []shrunk {
 	results, finished := make([]shrunk, len(failures)), make(chan struct{})
 	var next, done, spent atomic.Int64
 	var working sync.WaitGroup
@@ -143,8 +143,9 @@ func (b *Building) shrinkAll(ctx context.Context, failures [][]witness, lanes in
 		case <-finished:
 			return results
 		case <-ticks:
-			count := done.Load()
-			watcher.Progress(train.Tally{Steps: spent.Load(), Failures: count, DistinctFailures: count}, float64(count)/float64(len(failures)))
+			if b.Progress != nil {
+				b.Progress(int(done.Load()), len(failures), spent.Load())
+			}
 		}
 	}
 }

@@ -42,7 +42,7 @@ func trained(t *testing.T, config string, overrides ...setup.Override) string {
 func built(t *testing.T, source string, b Building) (*shrink.Result, []suite.Entry) {
 	t.Helper()
 	b.Out = t.TempDir()
-	result, err := Build(t.Context(), []string{source}, b, unwatched{})
+	result, err := Build(t.Context(), []string{source}, b)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -140,7 +140,7 @@ func (i interrupter) Err() error {
 func TestInterruptedBuildKeepsEveryFailure(t *testing.T) {
 	dir, out := trained(t, "cell", atRandom, setup.Override{Key: "steps", Value: "3000"}), t.TempDir()
 	found, _ := os.ReadDir(filepath.Join(dir, folder.FailuresDir))
-	result, err := Build(interrupter{t.Context(), new(len(found) + 8)}, []string{dir}, Building{Out: out, Jobs: 1}, unwatched{})
+	result, err := Build(interrupter{t.Context(), new(len(found) + 8)}, []string{dir}, Building{Out: out, Jobs: 1})
 	if err == nil || input.Is(err) || result == nil || len(result.Cases) != len(found) || result.Statuses[shrink.Interrupted] == 0 {
 		t.Fatalf("got %+v, %v", result, err)
 	}

@@ -66,7 +66,7 @@ func (r Replaying) start(ctx context.Context, job *setup.Job, entry suite.Entry,
 // game gives the system what it is to know. No terms apply: a case has its actions as they
 // were carried out.
 func (r Replaying) game(job *setup.Job, system env.Game, path string, c *cases.Case) (env.Game, error) {
-	job.Answered = c.Exact
+	job.NeedsNoFailures = c.Exact
 	file := cmp.Or(r.Learned, c.Learned)
 	switch {
 	case file == nothingLearned && !job.IsOutside():

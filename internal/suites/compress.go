@@ -19,6 +19,7 @@ import (
 type Compressing struct {
 	// Config, if set, names the cases' system. Distance, if set, is a learned distance's file.
 	Config, Distance string
+	Overrides        []setup.Override
 	Method           string
 	// Size bounds the cases and Steps their steps in all. One of them may be zero.
 	Size, Steps int
@@ -30,7 +31,7 @@ type Compressing struct {
 
 // Compress makes a small suite that behaves like a suite or a run's failures.
 func Compress(ctx context.Context, source string, c Compressing) (*compress.Result, error) {
-	if err := cmp.Or(input.OneOf("--method", c.Method, compress.Methods...), folder.RefuseUsed(c.Out)); err != nil {
+	if err := cmp.Or(input.OneOf("--method", c.Method, compress.Methods...), folder.RefuseUsed(c.Out), setup.RefuseInapplicable("suite compress", c.Overrides, []string{"system"})); err != nil {
 		return nil, err
 	}
 	entries, err := loadSuite(source)
@@ -46,7 +47,7 @@ func Compress(ctx context.Context, source string, c Compressing) (*compress.Resu
 		return nil, input.Errorf("%s and %s differ in their system or in what it had learned, and a distance needs one system; compress them apart, or name a built-in one with --config", groups[0][0].Path, groups[1][0].Path)
 	}
 	first := entries[0]
-	job, game, err := Replaying{Config: c.Config}.open(ctx, first)
+	job, game, err := Replaying{Config: c.Config, Overrides: c.Overrides}.open(ctx, first)
 	if err != nil {
 		return nil, err
 	}

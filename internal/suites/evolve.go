@@ -99,7 +99,7 @@ func (e *Evolving) settle() error {
 	usual := evolve.DefaultSettings()
 	switch {
 	case e.Seeds > 0 && !e.Study:
-		return input.Errorf("--seeds needs --study; --seed N chooses the seed of a single search")
+		return input.Errorf("--seeds needs --compare; --seed N chooses the seed of a single search")
 	case e.Steps == 0:
 	case e.Size > 0 && e.Length > 0:
 		return input.Errorf("--size and --length already fix the steps; give at most two of --size, --length and --steps")

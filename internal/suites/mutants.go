@@ -18,7 +18,7 @@ import (
 func killMatrix(ctx context.Context, entries []suite.Entry, replaying Replaying, order int) (*mutation.Matrix, error) {
 	first := entries[0]
 	for _, entry := range entries {
-		if entry.Learned != first.Learned || replaying.Config == "" && !reflect.DeepEqual(entry.System, first.System) {
+		if entry.Learned != first.Learned || replaying.Config == "" && !reflect.DeepEqual(anchored(entry).System, anchored(first).System) {
 			return nil, input.Errorf("%s and %s were recorded on different systems, and a score needs one; --config names it, unless they differ in what was learned", first.Path, entry.Path)
 		}
 	}

@@ -127,10 +127,14 @@ func (from *gathered) write(dir, source string, picks []reduce.Pick, result *red
 	}
 	from.machine.Keep(picks)
 	result.Machine = from.machine.Outline()
-	if err := Write(dir, entries, "reduce", source, result); err != nil {
+	if err := folder.RefuseUsed(dir); err != nil {
 		return err
 	}
-	return atomicfile.Write(filepath.Join(dir, MachineFile), from.machine.WriteDOT)
+	// The cases come last, since they make the folder pass for a whole suite.
+	if err := folder.WriteFile(filepath.Join(dir, MachineFile), from.machine.WriteDOT); err != nil {
+		return err
+	}
+	return fill(dir, entries, "reduce", source, result)
 }
 
 // writeKept is the outcome for tests that are not cases: their names, the record and the report.

@@ -29,7 +29,12 @@ func Write(dir string, entries []suite.Entry, command, source string, result any
 	if err := folder.RefuseUsed(dir); err != nil {
 		return err
 	}
-	if err := suite.Write(dir, entries, suite.Record{Command: command, Version: version.Number, Source: source, Result: result}); err != nil {
+	return fill(dir, entries, command, source, result)
+}
+
+// fill is [Write] for a folder that the caller has begun.
+func fill(dir string, entries []suite.Entry, command, source string, result any) error {
+	if err := suite.Write(dir, relativeTo(dir, entries), suite.Record{Command: command, Version: version.Number, Source: source, Result: result}); err != nil {
 		return err
 	}
 	return folder.BlameData(report.WriteSuite(dir))

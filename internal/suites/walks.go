@@ -26,7 +26,7 @@ func Walks(ctx context.Context, name string, walking Walking) (*mutation.Walked,
 		return nil, err
 	}
 	if walking.Count > suite.MaxCases {
-		return nil, input.Errorf("--count is %d; a suite holds at most %d cases", walking.Count, suite.MaxCases)
+		return nil, input.Errorf("--size is %d; a suite holds at most %d cases", walking.Count, suite.MaxCases)
 	}
 	if err := folder.RefuseUsed(walking.Out); err != nil {
 		return nil, err
@@ -46,7 +46,7 @@ func Walks(ctx context.Context, name string, walking Walking) (*mutation.Walked,
 	spec := game.Spec()
 	// A step costs about as much again as a few dozen numbers.
 	if most := maxWalkedNumbers / (len(spec.Observation) + len(spec.Measurements) + 32); walking.Length > most/walking.Count {
-		return nil, input.Errorf("--count times --length must be at most %d for this system", most)
+		return nil, input.Errorf("--size times --length must be at most %d for this system", most)
 	}
 	walks, err := mutation.Walks(ctx, game, walking.Count, walking.Length, job.Seed)
 	if err != nil {

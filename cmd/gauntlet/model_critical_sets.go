@@ -17,16 +17,15 @@ func criticalSetsCommand(out *output) *cli.Command {
 		Flags: []cli.Flag{
 			countFlag("max-size", 0, "seek only sets of up to `N` faults"),
 			countFlag("max-steps", 10_000_000, "give up after `N` system steps"),
-			newKeyFlag("seed", "the seed `N`"), setFlag(),
+			seedFlag(), setFlag(),
 		},
 		Action: func(ctx context.Context, c *cli.Command) error {
 			job, err := job(c)
 			if err != nil {
 				return err
 			}
-			progress := newProgress(out.stderr)
-			found, err := models.FindCriticalSets(ctx, job, c.Int("max-size"), int64(c.Int("max-steps")), progress)
-			if progress.clear(); err != nil {
+			found, err := models.FindCriticalSets(ctx, job, c.Int("max-size"), int64(c.Int("max-steps")), out.progress)
+			if err != nil {
 				return err
 			}
 			return out.result(found, func(w io.Writer) { describeCriticalSets(w, found) })

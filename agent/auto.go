@@ -54,7 +54,7 @@ type Auto struct {
 type autoState struct {
 	Players bandit
 	// Records counts each player's failing episodes, to tell whose policy to keep.
-	Records   [byRehearsal + 1]record
+	Records   [byFrozenPlanner + 1]record
 	Lanes     []turn
 	Thrift    thriftState
 	Falsifier falsifierState
@@ -140,7 +140,7 @@ func (a *Auto) Open(lane int, opening *Opening) {
 	}
 	// Avoiding known failures makes the planner look weaker than its frozen policy is.
 	if turn.Player == byPlanner && a.planning.Random.IntN(4) == 0 && a.surest() != byPlanner {
-		turn.Player = byRehearsal
+		turn.Player = byFrozenPlanner
 	}
 	if turn.Player == byFuzzer {
 		a.fuzzer.Open(lane, opening)
@@ -191,7 +191,7 @@ func (a *Auto) Act(lane int, state *env.State, action *env.Action) {
 		a.scout.act(lane, state, action)
 	case byPlanner:
 		action.CopyFrom(a.planning.Chosen[lane])
-	case byRehearsal:
+	case byFrozenPlanner:
 		frozen := a.planning.policy()
 		frozen.Plan(&frozen.Aim, state, &a.planning.Memos[lane], a.planning.Random.Rand, action)
 	}
@@ -233,10 +233,10 @@ func (a *Auto) Policy() policy.Policy {
 	if a.hunterIsSurest() {
 		return a.thrift.hunter.actor.Policy()
 	}
-	switch a.surest() {
-	case byFuzzer:
+	switch surest := a.surest(); {
+	case surest == byFuzzer || a.scoutIsAlone():
 		return a.fuzzer.Policy()
-	case byFutures:
+	case surest == byFutures:
 		return a.futures.Policy()
 	}
 	return a.planning.policy()

@@ -66,11 +66,8 @@ func TestOmensFindTheFieldsThatForetellAStir(t *testing.T) {
 		for i := range before {
 			before[i] = float64(random.IntN(2))
 		}
-		fault, after := random.IntN(faults), slices.Clone(before)
-		for i := range 1 + 8*int(before[inUse+fault]) {
-			after[i]++
-		}
-		o.add(fault, before, after)
+		fault := random.IntN(faults)
+		o.add(fault, before, 1+before[inUse+fault])
 	}
 	before[inUse], before[inUse+1] = 0, 1
 	if idle, busy := o.promise(0, before), o.promise(1, before); o.Best != inUse || idle > 0.1 || busy < 10 {

@@ -7,8 +7,8 @@ const (
 	byFutures
 	byScout
 	byPlanner
-	// A rehearsal is the planner's episode, played as its frozen policy would.
-	byRehearsal
+	// byFrozenPlanner is the planner's episode, played as its frozen policy would.
+	byFrozenPlanner
 )
 
 // The scout is at its best before anything has been found, and soon shows what it can do.
@@ -41,7 +41,7 @@ func (a *Auto) mayPlay(arm int) bool {
 // surest returns the player whose frozen policy most surely fails a fresh episode.
 func (a *Auto) surest() player {
 	trace, futures := a.fuzzer.Corpus.surest().Transplants.surely(), a.Records[byFutures].surely()
-	switch planner := max(a.Records[byPlanner].surely(), a.Records[byRehearsal].surely()); {
+	switch planner := max(a.Records[byPlanner].surely(), a.Records[byFrozenPlanner].surely()); {
 	case !a.scout.spec.Actions.Finite() && len(a.fuzzer.Corpus.Failing) > 0 && max(planner, trace, futures) <= 0:
 		// A signal that has failed once is the best bet while no player has a record.
 		return byFuzzer
@@ -51,4 +51,10 @@ func (a *Auto) surest() player {
 		return byFuzzer
 	}
 	return byFutures
+}
+
+// scoutIsAlone reports whether there are failures, but no player with a policy has a record of any.
+// A sequence that has failed once is then a better bet than networks that never have.
+func (a *Auto) scoutIsAlone() bool {
+	return a.scouts() && len(a.fuzzer.Corpus.Failing) > 0 && a.Records[byFutures].Hits+a.Records[byPlanner].Hits+a.Records[byFrozenPlanner].Hits == 0
 }

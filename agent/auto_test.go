@@ -168,9 +168,65 @@ func TestADiveReachesTheBoundaryAndTakesBackWhatGoesTooFar(t *testing.T) {
 		workshop.Needs = append(workshop.Needs, env.Need{Name: valve, Providers: [][]string{{valve}}})
 	}
 	workshop.Needs[0].Providers = append(workshop.Needs[0].Providers, []string{"valve 0"})
-	own, _ := played(t, workshop.Open, learners["auto"], 400)
+	undeclared := func(lanes int) (env.Game, error) {
+		game, err := workshop.Open(lanes)
+		game.Spec().Needs = nil
+		return game, err
+	}
+	if told, _ := played(t, workshop.Open, learners["auto"], 70); told.Failures == 0 || told.Restored > 0 {
+		t.Errorf("told of the needs, auto has %+v", told)
+	}
+	own, _ := played(t, undeclared, learners["auto"], 400)
 	chance, _ := played(t, workshop.Open, func(setup agent.Setup) (agent.Agent, error) { return agent.NewRandom(setup), nil }, 20_000)
 	if own.Failures == 0 || own.Restored < 20 || chance.Failures > 0 {
 		t.Errorf("auto has %+v and random %d failures", own, chance.Failures)
+	}
+}
+
+// quake adapts at every step, by a hundred times as much from one seed in ten.
+type quake struct {
+	size, at float64
+	large    *int
+}
+
+func (q *quake) Reset(start env.Start, out *env.State) error {
+	if q.size, q.at, out.Observation[0] = 1, 0, 0; start.Seed%10 == 0 {
+		q.size = 100
+	}
+	return nil
+}
+
+func (q *quake) Step(_ env.Action, out *env.State) error {
+	if q.at = q.size - q.at; q.size > 1 {
+		*q.large++
+	}
+	out.Observation[0], out.Labels = q.at, append(out.Labels, 0)
+	return nil
+}
+
+func TestTheScoutStaysWhereAdaptationsAreLarge(t *testing.T) {
+	spec := &env.Spec{
+		Name: "quake", Observation: []env.Field{env.Unbounded("at")}, Actions: env.Actions{Names: []string{"wait"}},
+		Failures: []env.FailureKind{{Name: "collapse", Risk: 1}}, Labels: []string{"adapted"}, Adaptation: "adapted",
+	}
+	large := 0
+	tally, _ := played(t, func(lanes int) (env.Game, error) {
+		return env.WithHorizon(env.Copies(spec, lanes, func() env.Lane { return &quake{large: &large} }), 30), nil
+	}, learners["auto"], 190)
+	if large < 60 || tally.Episodes < 20 {
+		t.Errorf("%d of 190 steps were large, in %d episodes", large, tally.Episodes)
+	}
+}
+
+func TestAFailureOfTheScoutIsFrozenWhileNoPlayerHasARecord(t *testing.T) {
+	var workshop envtest.Workshop
+	for i := range 20 {
+		pump := fmt.Sprint("pump ", i)
+		workshop.Faults, workshop.Jam = append(workshop.Faults, env.Fault{Action: pump}), append(workshop.Jam, pump)
+	}
+	workshop.Faults = append(workshop.Faults, env.Fault{Action: "valve"})
+	workshop.Needs = []env.Need{{Name: "water", Providers: [][]string{{"valve"}}}}
+	if rate := failureRate(t, workshop.Open, trained(t, workshop.Open, learners["auto"], 50).Policy()); rate < 1 {
+		t.Errorf("the policy fails %.2f of episodes", rate)
 	}
 }

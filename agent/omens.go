@@ -5,7 +5,7 @@ import "math"
 // omens learns which faults will make the system adapt. Each fault is tried too seldom to learn
 // that of it alone. But observations often say something of every part in turn, such as whether
 // it is in use, so omens seeks the run of fields, one for each fault, that best foretells how
-// much of the observation a fault changes.
+// much a fault stirs the system.
 type omens struct {
 	// Runs has the moments of the run that starts at each field.
 	Runs        []moments
@@ -21,15 +21,8 @@ type moments struct{ Sum, Square, Product float64 }
 
 func newOmens(fields, faults int) omens { return omens{Runs: make([]moments, max(fields-faults+1, 0))} }
 
-// add takes in the observations before and after a fault.
-func (o *omens) add(fault int, before, after []float64) {
-	changed := 0.0
-	for i := range before {
-		if before[i] != after[i] {
-			changed++
-		}
-	}
-	stir := math.Log1p(changed)
+// add takes in the observation before a fault, and how much that stirred the system.
+func (o *omens) add(fault int, before []float64, stir float64) {
 	o.Count, o.Sum, o.Square = o.Count+1, o.Sum+stir, o.Square+stir*stir
 	// Among many runs, the best of those that mean nothing scores about this.
 	highest := 2 * math.Log(float64(len(o.Runs)+1)) / o.Count

@@ -1,18 +1,24 @@
 package agent
 
 import (
+	"slices"
+
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/policy"
 )
 
 // scout seeks a first failure where no margin leads to one, by showing the system as much that is
 // new as it can. It favours the actions tried least and leaves an episode once that turns dull.
+// Where the system says when it adapts, only an unusually large adaptation is not dull.
 // On a system with faults, most of its episodes begin with a dive.
 type scout struct {
 	spec  *env.Spec
 	moves *moves
 	// undoes means that a dive may take back a step.
 	undoes bool
+	// adaptation is the label of the steps in which the system adapts, or −1.
+	adaptation int
+	change     []float32
 	scoutState
 }
 
@@ -24,21 +30,26 @@ type scoutState struct {
 	Dived bool
 	Omens omens
 	Trips []trip
+	// Adaptations has seen how each adaptation changed the observation.
+	Adaptations *policy.Normalizer
 }
 
 // trip is a lane's episode.
 type trip struct {
 	// Dull counts the steps since one was rarer than usual. At Patience the trip ends.
 	Dull, Patience int
-	Dive           dive
+	// Upheaval means that the trip has had an unusually large adaptation.
+	Upheaval bool
+	Dive     dive
 }
 
 func newScout(config FuzzerConfig, setup Setup) *scout {
 	return &scout{
 		spec: setup.Spec, moves: newMoves(setup.Spec, declaredOrder(setup.Spec)), undoes: setup.Spec.Snapshots && !config.FreshStarts,
+		adaptation: slices.Index(setup.Spec.Labels, setup.Spec.Adaptation), change: make([]float32, len(setup.Spec.Observation)),
 		scoutState: scoutState{
 			Random: env.NewRandom(setup.Seed, "scout"), Tries: make([]float64, len(setup.Spec.Actions.Names)), Trips: make([]trip, setup.Lanes),
-			Omens: newOmens(len(setup.Spec.Observation), len(setup.Spec.Faults)),
+			Omens: newOmens(len(setup.Spec.Observation), len(setup.Spec.Faults)), Adaptations: policy.NewNormalizer(len(setup.Spec.Observation)),
 		},
 	}
 }
@@ -48,7 +59,7 @@ func (s *scout) open(lane int) {
 	// The first steps of all episodes look alike, so they are not held against this one.
 	const opening, mostPatience = 12, 6
 	t := &s.Trips[lane]
-	t.Dull, t.Patience, t.Dive.Under = -opening, 1+policy.Span(mostPatience, s.Random.Rand), false
+	t.Dull, t.Patience, t.Upheaval, t.Dive.Under = -opening, 1+policy.Span(mostPatience, s.Random.Rand), false, false
 	if s.moves.areFaults && (!s.Dived || s.Random.IntN(4) > 0) {
 		s.beginDive(&t.Dive)
 	}
@@ -76,16 +87,16 @@ func (s *scout) act(lane int, state *env.State, action *env.Action) {
 	}
 	total := 0.0
 	for i, legal := range state.Mask {
-		if weight := 1 / ((s.Tries[i] + 1) * (s.Tries[i] + 1)); legal && s.replaces(weight, &total) {
+		if weight := 1 / ((s.Tries[i] + 1) * (s.Tries[i] + 1)); legal && replaces(weight, &total, s.Random) {
 			action.Index = i
 		}
 	}
 }
 
 // replaces is one step of drawing from a stream by weight.
-func (s *scout) replaces(weight float64, total *float64) bool {
+func replaces(weight float64, total *float64, random *env.Random) bool {
 	*total += weight
-	return s.Random.Float64()**total < weight
+	return random.Float64()**total < weight
 }
 
 // observe takes in any player's step, and how rare a state it reached.
@@ -102,6 +113,10 @@ func (s *scout) observe(step *Step, own bool, rarity float64) {
 	if own && s.spec.Actions.Finite() {
 		s.Tries[step.Action.Index]++
 	}
+	if s.adaptation >= 0 {
+		s.observeAdapting(t, step)
+		return
+	}
 	if s.Usual == 0 {
 		s.Usual = rarity
 	}
@@ -109,4 +124,35 @@ func (s *scout) observe(step *Step, own bool, rarity float64) {
 	if t.Dull++; rarity > s.Usual {
 		t.Dull = min(t.Dull, 0)
 	}
+}
+
+// observeAdapting prolongs a trip for each large adaptation, since an unusual situation tends to
+// stay so. If the first is ordinary, a new episode promises more.
+func (s *scout) observeAdapting(t *trip, step *Step) {
+	const stay = 20
+	switch t.Dull++; {
+	case !slices.Contains(step.To.Labels, s.adaptation):
+	case s.isUpheaval(step):
+		t.Dull, t.Upheaval = -stay, true
+	case !t.Upheaval:
+		t.Dull = t.Patience
+	}
+}
+
+// isUpheaval takes in an adaptation, and reports whether it changed the observation far more than is usual.
+func (s *scout) isUpheaval(step *Step) bool {
+	// One field alone must not decide.
+	const timesUsual, mostOfAField = 2, 25
+	for i, before := range step.From.Observation {
+		s.change[i] = float32(step.To.Observation[i] - before)
+	}
+	s.Adaptations.Observe(s.change)
+	s.Adaptations.Apply(s.change, s.change)
+	var excess float32
+	for i, deviation := range s.change {
+		if s.Adaptations.Scale[i] > 0 {
+			excess += min(deviation*deviation, mostOfAField) - timesUsual
+		}
+	}
+	return excess > 0
 }

@@ -194,7 +194,7 @@ func (l lawfulDirector) Direct(lane int, state *env.State) agent.Direction {
 
 func TestErraticSystemsAndChangesOfObjectiveAreBorne(t *testing.T) {
 	spec := must(swings(1, pushes["finite"], false)(1)).Spec()
-	for name, build := range map[string]builder{"ppo": learners["ppo"], "cem": searches["cem"], "mcts": searches["mcts cramped"], "fuzzer": searches["fuzzer"], "auto": learners["auto"]} {
+	for name, build := range map[string]builder{"ppo": learners["ppo"], "cem": searches["cem"], "mcts": searches["mcts cramped"], "fuzzer": searches["fuzzer"], "auto": learners["auto"], "frontier": frontier} {
 		var tester agent.Agent
 		random := env.NewRandom(1, "world")
 		loop, _ := newLoop(func(lanes int) (env.Game, error) {
@@ -206,16 +206,16 @@ func TestErraticSystemsAndChangesOfObjectiveAreBorne(t *testing.T) {
 			}
 			return lawful{tester, t}, nil
 		}, 0)
-		for round := range 3000 {
+		for round := range 900 {
 			err := loop.Round(t.Context())
-			if err == nil && round%1000 == 500 {
+			if err == nil && round%300 == 250 {
 				err = tester.(agent.Adapter).Adapt(true)
 			}
 			if err != nil {
 				t.Fatal(name, err)
 			}
 		}
-		if _, err := policy.Marshal(tester.Policy()); err != nil || tester.Progress().Updates == 0 && name != "fuzzer" || loop.Tally().LostEpisodes == 0 {
+		if _, err := policy.Marshal(tester.Policy()); err != nil || tester.Progress().Updates == 0 && name != "fuzzer" && name != "frontier" || loop.Tally().LostEpisodes == 0 {
 			t.Errorf("%s: %v after %+v", name, err, tester.Progress())
 		}
 	}

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"encoding/gob"
+	"fmt"
 	"math"
 	"slices"
 
@@ -186,6 +187,9 @@ func (m *modeller) Load(decoder *gob.Decoder) error {
 	err := saved{&m.modellerState, m.steps, m.failures, &dynamics}.load(decoder)
 	if err != nil || len(dynamics.Units) == 0 {
 		return err
+	}
+	if !slices.Equal(dynamics.Hidden, m.config.Hidden) {
+		return fmt.Errorf("its model has the hidden layers %v, not %v", dynamics.Hidden, m.config.Hidden)
 	}
 	m.build(dynamics)
 	return m.parts().load(decoder)

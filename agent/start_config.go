@@ -21,12 +21,12 @@ const (
 
 // StartConfig says how episodes may begin.
 type StartConfig struct {
-	By     string                  `yaml:"by" oneof:"tester uniform system" help:"who chooses the controllable start fields; the system does so from its seed"`
-	Choose []string                `yaml:"choose" help:"further start fields to hand to the tester"`
-	Ranges map[string]setting.Span `yaml:"ranges" help:"narrower ranges, as in {x: [0, 5]}; a field that is not the tester's is drawn uniformly"`
-	Fix    map[string]float64      `yaml:"fix" help:"start fields with one value, as in {x: 3}"`
-	Whole  []string                `yaml:"whole" help:"start fields that take whole numbers only, if the system does not say so"`
-	Among  []map[string]float64    `yaml:"among" help:"whole starting states to choose among, each as in {x: 3, y: 0}"`
+	By     string               `yaml:"by" oneof:"tester uniform system" help:"who chooses the controllable start fields; the system does so from its seed"`
+	Choose []string             `yaml:"choose" help:"further start fields to hand to the tester"`
+	Ranges map[string]env.Span  `yaml:"ranges" help:"narrower ranges, as in {x: [0, 5]}; a field that is not the tester's is drawn uniformly"`
+	Fix    map[string]float64   `yaml:"fix" help:"start fields with one value, as in {x: 3}"`
+	Whole  []string             `yaml:"whole" help:"start fields that take whole numbers only, if the system does not say so"`
+	Among  []map[string]float64 `yaml:"among" help:"whole starting states to choose among, each as in {x: 3, y: 0}"`
 }
 
 // DefaultStartConfig gives the tester the fields that the system calls controllable.

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
@@ -57,6 +58,39 @@ func NewLearningStarter(setup Setup) *Starter {
 }
 
 func newStartSources() bandit { return newBandit(1, 2, 0, 1) }
+
+// Inherit has a starter that learns search around an earlier policy's favourite starts, as far as
+// they are among its own.
+func (s *Starter) Inherit(earlier *policy.Starts) {
+	if s == nil || s.Memory == nil || earlier == nil {
+		return
+	}
+	m := s.Memory
+	for _, values := range earlier.Favourites {
+		if s.allows(values) {
+			m.Corpus.keep(&m.Corpus.Failing, mostFailing, &attempt{Start: env.Start{Values: values}, Margin: noMargin}, s.random.Rand)
+			m.Sources.Arms[fromFailing].Gain = 1
+		}
+	}
+}
+
+// allows reports whether values has every choice of the tester's, and each as it may be now.
+func (s *Starter) allows(values map[string]float64) bool {
+	agrees := func(fixed map[string]float64) bool {
+		for name, value := range fixed {
+			if own, set := values[name]; !set || own != value {
+				return false
+			}
+		}
+		return true
+	}
+	outside := func(r env.StartField) bool {
+		value, set := values[r.Name]
+		return r.Controllable && (!set || value < r.Min || value > r.Max || r.Whole && value != math.Trunc(value))
+	}
+	return agrees(s.Starts.Fixed) && !slices.ContainsFunc(s.Starts.Ranges, outside) &&
+		(len(s.Starts.States) == 0 || slices.ContainsFunc(s.Starts.States, agrees))
+}
 
 // Draw files the lane's last episode, and returns the values for its next.
 func (s *Starter) Draw(lane int, seed int64) map[string]float64 {

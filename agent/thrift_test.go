@@ -8,6 +8,7 @@ import (
 
 	"github.com/gauntlet/gauntlet/agent"
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/peertest"
 	"github.com/gauntlet/gauntlet/policy"
 	"github.com/gauntlet/gauntlet/train"
 )
@@ -59,6 +60,7 @@ var (
 )
 
 func TestLongRunsBeatPlayingEveryStartPerfectly(t *testing.T) {
+	peertest.Long(t)
 	const steps, perfect = 150_000, 150_000 / 20 * 12 / 110
 	for name, actions := range steering {
 		tally, tester := played(t, glides(actions), thrifty, steps)

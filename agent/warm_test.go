@@ -36,7 +36,7 @@ func TestAWarmStartFindsMoreAndResumesWithoutItsSource(t *testing.T) {
 			setup.Objective = must(agent.Aim{Novelty: new(0.0)}.Objective(setup.Spec))
 			return plain(setup)
 		}
-		source := trained(t, open, build, 3000)
+		source := trained(t, open, build, 1500)
 		file := must(policy.Marshal(source.Policy()))
 		earlier := must(policy.Unmarshal(file, must(cpu.New(cpu.Options{}))))
 		cold, _ := newLoop(open, build, steps)

@@ -155,7 +155,7 @@ func (b *budget) Restore(lane int, snapshot []byte) error {
 	own := make([]float64, 1+len(b.varying(lane)))
 	size, err := binary.Decode(snapshot, binary.LittleEndian, own)
 	if err != nil {
-		return errors.New("the snapshot is damaged")
+		return ErrBadSnapshot
 	}
 	b.left[lane] = own[0]
 	copy(b.varying(lane), own[1:])

@@ -2,7 +2,6 @@ package env
 
 import (
 	"encoding/binary"
-	"errors"
 )
 
 // WithHorizon truncates the game's episodes after the given number of steps.
@@ -48,7 +47,7 @@ func (h *horizon) Snapshot(lane int) ([]byte, error) {
 func (h *horizon) Restore(lane int, snapshot []byte) error {
 	taken, size := binary.Uvarint(snapshot)
 	if size <= 0 {
-		return errors.New("the snapshot is damaged")
+		return ErrBadSnapshot
 	}
 	h.taken[lane] = int(taken)
 	return h.Game.Restore(lane, snapshot[size:])

@@ -7,15 +7,21 @@ import (
 	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
+// Span is the lowest and the highest of a real number.
+type Span = setting.Span
+
+// Range is the lowest and the highest of a whole number.
+type Range = setting.Range
+
 // Randomization puts an unreliable channel between the tester and the system. Each
 // episode draws its strengths uniformly from the ranges.
 type Randomization struct {
-	Noise       setting.Span       `yaml:"noise" min:"0" max:"1000" help:"the standard deviation of what is added to each reading, as a share of its field's range"`
+	Noise       Span               `yaml:"noise" min:"0" max:"1000" help:"the standard deviation of what is added to each reading, as a share of its field's range"`
 	NoiseScale  map[string]float64 `yaml:"noise_scale" above:"0" max:"1e20" help:"only these fields are noisy, and noise is a share of these sizes, as in {x: 1}"`
 	NoiseWhole  bool               `yaml:"noise_whole" help:"round the noise, so that whole numbers such as tiles stay whole"`
-	Slip        setting.Span       `yaml:"slip" min:"0" max:"1" help:"the chance that a neighbouring or weaker action is carried out"`
-	Delay       setting.Range      `yaml:"delay" min:"0" max:"100" help:"the steps by which readings reach the tester late"`
-	ActionDelay setting.Range      `yaml:"action_delay" min:"0" max:"100" help:"the steps by which actions reach the system late"`
+	Slip        Span               `yaml:"slip" min:"0" max:"1" help:"the chance that a neighbouring or weaker action is carried out"`
+	Delay       Range              `yaml:"delay" min:"0" max:"100" help:"the steps by which readings reach the tester late"`
+	ActionDelay Range              `yaml:"action_delay" min:"0" max:"100" help:"the steps by which actions reach the system late"`
 }
 
 // Active reports whether any episode is disturbed.

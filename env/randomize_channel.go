@@ -192,7 +192,7 @@ func (r *randomized) Restore(lane int, snapshot []byte) error {
 		err = errors.Join(err, binary.Read(rest, binary.LittleEndian, part))
 	}
 	if err != nil || c.random.UnmarshalBinary(generator) != nil {
-		return errors.New("the snapshot is damaged")
+		return ErrBadSnapshot
 	}
 	return r.Game.Restore(lane, rest.Bytes())
 }

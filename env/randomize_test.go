@@ -7,7 +7,6 @@ import (
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/envtest"
-	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
 // clock reports its age and its latest action. Of its five actions, the second is never legal.
@@ -50,7 +49,7 @@ func playClock(t *testing.T, settings env.Randomization, seed int64, steps int, 
 }
 
 func TestRandomizedGamesConform(t *testing.T) {
-	settings := env.Randomization{Noise: setting.Span{0, 0.2}, Slip: setting.Span{0.1, 0.5}, Delay: setting.Range{0, 3}, ActionDelay: setting.Range{0, 2}}
+	settings := env.Randomization{Noise: env.Span{0, 0.2}, Slip: env.Span{0.1, 0.5}, Delay: env.Range{0, 3}, ActionDelay: env.Range{0, 2}}
 	for _, toy := range []func(int) (env.Game, error){envtest.Corridor, envtest.Dial} {
 		open := func(lanes int) (env.Game, error) {
 			game, _ := toy(lanes)
@@ -63,7 +62,7 @@ func TestRandomizedGamesConform(t *testing.T) {
 
 func TestNoiseAndSlipHaveTheirStrengths(t *testing.T) {
 	const steps = 10_000
-	settings := env.Randomization{Noise: setting.Span{0.5, 0.5}, NoiseScale: map[string]float64{"age": 4}, Slip: setting.Span{0.3, 0.3}}
+	settings := env.Randomization{Noise: env.Span{0.5, 0.5}, NoiseScale: map[string]float64{"age": 4}, Slip: env.Span{0.3, 0.3}}
 	var squares float64
 	var carried [5]float64
 	playClock(t, settings, 1, steps, func(int) int { return 2 }, func(step int, state *env.State) {
@@ -85,7 +84,7 @@ func TestEachEpisodeDrawsItsDelays(t *testing.T) {
 	choose, delays := func(step int) int { return 2 + step%3 }, map[float64]bool{}
 	for seed := range int64(30) {
 		own := map[float64]bool{}
-		playClock(t, env.Randomization{Delay: setting.Range{1, 3}, ActionDelay: setting.Range{2, 2}}, seed, 9, choose, func(step int, state *env.State) {
+		playClock(t, env.Randomization{Delay: env.Range{1, 3}, ActionDelay: env.Range{2, 2}}, seed, 9, choose, func(step int, state *env.State) {
 			if got, want := state.Actual.Action.Index, choose(max(step-2, 1)); got != want {
 				t.Fatalf("step %d carried out %d, not %d", step, got, want)
 			}
@@ -104,11 +103,11 @@ func TestEachEpisodeDrawsItsDelays(t *testing.T) {
 
 func TestBadRandomization(t *testing.T) {
 	for want, settings := range map[string]env.Randomization{
-		`"age" has none`:          {Noise: setting.Span{0, 1}},
-		`did you mean "age"`:      {Noise: setting.Span{0, 1}, NoiseScale: map[string]float64{"aeg": 1}},
-		"slip: runs from 0.5":     {Slip: setting.Span{0.5, 0}},
+		`"age" has none`:          {Noise: env.Span{0, 1}},
+		`did you mean "age"`:      {Noise: env.Span{0, 1}, NoiseScale: map[string]float64{"aeg": 1}},
+		"slip: runs from 0.5":     {Slip: env.Span{0.5, 0}},
 		"noise: must be above 0":  {NoiseWhole: true},
-		"delay.1: must be at mos": {Delay: setting.Range{0, 101}},
+		"delay.1: must be at mos": {Delay: env.Range{0, 101}},
 	} {
 		if _, err := disturbedClock(settings); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

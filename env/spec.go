@@ -182,6 +182,8 @@ func (s *Spec) Validate() error {
 		return fmt.Errorf("the margin %q is not among the measurements", s.Margin)
 	case s.Adaptation != "" && !slices.Contains(s.Labels, s.Adaptation):
 		return fmt.Errorf("the adaptation %q is not among the labels", s.Adaptation)
+	case s.Derived < 0 || s.Derived > len(s.Measurements):
+		return fmt.Errorf("%d of the %d measurements are said to be derived", s.Derived, len(s.Measurements))
 	case s.Horizon < 0 || s.Horizon > MaxHorizon:
 		return fmt.Errorf("the horizon is %d; it must be from 1 to %d", s.Horizon, MaxHorizon)
 	}

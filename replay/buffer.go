@@ -70,6 +70,8 @@ func (b *Buffer) Sample(indices []int, random *rand.Rand) {
 // chunk bounds the memory that saving and loading take.
 const chunk = 1 << 16
 
+var errShape = errors.New("the saved experience has another shape")
+
 // Save writes the rows held.
 func (b *Buffer) Save(encoder *gob.Encoder) error {
 	return errors.Join(
@@ -83,6 +85,9 @@ func (b *Buffer) Save(encoder *gob.Encoder) error {
 func (b *Buffer) Load(decoder *gob.Decoder) error {
 	if err := decoder.Decode(&b.added); err != nil {
 		return err
+	}
+	if b.added < 0 {
+		return errShape
 	}
 	if err := loadChunks(decoder, b.rows[:b.Len()*b.width]); err != nil {
 		return err
@@ -106,7 +111,7 @@ func loadChunks[T any](decoder *gob.Decoder, values []T) error {
 			return err
 		}
 		if len(saved) != len(part) {
-			return errors.New("the saved experience has another shape")
+			return errShape
 		}
 		copy(part, saved)
 	}

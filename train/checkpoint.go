@@ -67,13 +67,23 @@ func ReadCheckpoint(path string, parts ...Part) error {
 	} else if !whole {
 		return fmt.Errorf("%s: is cut short or damaged: its checksum does not match", path)
 	}
-	decoder := gob.NewDecoder(stream)
-	for _, part := range parts {
-		if err := part.Load(decoder); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
+	if err := load(gob.NewDecoder(stream), parts); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
+}
+
+func load(decoder *gob.Decoder, parts []Part) (err error) {
+	// Parts trust what has passed the checksum, but a faulty tool can write both.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("its contents do not fit together: %v", cause)
+		}
+	}()
+	for i := 0; i < len(parts) && err == nil; i++ {
+		err = parts[i].Load(decoder)
+	}
+	return err
 }
 
 func verify(file *os.File) (bool, error) {

@@ -47,7 +47,9 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	tester, err := agent.NewDFP(agent.DefaultDFPConfig(), agent.Setup{Spec: game.Spec(), Lanes: 1, Seed: 1, Backend: backend})
+	config := agent.DefaultDFPConfig()
+	config.Hidden = []int{32}
+	tester, err := agent.NewDFP(config, agent.Setup{Spec: game.Spec(), Lanes: 1, Seed: 1, Backend: backend})
 	if err != nil {
 		log.Fatal(err)
 	}

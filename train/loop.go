@@ -59,6 +59,7 @@ type Loop struct {
 	// moving lists the lanes of the present move, and resetting those of them that are reset.
 	moving, resetting []int
 	taken             agent.Step
+	extent            env.Extent
 	starts            []env.Start
 	next              []env.State
 	// unsettled means that the game failed part-way through a move.
@@ -117,6 +118,9 @@ func (l *Loop) Tally() Tally { return l.Counts }
 
 // Covers reports whether any step so far had the label.
 func (l *Loop) Covers(label int) bool { return label < len(l.Covered) && l.Covered[label] }
+
+// Blurred warns of the fields whose changes have been too fine for a network to see.
+func (l *Loop) Blurred() []string { return l.extent.Blurred(l.spec) }
 
 // Run plays until [Loop.Done] or until ctx ends, which it notices between rounds.
 func (l *Loop) Run(ctx context.Context) error {

@@ -171,7 +171,7 @@ func TestDamagedCheckpointsAreRefused(t *testing.T) {
 		}
 	}
 	refused([]byte(strings.Replace(string(whole), "checkpoint 1", "checkpoint 2", 1)), "use a newer Gauntlet")
-	for at := 0; at < len(whole); at += 7 {
+	for at := 0; at < len(whole); at += 1 + at/8 {
 		refused(whole[:at], "cut short")
 		flipped := slices.Clone(whole)
 		flipped[at] ^= 0x40

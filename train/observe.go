@@ -22,6 +22,10 @@ func (l *Loop) observe(i int) error {
 		tally.Steps, tally.Reward = tally.Steps+1, tally.Reward+reward
 		lane.Episode.add(tally.Steps, l.Actions[i], reward, to)
 		l.cover(to.Labels)
+		// A sample of the steps costs next to nothing.
+		if steps := tally.Steps; steps&(steps-1) == 0 || steps%101 == 0 {
+			l.extent.Add(to)
+		}
 		for _, failure := range to.Failures {
 			if err := l.found(&lane.Episode, failure); err != nil {
 				return err

@@ -46,6 +46,14 @@ func (l *Loop) Load(decoder *gob.Decoder) error {
 	if len(saved.Lanes) != len(l.Lanes) {
 		return fmt.Errorf("it has %d lanes, not %d", len(saved.Lanes), len(l.Lanes))
 	}
+	if len(saved.States) != len(l.Lanes) || len(saved.Actions) != len(l.Lanes) {
+		return errors.New("it lacks the state of some lane")
+	}
+	for i := range saved.Lanes {
+		if lane := &saved.Lanes[i]; lane.Playing && (lane.Episode.Lane != i || saved.States[i].Check(l.spec) != nil) {
+			return fmt.Errorf("the state of lane %d does not fit the system", i)
+		}
+	}
 	l.loopState = saved
 	l.loadStarter()
 	return l.agent.Load(decoder)

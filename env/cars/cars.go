@@ -9,7 +9,6 @@ package cars
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -118,7 +117,7 @@ func (l *lane) Snapshot() ([]byte, error) { return binary.Append(nil, binary.Lit
 func (l *lane) Restore(data []byte) error {
 	var saved convoy
 	if _, err := binary.Decode(data, binary.LittleEndian, &saved); err != nil || slices.Max(saved.Modes[:]) > braking {
-		return errors.New("the snapshot is damaged")
+		return env.ErrBadSnapshot
 	}
 	l.convoy = saved
 	return nil

@@ -26,7 +26,7 @@ type Report struct {
 	ReproductionRate float64 `json:"reproduction_rate"`
 	// Problems make cases or resumed runs unreliable.
 	Problems []string `json:"problems"`
-	// Warnings are declarations that the system does not keep to.
+	// Warnings are declarations that the system does not keep to, and fields that testers cannot read.
 	Warnings []string `json:"warnings"`
 }
 
@@ -45,6 +45,7 @@ func Check(open func() (env.Game, error), options Options) (*Report, error) {
 		return nil, err
 	}
 	c.checkDeclarations()
+	c.checkPrecision()
 	if err := c.checkRepeats(game, open); err != nil {
 		return nil, err
 	}
@@ -125,6 +126,16 @@ func (c *checker) checkDeclarations() {
 			}
 		}
 	}
+}
+
+func (c *checker) checkPrecision() {
+	var extent env.Extent
+	for _, e := range c.episodes {
+		for i := range e.states {
+			extent.Add(&e.states[i])
+		}
+	}
+	c.Warnings = append(c.Warnings, extent.Blurred(c.spec)...)
 }
 
 func (c *checker) checkRepeats(game env.Game, open func() (env.Game, error)) error {

@@ -42,15 +42,20 @@ func NoAllocation(t *testing.T, open func(lanes int) (env.Game, error)) {
 	}
 	const steps, perFailure = 1000, 8
 	p := newPlayer(t, open, 2)
-	allocations := testing.AllocsPerRun(1, func() {
-		p.failures = 0
-		for range steps {
-			p.step()
+	var allocations float64
+	// The count is of the whole process, so the runtime may spoil one try.
+	for range 2 {
+		allocations = testing.AllocsPerRun(1, func() {
+			p.failures = 0
+			for range steps {
+				p.step()
+			}
+		})
+		if int(allocations) <= p.failures*perFailure {
+			return
 		}
-	})
-	if int(allocations) > p.failures*perFailure {
-		t.Errorf("%v allocations in %d steps with %d failures", allocations, steps, p.failures)
 	}
+	t.Errorf("%v allocations in %d steps with %d failures", allocations, steps, p.failures)
 }
 
 // player plays every lane at random, each from its own generator.

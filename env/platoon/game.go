@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -175,7 +174,7 @@ func (l *lane) Restore(snapshot []byte) error {
 	size, err := binary.Decode(snapshot, binary.LittleEndian, &now)
 	impossible := func(v vehicle) bool { return v.Usage > docked || v.Leader < nobody || v.Leader >= maxVehicles }
 	if err != nil || size != len(snapshot) || slices.ContainsFunc(now.Road.Vehicles[:], impossible) {
-		return errors.New("the snapshot is damaged")
+		return env.ErrBadSnapshot
 	}
 	l.now = now
 	return nil

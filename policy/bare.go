@@ -49,7 +49,7 @@ func (b *Bare) Unmarshal(file []byte, backend nn.Backend) (checksum string, err 
 	_, data := pack(tensors)
 	switch checksum = digest(append([]byte(metadata["network"]), data...)); {
 	case metadata["format"] != b.Format:
-		return "", fmt.Errorf("its format is %s, not %s", cmp.Or(metadata["format"], "unknown"), b.Format)
+		return "", fmt.Errorf("its format is %q, not %q", cmp.Or(metadata["format"], "unknown"), b.Format)
 	case metadata["version"] != strconv.Itoa(b.Version):
 		return "", fmt.Errorf("it has format version %q and this Gauntlet reads %d", metadata["version"], b.Version)
 	case metadata["sha256"] != checksum:

@@ -77,10 +77,17 @@ func Suggest(name string, known []string) string {
 		return fmt.Sprintf("did you mean %q?", nearest)
 	case len(known) == 0:
 		return "there are none"
-	case len(known) > listed:
-		return "choose from " + strings.Join(known[:listed], ", ") + ", ..."
 	}
-	return "choose from " + strings.Join(known, ", ")
+	choices := slices.Clone(known[:min(len(known), listed)])
+	for i, choice := range choices {
+		if CheckName("", choice) != nil {
+			choices[i] = strconv.Quote(choice)
+		}
+	}
+	if len(known) > listed {
+		choices = append(choices, "...")
+	}
+	return "choose from " + strings.Join(choices, ", ")
 }
 
 // CheckName refuses a name that would break or reorder a line on a terminal. Any script and any emoji will do.

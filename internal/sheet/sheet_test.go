@@ -58,6 +58,7 @@ func TestAWideHeaderOverManyLinesIsRefused(t *testing.T) {
 
 // FuzzCSV wants one line of error, or a sheet whose numbers are the same once it has been written and read again.
 func FuzzCSV(f *testing.F) {
+	f.Add("trust,\x1b[2J\n")
 	f.Add("wind,trust\n1.5,50%\n\"1,000.5\",n/a\n")
 	f.Add("\ufefftitle\r\nTrust;Wind;note\r\n0,5;1.234,5;\"a\r\nb\"\r\n")
 	f.Fuzz(func(t *testing.T, text string) {

@@ -18,6 +18,13 @@ func TestTensorsMayNotShareTheirBytes(t *testing.T) {
 	}
 }
 
+func TestATableOffersOnlyActionsWithinBounds(t *testing.T) {
+	table := NewTable(exportSpec(env.Actions{Box: []env.Field{{Name: "push", Max: 1}}}), 7, []float64{0.5, 2})
+	if _, err := Unmarshal(sure(Marshal(table)), nil); err == nil || !strings.Contains(err.Error(), "bounds") {
+		t.Errorf("got %v", err)
+	}
+}
+
 // FuzzMetadata edits what the checksum does not cover. It wants an error, or a policy that acts legally and can be exported.
 func FuzzMetadata(f *testing.F) {
 	all, backend := everyPolicy(), sure(cpu.New(cpu.Options{Threads: 1}))

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"encoding/binary"
+	"errors"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -116,6 +117,11 @@ func (c *contents) table(spec *env.Spec) (Policy, error) {
 	table, width := NewTable(spec, c.Bins, c.Menu), len(spec.Observation)
 	if len(table.values) == 0 || len(actions) != len(values) || len(cells) != len(values)*width {
 		return nil, errMismatch
+	}
+	for i := 0; !spec.Actions.Finite() && i < len(table.values); i++ {
+		if box := len(spec.Actions.Box); !spec.Actions.Has(env.Action{Vector: c.Menu[i*box:][:box]}) {
+			return nil, errors.New("its menu has an action outside the system's bounds")
+		}
 	}
 	for i, value := range values {
 		cell, action := string(appendFloats(nil, cells[i*width:][:width])), int32(actions[i])

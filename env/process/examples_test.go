@@ -71,6 +71,9 @@ func goLedge(t testing.TB) process.Config {
 }
 
 func TestDocumentedGoSystem(t *testing.T) {
+	if testing.Short() {
+		t.Skip("builds a program")
+	}
 	config := goLedge(t)
 	conform(t, config)
 	open(t, config, 1).wantFailures(5, 5, 5, always(1))

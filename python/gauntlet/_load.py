@@ -135,8 +135,9 @@ def _name_fields(steps: pyarrow.Table, spec: dict[str, Any]) -> pandas.DataFrame
     for column, fields in vectors.items():
         if fields:
             # The vector of a lost step may be empty, and is filled up with NaN.
-            full = pyarrow.compute.list_slice(steps[column], 0, len(fields), 1, True)
-            numbers = pyarrow.compute.list_flatten(full).to_numpy().reshape(-1, len(fields))
+            size = pyarrow.compute.ListSliceOptions(0, len(fields), return_fixed_size_list=True)
+            full = pyarrow.compute.call_function("list_slice", [steps[column]], size)
+            numbers = full.combine_chunks().flatten().to_numpy(False).reshape(-1, len(fields))
             names = [f"{column}.{field['name']}" for field in fields]
             frames.append(pandas.DataFrame(numbers, columns=names))
     return pandas.concat(frames, axis=1)

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/internal/setting"
@@ -60,10 +59,11 @@ func newOracle(config Config, spec *env.Spec, lanes int) (*oracle, error) {
 	switch {
 	case strings.TrimSpace(config.Name) == "" || config.File == "":
 		return nil, setting.Errorf("", "needs a name and a file")
-	case strings.ContainsFunc(config.Name, func(c rune) bool { return !unicode.IsPrint(c) }):
-		return nil, setting.Errorf("name", "holds a control character")
 	case slices.Contains(spec.FailureNames(), config.Name):
 		return nil, setting.Errorf("name", "%q already names a failure; choose another name", config.Name)
+	}
+	if err := setting.CheckName("name", config.Name); err != nil {
+		return nil, err
 	}
 	speller, err := NewSpeller(spec, config.Watch)
 	if err != nil {

@@ -63,13 +63,27 @@ func (l *lane) Reset(start env.Start, out *env.State) error {
 }
 
 func (l *lane) begin(seed int64) {
+	l.forget(seed)
+	l.prepare()
+}
+
+// forget undoes the tester's choices.
+func (l *lane) forget(seed int64) {
 	l.seed, l.chosen, l.values = seed, 0, configuration{}
 	for p, span := range l.ranges() {
 		if !slices.Contains(l.asks, parameter(p)) {
 			l.values[p] = span[0]
 		}
 	}
-	l.prepare()
+}
+
+// open narrows the config's ranges to the choices so far.
+func (l *lane) open() ranges {
+	open := l.ranges()
+	for _, p := range l.asks[:l.chosen] {
+		open[p] = Range{l.values[p], l.values[p]}
+	}
+	return open
 }
 
 func (l *lane) configured() bool { return l.chosen == len(l.asks) }
@@ -84,10 +98,7 @@ func (l *lane) prepare() {
 		l.rank()
 		return
 	}
-	open := l.ranges()
-	for _, p := range l.asks[:l.chosen] {
-		open[p] = Range{l.values[p], l.values[p]}
-	}
+	open := l.open()
 	l.options = open.options(l.asks[l.chosen], l.FixedCount, l.options[:0])
 }
 

@@ -44,24 +44,54 @@ func (l *lane) Snapshot() ([]byte, error) {
 func (l *lane) Restore(snapshot []byte) error {
 	var h header
 	size, err := binary.Decode(snapshot, binary.LittleEndian, &h)
-	if err != nil || int(h.Chosen) > len(l.asks) {
+	if err != nil || !l.restoreChoices(&h) || l.configured() && !l.restoreGrid(&h, snapshot[size:]) {
+		l.begin(0)
 		return errDamaged
 	}
-	l.seed, l.chosen = h.Seed, int(h.Chosen)
-	for p, value := range h.Values {
-		l.values[p] = int(value)
+	return nil
+}
+
+// restoreChoices reports whether the tester could have made them.
+func (l *lane) restoreChoices(h *header) bool {
+	if int(h.Chosen) > len(l.asks) {
+		return false
 	}
-	if l.prepare(); !l.configured() {
-		return nil
+	l.forget(h.Seed)
+	allowed := l.ranges()
+	for _, p := range l.asks[:h.Chosen] {
+		if l.values[p] = int(h.Values[p]); l.values[p] < allowed[p][0] || l.values[p] > allowed[p][1] {
+			return false
+		}
 	}
+	l.chosen = int(h.Chosen)
+	open := l.open()
+	if _, blocked := open.obstacle(open[plants][0], l.FixedCount); blocked && l.chosen > 0 {
+		return false
+	}
+	l.prepare()
+	return true
+}
+
+func (l *lane) restoreGrid(h *header, rest []byte) bool {
 	l.progress, l.installed.ends = h.Progress, slices.Grow(l.installed.ends[:0], int(h.Parts))[:h.Parts]
 	for _, data := range []any{l.trust, l.installed.members, l.installed.ends} {
-		snapshot = snapshot[size:]
-		if size, err = binary.Decode(snapshot, binary.LittleEndian, data); err != nil {
-			return errDamaged
+		size, err := binary.Decode(rest, binary.LittleEndian, data)
+		if err != nil {
+			return false
 		}
+		rest = rest[size:]
+	}
+	for _, sky := range l.Skies {
+		if int(slices.Max(sky[:])) >= len(l.Weather.States) {
+			return false
+		}
+	}
+	// NaN fails these comparisons too.
+	trusted := slices.Min(l.trust) >= 0 && slices.Max(l.trust) <= 1 && l.Lowest >= 0 && l.Lowest <= 1
+	if !trusted || !l.installed.isPartitioning() {
+		return false
 	}
 	l.measure()
 	l.rank()
-	return errors.Join(l.nature.UnmarshalBinary(h.Nature[:]), l.chance.UnmarshalBinary(h.Chance[:]))
+	return l.nature.UnmarshalBinary(h.Nature[:]) == nil && l.chance.UnmarshalBinary(h.Chance[:]) == nil
 }

@@ -36,6 +36,25 @@ func (s *structure) add(members []plant) {
 	s.ends = append(s.ends, int32(len(s.members)))
 }
 
+// isPartitioning reports whether no part is empty, and the members are the plants from 0 on, each once.
+func (s *structure) isPartitioning() bool {
+	var seen [maxPlants]bool
+	for _, member := range s.members {
+		if member < 0 || int(member) >= len(s.members) || seen[member] {
+			return false
+		}
+		seen[member] = true
+	}
+	last := int32(0)
+	for _, end := range s.ends {
+		if end <= last {
+			return false
+		}
+		last = end
+	}
+	return int(last) == len(s.members)
+}
+
 // bounds are the constraints on a partitioning.
 type bounds struct{ plants, minCount, maxCount, minSize, maxSize int }
 

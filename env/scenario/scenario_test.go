@@ -208,7 +208,7 @@ func TestTheManualsModelPlays(t *testing.T) {
 	envtest.Conform(t, open)
 	envtest.NoAllocation(t, open)
 	x := explored(t, config)
-	equal(t, len(x.Failures)+len(x.Mistakes), 0)
+	equal(t, len(x.Failures)+len(x.Mistakes)+len(x.Warnings), 0)
 	config.Fault = "sluggish"
 	equal(t, explored(t, config).Failures[0].Failure, "climb")
 	equal(t, seated(t, config).game.Spec().Failures, []env.FailureKind{{Name: "climb", Risk: 3}})

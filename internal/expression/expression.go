@@ -16,7 +16,8 @@ const (
 	MaxBytes = 4096
 	MaxDepth = 100 // of its tree
 	MaxLoops = 3   // such as all(list, ...), one inside another
-	MaxLets  = 8
+	// MaxWork bounds its terms and characters once each let and each loop over a written list is spelt out.
+	MaxWork = 10_000_000
 )
 
 // Error is a fault in an expression. Column counts its characters from 1.
@@ -34,27 +35,18 @@ func located(err error) error {
 	return &Error{1, err.Error()}
 }
 
-// Program is a compiled expression. It serves one goroutine at a time.
-type Program struct {
+// Condition is a compiled expression that is true or false. It serves one goroutine at a time.
+type Condition struct {
 	code    *vm.Program
 	machine vm.VM
 }
 
-// Compile checks source against the names and types of example, which must hold only data.
-func Compile(source string, example map[string]any) (*Program, error) {
-	return compile(source, expr.Env(example))
-}
-
-// CompileCondition is Compile for an expression that must be true or false.
-func CompileCondition(source string, example map[string]any) (*Program, error) {
-	return compile(source, expr.Env(example), expr.AsBool())
-}
-
-func compile(source string, options ...expr.Option) (*Program, error) {
+// Compile checks a condition against the names and types of example, which must hold only data.
+func Compile(source string, example map[string]any) (*Condition, error) {
 	if _, err := Parse(source); err != nil {
 		return nil, err
 	}
-	options = append(options, expr.DisableAllBuiltins())
+	options := []expr.Option{expr.Env(example), expr.AsBool(), expr.DisableAllBuiltins()}
 	for _, name := range functions {
 		options = append(options, expr.EnableBuiltin(name))
 	}
@@ -62,24 +54,18 @@ func compile(source string, options ...expr.Option) (*Program, error) {
 	if err != nil {
 		return nil, located(err)
 	}
-	return &Program{code: code}, nil
+	return &Condition{code: code}, nil
 }
 
-// Run evaluates the expression on values with the names and types of the example.
-func (p *Program) Run(values map[string]any) (any, error) {
-	result, err := p.machine.Run(p.code, values)
+// Holds evaluates the condition on values with the names and types of the example.
+func (c *Condition) Holds(values map[string]any) (bool, error) {
+	result, err := c.machine.Run(c.code, values)
 	if err != nil {
-		return nil, located(err)
+		return false, located(err)
 	}
-	return result, nil
-}
-
-// Holds runs a condition.
-func (p *Program) Holds(values map[string]any) (bool, error) {
-	result, err := p.Run(values)
 	holds, ok := result.(bool)
-	if err == nil && !ok {
-		err = &Error{1, fmt.Sprintf("expected true or false, got %T", result)}
+	if !ok {
+		return false, &Error{1, fmt.Sprintf("expected true or false, got %T", result)}
 	}
-	return holds, err
+	return holds, nil
 }

@@ -2,6 +2,7 @@ package expression
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -56,42 +57,63 @@ func Parse(source string) (*Node, error) {
 	if err != nil {
 		return nil, located(err)
 	}
-	return new(converter).convert(tree.Node, nesting{})
+	root, err := convert(tree.Node, nesting{})
+	if err == nil && root.work(nil) > MaxWork {
+		return nil, &Error{1, fmt.Sprintf("with its lets and loops spelt out, the expression passes the limit of %d terms", MaxWork)}
+	}
+	return root, err
 }
 
-type converter struct{ lets int }
+// work bounds both the time that a node takes and the size of its value, given those of the names that let has bound.
+func (n *Node) work(bound map[string]float64) float64 {
+	switch n.Kind {
+	case Name:
+		root, _, _ := strings.Cut(n.Text, ".")
+		return max(1, bound[root])
+	case String:
+		return float64(1 + len(n.Text))
+	case Let:
+		inner := map[string]float64{}
+		maps.Copy(inner, bound)
+		inner[n.Text] = n.Children[0].work(bound)
+		return inner[n.Text] + n.Children[1].work(inner)
+	default:
+	}
+	total := 0.0
+	for _, child := range n.Children {
+		if child.Kind == Loop {
+			total *= child.work(bound)
+		} else {
+			total += child.work(bound)
+		}
+	}
+	return max(1, total)
+}
 
 type nesting struct {
 	depth, loops int
 	afterIn      bool
 }
 
-func (c *converter) convert(from ast.Node, at nesting) (*Node, error) {
+func convert(from ast.Node, at nesting) (*Node, error) {
 	node, children, err := describe(from)
 	if err != nil {
 		return nil, err
 	}
-	at.depth++
-	switch node.Kind {
-	case Loop:
+	if at.depth++; node.Kind == Loop {
 		at.loops++
-	case Let:
-		c.lets++
-	default:
 	}
 	switch {
 	case at.depth > MaxDepth:
 		return nil, node.Errorf("an expression may be nested at most %d deep", MaxDepth)
 	case at.loops > MaxLoops:
 		return nil, node.Errorf("loops may be nested at most %d deep", MaxLoops)
-	case c.lets > MaxLets:
-		return nil, node.Errorf("an expression may use let at most %d times", MaxLets)
 	case node.Kind == Binary && node.Text == ".." && !at.afterIn:
 		return nil, node.Errorf("a range may only follow in")
 	}
 	for i, child := range children {
 		at.afterIn = node.Kind == Binary && node.Text == "in" && i == 1
-		converted, err := c.convert(child, at)
+		converted, err := convert(child, at)
 		if err != nil {
 			return nil, err
 		}

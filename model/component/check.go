@@ -39,7 +39,7 @@ func (e *enumerator) check(s *state, components []Component, checked *uint64) (h
 		if !e.spend(work + 40*len(s.nodes)) {
 			return false, nil
 		}
-		switch holds, err := i.program.Holds(e.view(s, components, waiting)); {
+		switch holds, err := i.condition.Holds(e.view(s, components, waiting)); {
 		case err != nil:
 			fault = cmp.Or(fault, e.locate(setting.Errorf(i.key, "%v; an unbound interface or a missing parent is nil, so test for that first", err)))
 		case !holds:

@@ -23,8 +23,8 @@ const (
 
 // invariant knows what it reads, so that it can be checked as soon as that is decided.
 type invariant struct {
-	key     string
-	program *expression.Program
+	key       string
+	condition *expression.Condition
 	// reads holds the required interfaces whose bindings matter.
 	reads            map[*port]bool
 	readsParents     bool
@@ -49,7 +49,7 @@ func (m *Model) addInvariant(key, source string) error {
 		_, err = i.trace(tree, names, 0)
 	}
 	if err == nil {
-		i.program, err = expression.CompileCondition(source, m.view(&state{}, nil, 0))
+		i.condition, err = expression.Compile(source, m.view(&state{}, nil, 0))
 	}
 	if err != nil {
 		return setting.Errorf(key, "%v", err)

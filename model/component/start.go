@@ -224,7 +224,7 @@ func (m *Model) complete(s *state, c Configuration) error {
 		}
 	}
 	for _, i := range m.invariants {
-		if holds, err := i.program.Holds(m.view(s, c.Components, 0)); err != nil {
+		if holds, err := i.condition.Holds(m.view(s, c.Components, 0)); err != nil {
 			return fmt.Errorf("%s: %w", i.key, err)
 		} else if !holds {
 			return fmt.Errorf("the configuration breaks %s", i.key)

@@ -159,7 +159,7 @@ func (m *Model) tabulate(constraint string, room int) (*rule, error) {
 		}
 		values[m.parameters[p].name] = m.parameters[p].values[0]
 	}
-	program, err := expression.CompileCondition(constraint, values)
+	condition, err := expression.Compile(constraint, values)
 	if err != nil {
 		return nil, err
 	}
@@ -169,7 +169,7 @@ func (m *Model) tabulate(constraint string, room int) (*rule, error) {
 		for _, p := range r.parameters {
 			values[m.parameters[p].name] = m.parameters[p].values[row[p]]
 		}
-		if r.allowed[index], err = program.Holds(values); err != nil {
+		if r.allowed[index], err = condition.Holds(values); err != nil {
 			return nil, fmt.Errorf("%w, with %v", err, values)
 		}
 	}

@@ -82,7 +82,7 @@ func draw(a *Automaton, random *rand.Rand, traces, longest int, used map[string]
 
 func parsed(t testing.TB, text string) *Sample {
 	t.Helper()
-	sample, err := parseTraces("t", text, false)
+	sample, err := parseTraces("t", []byte(text), false)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -173,7 +173,7 @@ func TestAnySmallSampleIsFitted(t *testing.T) {
 
 func TestOnlyTheClosedWorldRejectsWithoutEvidence(t *testing.T) {
 	sample := parsed(t, "accept\naccept open close\naccept open close open close\nreject open\nreject close\nreject open open\n")
-	log, err := parseTraces("log", "open close open close open close\nopen close open\nopen peek\n", true)
+	log, err := parseTraces("log", []byte("open close open close open close\nopen close open\nopen peek\n"), true)
 	if err != nil {
 		t.Fatal(err)
 	}

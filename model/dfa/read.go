@@ -25,17 +25,18 @@ func ReadTraces(path string, isLog bool) (*Sample, error) {
 	if len(data) > MaxBytes {
 		return nil, fmt.Errorf("%s: a file of traces may have at most %d MB", path, MaxBytes>>20)
 	}
-	if data, err = textfile.Decode(data); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return parseTraces(path, strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), isLog)
+	return parseTraces(path, data, isLog)
 }
 
 // A format splits the words of a line into a verdict and symbols.
 type format func(words []string) (Verdict, []string, error)
 
-func parseTraces(path, text string, isLog bool) (*Sample, error) {
-	sample := &Sample{Source: path}
+func parseTraces(path string, data []byte, isLog bool) (*Sample, error) {
+	data, err := textfile.Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	sample, text := &Sample{Source: path}, string(data)
 	var split format
 	var words []string
 	number, header, promised, rest := 0, 0, 0, text

@@ -14,7 +14,7 @@ func TestFormats(t *testing.T) {
 		"3 2\n1 2 1 0\n0 0\n-1 1 0\n":      "[1 0] [{[0 1] accept 2} {[] reject 3} {[1] unknown 4}]",
 		"1 1\n1 1 0 1\n":                   "[1 0] [{[0 0] unknown 1} {[0 0 1 0] unknown 2}]",
 	} {
-		if sample, err := parseTraces("t", text, true); err != nil || fmt.Sprint(sample.Symbols, sample.Traces) != want {
+		if sample, err := parseTraces("t", []byte(text), true); err != nil || fmt.Sprint(sample.Symbols, sample.Traces) != want {
 			t.Errorf("%q gives %+v, %v", text, sample, err)
 		}
 	}
@@ -37,7 +37,7 @@ func TestMistakesNameTheirLines(t *testing.T) {
 		many.String():                    "t:1001: there are more than 1000 different symbols",
 		"accept" + strings.Repeat(" a", MaxTraceLength+1): "t:1: a trace may have at most",
 	} {
-		sample, err := parseTraces("t", text, false)
+		sample, err := parseTraces("t", []byte(text), false)
 		if err == nil {
 			sample.Stepwise = true
 			_, err = Learn(t.Context(), sample, Merging, DefaultStates)

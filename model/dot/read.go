@@ -37,7 +37,6 @@ func Parse(path string, data []byte) (*Graph, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
 	lines, err := arrowLines(path, text)
 	if err != nil {
 		return nil, err

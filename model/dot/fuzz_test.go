@@ -9,6 +9,7 @@ import (
 func FuzzParse(f *testing.F) {
 	f.Add("digraph { __start0 -> a; a [shape=doublecircle]; a -> b -> a [label=\"x/\\\"y\"] }")
 	f.Add("strict digraph \"g\" { // c\nnode [style=dashed] subgraph s { edge [label=<x<b>y</b>>] 1:p -> -2.5 }\n# d\n/* -> */ __start0 -> 1 }")
+	f.Add("digraph { __start0 -> a -> a [label=<x\\\ny>] }")
 	f.Fuzz(func(t *testing.T, text string) {
 		g, err := Parse("m.dot", []byte(text))
 		if err != nil {

@@ -8,7 +8,8 @@ import (
 )
 
 var (
-	escaper   = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+	// A backslash before a line's end would join the lines, so a spare pair takes that part.
+	escaper   = strings.NewReplacer("\\\n", `\\`+"\\\n\n", `\`, `\\`, `"`, `\"`)
 	unescaper = strings.NewReplacer(`\\`, `\`, `\"`, `"`)
 	plainID   = regexp.MustCompile(`^s?[0-9]+$`)
 )

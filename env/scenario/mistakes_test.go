@@ -75,6 +75,7 @@ func TestWhatMayBeMeantIsWarnedOf(t *testing.T) {
 		fmt.Sprintf(machine, "sonar", ""):                         {`arcs.0: nothing in the model emits "murky"`},
 		fmt.Sprintf(machine, "sonar", "emit murky, emit arrived"): {`do.1: no arc takes "arrived"`},
 		fmt.Sprintf(machine, "sonr", "emit murky"):                {`arcs.0: no arc leaves "sonr", and nothing else names it; did you mean "sonar"?`},
+		"machines: {m: {series: [1, 2]}}":                         {"no transition ticks m"},
 		fmt.Sprintf(machine, "done", "emit murky"):                nil,
 		fmt.Sprintf(machine, "sonar2", "emit murky") + "defs: {'is(a, b)': a == b}\nconstraints: [\"m != 'sonar2' || !is(m, 'other')\"]": nil,
 	} {

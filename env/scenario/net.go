@@ -83,7 +83,9 @@ func (c *compiler) compileNet() {
 		}
 	}
 	for _, m := range c.machines {
-		if c.warnOfShadows(m, largestTick[m]); m.budget != nil && largestTick[m] == 0 {
+		if largestTick[m] > 0 {
+			c.warnOfShadows(m, largestTick[m])
+		} else if m.budget != nil {
 			c.warn(m.key, "no transition ticks %s", m.name)
 		}
 	}

@@ -90,6 +90,9 @@ func TestTheShortcutsAgreeWithRunningEverything(t *testing.T) {
 		"pills":        {must(cell.NewPills(cell.DefaultPillsConfig(), 2)), 4},
 		"no snapshots": {plain, 10},
 	} {
+		if testing.Short() {
+			c.walks = min(c.walks, 3)
+		}
 		walks := must(mutation.Walks(t.Context(), c.game, c.walks, 15, 101))
 		m, killed := must(mutation.Build(t.Context(), c.game, walks, 2)), 0
 		for i, walk := range walks {

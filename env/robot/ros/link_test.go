@@ -101,8 +101,12 @@ func navigator(t *testing.T, version int, changes ...string) (*bridge, *Link, *r
 }
 
 func bothVersions(t *testing.T, test func(t *testing.T, version int)) {
+	t.Parallel()
 	for version := 1; version <= 2; version++ {
-		t.Run(fmt.Sprint("ROS", version), func(t *testing.T) { test(t, version) })
+		t.Run(fmt.Sprint("ROS", version), func(t *testing.T) {
+			t.Parallel()
+			test(t, version)
+		})
 	}
 }
 
@@ -229,6 +233,7 @@ func TestALostBridge(t *testing.T) {
 }
 
 func TestOnlyNewMessagesAreFresh(t *testing.T) {
+	t.Parallel()
 	frozen := now()
 	for want, stamp := range map[string]func(time.Duration) time.Duration{
 		"may be latched":           func(time.Duration) time.Duration { return 0 },

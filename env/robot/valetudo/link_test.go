@@ -4,6 +4,8 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -284,7 +286,9 @@ func TestTLSAndCredentials(t *testing.T) {
 		}
 		return name+":"+password != "lab:sesame"
 	}
-	server := httptest.NewTLSServer(r.mock)
+	server := httptest.NewUnstartedServer(r.mock)
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
 	defer server.Close()
 	r.settings.URL = server.URL + "/"
 	expect(t, r.open(), "certificate")

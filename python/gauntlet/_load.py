@@ -122,6 +122,7 @@ def _name_fields(steps: pyarrow.Table, spec: dict[str, Any]) -> pandas.DataFrame
     import pandas
     import pyarrow.compute
 
+    compute: Any = pyarrow.compute  # Its functions are made at import, so mypy misses them.
     vectors = {
         "observation": spec["observation"],
         "action_vector": spec["actions"].get("box"),
@@ -135,8 +136,7 @@ def _name_fields(steps: pyarrow.Table, spec: dict[str, Any]) -> pandas.DataFrame
     for column, fields in vectors.items():
         if fields:
             # The vector of a lost step may be empty, and is filled up with NaN.
-            size = pyarrow.compute.ListSliceOptions(0, len(fields), return_fixed_size_list=True)
-            full = pyarrow.compute.call_function("list_slice", [steps[column]], size)
+            full = compute.list_slice(steps[column], 0, len(fields), return_fixed_size_list=True)
             numbers = full.combine_chunks().flatten().to_numpy(False).reshape(-1, len(fields))
             names = [f"{column}.{field['name']}" for field in fields]
             frames.append(pandas.DataFrame(numbers, columns=names))

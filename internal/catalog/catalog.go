@@ -57,6 +57,7 @@ var Testers = []Tester{
 	tester("ppo", "proximal policy optimisation", agent.DefaultPPOConfig, agent.NewPPO),
 	tester("cem", "the cross-entropy method over sequences of actions", agent.DefaultCEMConfig, agent.NewCEM),
 	tester("mcts", "tree search with progressive widening, as in adaptive stress testing", agent.DefaultMCTSConfig, agent.NewMCTS),
+	tester("frontier", "seeks coverage by driving each measurement lower and higher than it has been", agent.DefaultFrontierConfig, agent.NewFrontier),
 	tester("profile", "draws legal actions by the system's nominal probabilities", func() agent.RandomConfig { return agent.RandomConfig{} },
 		func(_ agent.RandomConfig, setup agent.Setup) (*agent.Frozen, error) {
 			return agent.NewNominal(setup), nil

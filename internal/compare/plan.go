@@ -82,7 +82,7 @@ func planComparison(ctx context.Context, j *setup.Job, shared []config.Assignmen
 			// A cluster's login node has no GPU.
 			p.jobs[i].Computing = setup.OnCPU
 		}
-		if task.Group.System, task.Group.SystemVersion, err = run.Rehearse(ctx, p.jobs[i]); err != nil {
+		if task.Group.System, task.Group.SystemVersion, err = run.TryOut(ctx, p.jobs[i]); err != nil {
 			return nil, inGroup(task.Group.Name, err)
 		}
 	}

@@ -80,8 +80,8 @@ func checkTester(j *setup.Job, system env.Game) error {
 	return err
 }
 
-// Rehearse builds all that the job's run would, and touches no file.
-func Rehearse(ctx context.Context, j *setup.Job) (system, version string, err error) {
+// TryOut builds all that the job's run would, and touches no file.
+func TryOut(ctx context.Context, j *setup.Job) (system, version string, err error) {
 	t, err := newTraining(ctx, j, "", unwatched{})
 	defer t.Close()
 	if err == nil {

@@ -147,7 +147,7 @@ func (p *phases) beginTest() error {
 		return err
 	}
 	if number == 0 {
-		if err := p.warmUp(); err != nil {
+		if err := p.WarmUp(p.headStart, p.tester, p.Game.Spec(), p.Options.Objective); err != nil {
 			return err
 		}
 	}

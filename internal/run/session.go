@@ -6,8 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -76,10 +74,9 @@ func NewSession(ctx context.Context, job *setup.Job, watcher Watcher) (s *Sessio
 	s.Options = train.Options{Seed: job.Seed, Lost: func(e *train.Episode) {
 		watcher.Warn(fmt.Sprintf("episode %d was lost: %s", e.Number, e.Cause))
 	}}
-	if s.compute, err = job.NewBackend(); err != nil {
+	if err := s.openBackend(); err != nil {
 		return s, err
 	}
-	s.OnClose(func() { setup.ReleaseBackend(s.compute) })
 	if s.Bare, err = job.StartSystem(gameCtx, job.System.Lanes); err != nil {
 		if s.Ctx.Err() != nil {
 			err = fmt.Errorf("the system had not yet started: %w", context.Cause(s.Ctx))
@@ -97,15 +94,37 @@ func NewSession(ctx context.Context, job *setup.Job, watcher Watcher) (s *Sessio
 		}
 	}
 	s.OnClose(func() {
-		for _, doubt := range setup.Doubts(game) {
+		doubts := setup.Doubts(game)
+		if s.Loop != nil {
+			doubts = append(doubts, s.Loop.Blurred()...)
+		}
+		for _, doubt := range doubts {
 			watcher.Warn(doubt)
 		}
 	})
-	if s.Game, err = job.OnTerms(game); err != nil {
-		return s, err
+	return s, s.setTerms(game)
+}
+
+// NewLaneSession is [NewSession] for a system that is already there.
+func NewLaneSession(ctx context.Context, job *setup.Job, spec *env.Spec, lane env.Lane, watcher Watcher) (*Session, error) {
+	s := &Session{Job: job, Watcher: watcher, Ctx: ctx, began: time.Now(), Bare: env.Batch(spec, lane)}
+	s.Options.Seed, s.Options.Purpose = job.Seed, env.Evaluation
+	return s, cmp.Or(s.openBackend(), s.setTerms(s.Bare))
+}
+
+func (s *Session) openBackend() (err error) {
+	if s.compute, err = s.NewBackend(); err == nil {
+		s.OnClose(func() { setup.ReleaseBackend(s.compute) })
 	}
-	s.Options.Objective, err = job.ObjectiveFor(s.Game.Spec())
-	return s, err
+	return err
+}
+
+// setTerms gives the session its game, and what the tester seeks in that.
+func (s *Session) setTerms(system env.Game) (err error) {
+	if s.Game, err = s.OnTerms(system); err == nil {
+		s.Options.Objective, err = s.ObjectiveFor(s.Game.Spec())
+	}
+	return err
 }
 
 // OnClose adds to what close does, in reverse order.
@@ -116,33 +135,6 @@ func (s *Session) Close() {
 	for _, closer := range slices.Backward(s.closers) {
 		closer()
 	}
-}
-
-// KeepIn arranges for cases and datasets to go to dir. It touches no file.
-func (s *Session) KeepIn(dir string) error {
-	system, err := s.CaseSection()
-	if err != nil {
-		return err
-	}
-	s.cases = cases.NewStore(filepath.Join(dir, folder.FailuresDir), s.Keep.Cases, s.Game.Spec(), system)
-	s.data, err = dataset.NewWriter(dir, s.Game.Spec(), s.Keep.StepsMegabytes<<20)
-	s.board.Recorder = s.data
-	s.Options.Cases, s.Options.Recorder, s.Options.MetricsEvery = s.cases, &s.board, s.MetricsEvery
-	return err
-}
-
-// create makes the folder that keepIn was given.
-func (s *Session) create(dir string) (err error) {
-	if s.Folder, err = folder.Claim(dir, s.Save); err != nil {
-		return err
-	}
-	s.OnClose(s.Folder.Release)
-	return nil
-}
-
-// Prepare readies the folder for what follows the given step.
-func (s *Session) Prepare(step int64) error {
-	return errors.Join(os.MkdirAll(s.Folder.Path(folder.FailuresDir), 0o777), s.data.Prepare(), s.openBoard(step))
 }
 
 // Play runs the loop to its end, calling between after each round. Ticked is true
@@ -193,14 +185,6 @@ func (s *Session) Share() float64 {
 	return min(done, 1)
 }
 
-// RecordRest writes the rows that no checkpoint covers.
-func (s *Session) RecordRest() error {
-	if err := s.Loop.RecordRest(); err != nil {
-		return err
-	}
-	return errors.Join(s.data.Finish(), s.board.flush())
-}
-
 // Conclude names how play ended, and returns the error to report, if any.
 func (s *Session) Conclude(err error) (Status, error) {
 	switch {
@@ -217,32 +201,3 @@ func (s *Session) Conclude(err error) (Status, error) {
 	}
 	return Broken, err
 }
-
-// NewLaneSession is [NewSession] for a system that is already there.
-func NewLaneSession(ctx context.Context, job *setup.Job, spec *env.Spec, lane env.Lane, watcher Watcher) (s *Session, err error) {
-	s = &Session{Job: job, Watcher: watcher, Ctx: ctx, began: time.Now(), Bare: env.Batch(spec, lane)}
-	s.Options.Seed, s.Options.Purpose = job.Seed, env.Evaluation
-	if s.compute, err = job.NewBackend(); err != nil {
-		return s, err
-	}
-	s.OnClose(func() { setup.ReleaseBackend(s.compute) })
-	if s.Game, err = job.OnTerms(s.Bare); err != nil {
-		return s, err
-	}
-	s.Options.Objective, err = job.ObjectiveFor(s.Game.Spec())
-	return s, err
-}
-
-// record keeps what follows in a new folder.
-func (s *Session) record(dir string) error {
-	if err := s.KeepIn(dir); err != nil {
-		return err
-	}
-	if err := s.create(dir); err != nil {
-		return err
-	}
-	return s.Prepare(0)
-}
-
-// Flush writes the rows so far, for a session that no checkpoint covers.
-func (s *Session) Flush() error { return cmp.Or(s.data.Flush(), s.board.flush()) }

@@ -249,8 +249,9 @@ func (t *training) summary(status Status, err error) *Summary {
 	return summary
 }
 
-// warmUp is for a tester that no checkpoint will be loaded into.
+// warmUp is for a tester and a starter that no checkpoint will be loaded into.
 func (t *training) warmUp() error {
+	t.Options.Starter.Inherit(t.headStart.Starts)
 	return t.WarmUp(t.headStart, t.tester, t.Game.Spec(), t.Options.Objective)
 }
 

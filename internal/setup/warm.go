@@ -35,6 +35,8 @@ type HeadStart struct {
 	files    [][]byte
 	Policies []policy.Policy
 	Record   *WarmStart
+	// Starts are those that the source's policy carries, if any.
+	Starts *policy.Starts
 }
 
 // fitWarmStart takes out a warm start that the tester cannot have.
@@ -78,6 +80,9 @@ func (j *Job) ReadHeadStart(backend nn.Backend, copies ...string) (*HeadStart, e
 		if err := h.read(name, path, backend); err != nil {
 			return nil, j.blameWarmStart(path, err)
 		}
+	}
+	if h.Starts, err = policy.StartsOf(h.files[0]); err != nil {
+		return nil, j.blameWarmStart(source, err)
 	}
 	h.Record.WeightsSHA256 = policy.Digest(h.Policies[0])
 	return h, nil

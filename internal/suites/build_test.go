@@ -58,6 +58,9 @@ var atRandom = setup.Override{Key: "tester", Value: "random"}
 func TestBuiltCasesAreMinimal(t *testing.T) {
 	for _, config := range []string{"vacuum", "cell", "grid", "thermostat"} {
 		t.Run(config, func(t *testing.T) {
+			if testing.Short() && config != "cell" {
+				t.Skip("one system shows how the lanes work together")
+			}
 			overrides := []setup.Override{atRandom, {Key: "steps", Value: "6000"}}
 			if config == "thermostat" {
 				config = filepath.Join(peertest.Root(), "python/examples/thermostat/gauntlet.yaml")

@@ -17,7 +17,7 @@ func (g *graph) score(point []float32) (margins [MaxMoves]float32) {
 	}
 	g.scoreChances(outputs[g.OutputChanges():], width)
 	for move := range g.Moves {
-		margins[move] = g.scoreMove(move, point[last], outputs[g.OutputChanges()+MaxMoves+move:], width)
+		margins[move] = g.scoreMove(move, point[last], outputs[g.OutputChanges()+g.moveOutputs+move:], width)
 	}
 	g.scoreFailures(options, point[:last], outputs, width)
 	for move := range g.Moves {
@@ -33,7 +33,13 @@ func (g *graph) scoreChances(logits []float32, width int) {
 	count, moves := len(g.fees), len(g.Moves)
 	for i := range count {
 		row := logits[i*width:][:moves]
-		highest := slices.Max(row)
+		// Branches, as slices.Max pays for handling NaN.
+		highest := row[0]
+		for _, logit := range row {
+			if logit > highest {
+				highest = logit
+			}
+		}
 		for move, logit := range row {
 			g.chances[move][i] = logit - highest
 		}

@@ -3,6 +3,7 @@ package policy
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/nn"
@@ -21,6 +22,8 @@ type Planner struct {
 	shared, own     nn.Matrix
 	inputs, outputs []float32
 	memo            Memo
+	// moveOutputs is how many moves the pass has outputs for.
+	moveOutputs int
 }
 
 // Aim is what a plan is for.
@@ -70,7 +73,7 @@ const plannerRows = 128
 func NewPlanner(world *World) *Planner {
 	backend, shape := world.Network.Backend(), world.Network.Shape()
 	p := &Planner{
-		World: world, pass: world.Network.NewPass(plannerRows),
+		World: world, moveOutputs: MaxMoves, pass: world.Network.NewPass(plannerRows),
 		shared: nn.NewMatrix(backend, plannerRows, world.PointSize()), own: nn.NewMatrix(backend, plannerRows, world.Actions.Width),
 		inputs: make([]float32, plannerRows*world.PointSize()), outputs: make([]float32, plannerRows*shape.Outputs),
 	}
@@ -213,5 +216,24 @@ func (c *contents) planner(spec *env.Spec, backend nn.Backend) (Policy, error) {
 	}
 	planner := NewPlanner(NewWorld(backend, spec, *d))
 	planner.Aim, planner.Normalizer.Shift, planner.Normalizer.Scale = *c.Aim, c.normalization.Shift, c.normalization.Scale
-	return planner, planner.Network.SetParameters(parameters)
+	if err := planner.Network.SetParameters(parameters); err != nil || !planner.Stepwise() {
+		return planner, err
+	}
+	return planner, planner.dropUnusedMoves(parameters)
+}
+
+// dropUnusedMoves has a planner whose world learns no more compute only the outputs that it reads.
+// Their values stay the same, and on a robot the time saved is latency.
+func (p *Planner) dropUnusedMoves(parameters []float32) error {
+	shape, first, moves := p.Network.Shape(), p.OutputChanges(), len(p.Moves)
+	layers := shape.Layers()
+	lastLayer := len(parameters) - (layers[len(layers)-1].Inputs+1)*shape.Outputs
+	kept := slices.Clone(parameters[:lastLayer])
+	for row := range slices.Chunk(parameters[lastLayer:], shape.Outputs) {
+		kept = append(append(kept, row[:first+moves]...), row[first+MaxMoves:][:moves]...)
+	}
+	shape.Outputs = first + 2*moves
+	network := nn.NewNetwork(p.Network.Backend(), shape)
+	p.pass, p.moveOutputs = network.NewPass(plannerRows), moves
+	return network.SetParameters(kept)
 }

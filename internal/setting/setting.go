@@ -62,17 +62,22 @@ func Under(section string, err error) error {
 	return err
 }
 
-// Suggest ends a complaint about an unknown name with the nearest known one, or
-// else with the choices.
-func Suggest(name string, known []string) string {
-	const listed = 20
-	nearest, distance := "", max(2, len(name)/3)+1
+// Nearest returns the known name of which name may be a misspelling, or "".
+func Nearest(name string, known []string) (nearest string) {
+	distance := max(2, len(name)/3) + 1
 	for _, candidate := range known {
 		if d := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate)); d < distance {
 			nearest, distance = candidate, d
 		}
 	}
-	switch {
+	return nearest
+}
+
+// Suggest ends a complaint about an unknown name with the nearest known one, or
+// else with the choices.
+func Suggest(name string, known []string) string {
+	const listed = 20
+	switch nearest := Nearest(name, known); {
 	case nearest != "":
 		return fmt.Sprintf("did you mean %q?", nearest)
 	case len(known) == 0:

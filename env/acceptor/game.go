@@ -2,7 +2,6 @@ package acceptor
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 
 	"github.com/gauntlet/gauntlet/env"
@@ -120,7 +119,7 @@ func (g *game) Restore(lane int, snapshot []byte) error {
 		var c cursor
 		size, err := binary.Decode(snapshot, binary.LittleEndian, &c)
 		if err != nil || min(c.State, c.From, c.Symbol) < dfa.None || int(max(c.State, c.From)) >= len(o.automaton.States) || int(c.Symbol) >= len(o.automaton.Symbols) {
-			return errors.New("the snapshot is damaged")
+			return env.ErrBadSnapshot
 		}
 		o.cursors[lane], snapshot = c, snapshot[size:]
 	}

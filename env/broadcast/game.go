@@ -8,8 +8,8 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/model/automata"
@@ -60,9 +60,7 @@ type lane struct {
 }
 
 func (l *lane) Reset(_ env.Start, out *env.State) error {
-	if cap(out.Labels) < len(l.mutants) {
-		out.Labels = make([]int, 0, len(l.mutants))
-	}
+	out.Labels = slices.Grow(out.Labels, len(l.mutants))
 	l.state = automata.State{}
 	l.report(out)
 	return nil
@@ -117,7 +115,7 @@ func (l *lane) Snapshot() ([]byte, error) { return binary.Append(nil, binary.Lit
 func (l *lane) Restore(snapshot []byte) error {
 	var state automata.State
 	if size, err := binary.Decode(snapshot, binary.LittleEndian, &state); err != nil || size != len(snapshot) || !l.Valid(state) {
-		return errors.New("the snapshot is damaged")
+		return env.ErrBadSnapshot
 	}
 	l.state = state
 	return nil

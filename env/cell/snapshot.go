@@ -2,11 +2,10 @@ package cell
 
 import (
 	"encoding/binary"
-	"errors"
 	"slices"
-)
 
-var errDamaged = errors.New("the snapshot is damaged")
+	"github.com/gauntlet/gauntlet/env"
+)
 
 func (l *lane) Snapshot() ([]byte, error) {
 	c := codec{data: make([]byte, 0, 256)}
@@ -18,7 +17,7 @@ func (l *lane) Restore(snapshot []byte) error {
 	c := codec{data: snapshot, reading: true}
 	if l.world.transfer(&c); c.damaged || len(c.data) > 0 {
 		l.world.copyFrom(l.initial)
-		return errDamaged
+		return env.ErrBadSnapshot
 	}
 	for f, failed := range l.world.failed {
 		l.world.mark(f, failed)

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
+
+	"github.com/gauntlet/gauntlet/env"
 )
 
 // header starts a snapshot. What the seed and the values decide is built again, not saved.
@@ -15,8 +17,6 @@ type header struct {
 	// Nature and Chance are the generators' positions.
 	Nature, Chance [20]byte
 }
-
-var errDamaged = errors.New("the snapshot is damaged")
 
 func (l *lane) Snapshot() ([]byte, error) {
 	h := header{Seed: l.seed, Chosen: uint16(l.chosen)}
@@ -46,7 +46,7 @@ func (l *lane) Restore(snapshot []byte) error {
 	size, err := binary.Decode(snapshot, binary.LittleEndian, &h)
 	if err != nil || !l.restoreChoices(&h) || l.configured() && !l.restoreGrid(&h, snapshot[size:]) {
 		l.begin(0)
-		return errDamaged
+		return env.ErrBadSnapshot
 	}
 	return nil
 }

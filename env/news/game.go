@@ -2,7 +2,6 @@ package news
 
 import (
 	"encoding/binary"
-	"errors"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/corridor"
@@ -147,7 +146,7 @@ func (l *lane) Snapshot() ([]byte, error) {
 func (l *lane) Restore(data []byte) error {
 	var saved snapshot
 	if _, err := binary.Decode(data, binary.LittleEndian, &saved); err != nil || saved.Service.Level < 0 || int(saved.Service.Level) >= len(l.Demand) {
-		return errors.New("the snapshot is damaged")
+		return env.ErrBadSnapshot
 	}
 	l.service, l.proxy.memory = saved.Service, saved.Memory
 	return nil

@@ -170,7 +170,7 @@ func (l *lane) Restore(snapshot []byte) error {
 		return l.open(0)
 	}
 	if len(snapshot) <= len(l.covered) || !l.load(snapshot[1+len(l.covered):]) {
-		return errors.New("the snapshot is damaged")
+		return env.ErrBadSnapshot
 	}
 	copy(l.covered, snapshot[1:])
 	l.begun, l.opening = true, nil

@@ -109,6 +109,7 @@ func TestAMistakeMetInPlayIsNeverAFinding(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
+	skipIfShort(t)
 	doubling, tangle, clauses := "defs:\n  d0: '1'\n", "vars:\n", "0"
 	for i := range 40 {
 		doubling += fmt.Sprintf("  d%d: d%d + d%d\n", i+1, i, i)

@@ -80,6 +80,7 @@ func (w *walker) walk(seed int, nominal float64) string {
 func mixture(seed int) float64 { return float64(seed%3) / 2 }
 
 func TestPresetsWithoutFaultsNeverFail(t *testing.T) {
+	skipIfShort(t)
 	for name, faults := range presetFaults {
 		t.Run(name, func(t *testing.T) {
 			w := newWalker(t, name, "none")
@@ -99,6 +100,7 @@ func TestPresetsWithoutFaultsNeverFail(t *testing.T) {
 }
 
 func TestPresetFaultsAreExposed(t *testing.T) {
+	skipIfShort(t)
 	for name, faults := range presetFaults {
 		for fault, want := range faults {
 			t.Run(name+"/"+fault, func(t *testing.T) {

@@ -24,6 +24,13 @@ func written(t testing.TB, text string) scenario.Config {
 	return scenario.Config{Model: path, Aim: "model"}
 }
 
+// skipIfShort spares the race detector the long tests, which start no goroutine.
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("long, and not about concurrency")
+	}
+}
+
 func explored(t testing.TB, config scenario.Config) *scenario.Exploration {
 	t.Helper()
 	model, err := scenario.Load(config)
@@ -128,6 +135,7 @@ func TestCourierFigures(t *testing.T) {
 }
 
 func TestPlayFailsAtTheExactRate(t *testing.T) {
+	skipIfShort(t)
 	const episodes = 4000
 	config := scenario.Config{Model: "courier", Fault: "resume", Aim: "model"}
 	p, random, failed := seated(t, config), env.NewRandom(1, "test"), 0.0

@@ -9,7 +9,6 @@ package transducer
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -176,7 +175,7 @@ func (l *lane) Restore(snapshot []byte) error {
 	size, err := binary.Decode(snapshot, binary.LittleEndian, states)
 	if err != nil || size != len(snapshot) || len(states) < 2 || slices.Min(states) < 0 ||
 		int(states[0]) >= len(l.machine.States) || int(slices.Max(states[1:])) >= len(l.specification.States) {
-		return errors.New("the snapshot is damaged")
+		return env.ErrBadSnapshot
 	}
 	l.state, l.possible = states[0], append(l.possible[:0], states[1:]...)
 	return nil

@@ -14,6 +14,7 @@ import (
 
 func TestTensorBoardShowsTheMetrics(t *testing.T) {
 	peertest.Python(t)
+	t.Parallel()
 	root := t.TempDir()
 	config := writeConfig(t, "{system: vacuum, tester: {kind: dqn, hidden: [32]}, steps: 4010, metrics_every: 20, checkpoint: {every_steps: 700}}")
 	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM} {

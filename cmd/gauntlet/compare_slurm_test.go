@@ -20,19 +20,9 @@ import (
 	"github.com/gauntlet/gauntlet/internal/run"
 )
 
-// sitting is a compare command in a process of its own, since the jobs run the program that submits them.
-type sitting struct {
-	*exec.Cmd
-	stdout, stderr strings.Builder
-}
-
+// startCompare uses a process of its own, since the jobs run the program that submits them.
 func startCompare(t *testing.T, args ...string) *sitting {
-	s := &sitting{Cmd: exec.CommandContext(t.Context(), "gauntlet", append([]string{"compare", "--json"}, args...)...)}
-	s.Stdout, s.Stderr = &s.stdout, &s.stderr
-	if err := s.Start(); err != nil {
-		t.Fatal(err)
-	}
-	return s
+	return start(t, "", append([]string{"compare", "--json"}, args...)...)
 }
 
 func (s *sitting) ends(t *testing.T, code int, says ...string) *sitting {
@@ -175,10 +165,8 @@ func slurmQuotesAFailedTask(t *testing.T) {
 		t.Fatal(err)
 	}
 	startCompare(t, "--resume", dir, "--slurm=false").equalsLocal(t, config)
-	for path, data := range contents(t, dir) {
-		if strings.Contains(data, "opensesame") {
-			t.Errorf("%s holds the secret", path)
-		}
+	if files, _ := exec.Command("grep", "-rl", "opensesame", dir).Output(); len(files) > 0 {
+		t.Errorf("the secret is in %s", files)
 	}
 }
 

@@ -29,6 +29,7 @@ func comparisonOf(t *testing.T, dir string, args ...string) *comparison.Result {
 var butTimeAndPlace = cmp.FilterPath(func(p cmp.Path) bool { return p.Last().String() == ".Seconds" || p.Last().String() == ".Out" }, cmp.Ignore())
 
 func TestAComparisonHoldsWhatSingleRunsFind(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	table := comparisonOf(t, dir, "vacuum", "--testers", "qtable", "--seeds", "3", "--seed", "7", "--steps", "4050", "--set", "system.lanes=3", "--out", dir).Tables[0]
 	if len(table.Groups) != 2 || len(table.Pairs) != 1 || table.Groups[0].Metric.Value < table.Groups[1].Metric.Value {
@@ -50,6 +51,7 @@ func TestAComparisonHoldsWhatSingleRunsFind(t *testing.T) {
 }
 
 func TestMoreSeedsOnResumingEqualThatManyFromTheStart(t *testing.T) {
+	t.Parallel()
 	whole, grown := t.TempDir(), t.TempDir()
 	config := writeConfig(t, "{system: vacuum, tester: qtable, steps: 2000, compare: {seeds: 2}}")
 	want := comparisonOf(t, whole, config, "--seeds", "4", "--metric", "first_failure_step", "--jobs", "3", "--out", whole)

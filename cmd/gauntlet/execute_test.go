@@ -64,6 +64,7 @@ func (r *roving) kept(steps int) (summary run.Summary) {
 }
 
 func TestTroubleEndsAnExecutionSafely(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		trouble, safety, cause string
 		steps                  int
@@ -96,6 +97,7 @@ func TestTroubleEndsAnExecutionSafely(t *testing.T) {
 }
 
 func TestSignalsStopARoverInTheMiddleOfAStep(t *testing.T) {
+	t.Parallel()
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGTSTP} {
 		r := newRoving(t, "-trouble=busy", "")
 		if err := r.Start(); err != nil {
@@ -124,6 +126,7 @@ func TestClosedOutputDoesNotEndAnExecutionAbruptly(t *testing.T) {
 }
 
 func TestReportRecoversAKilledExecution(t *testing.T) {
+	t.Parallel()
 	t.Run("zone", func(t *testing.T) { recoverKilled(t, 1, 1) })
 	// Both episodes go too far, but only the one that ends in the zone has missed the goal.
 	t.Run("requirements", func(t *testing.T) {

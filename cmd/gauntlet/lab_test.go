@@ -70,15 +70,6 @@ func runGuideCommands(t *testing.T, guide string) {
 	}
 }
 
-func textOf(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
-}
-
 func TestTheLabGuide(t *testing.T) {
 	followLabGuide(t)
 	type outcome struct{ Steps, Failures, Confirmed int }

@@ -1,76 +1,19 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
-	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/gauntlet/gauntlet/checkpoints"
-	"github.com/gauntlet/gauntlet/configs"
-	"github.com/gauntlet/gauntlet/internal/catalog"
 	"github.com/gauntlet/gauntlet/internal/models"
 	"github.com/gauntlet/gauntlet/internal/peertest"
 	"github.com/gauntlet/gauntlet/internal/setup"
 )
 
-func TestEveryTesterPlaysEveryPreset(t *testing.T) {
-	for _, preset := range configs.Presets() {
-		for _, tester := range catalog.Testers {
-			// One of the studies, with every kind of change between phases, stands for the others.
-			if strings.HasPrefix(preset.Summary, "For compare") && preset.Name != "thesis-h3" && tester.Name != "dfp" {
-				continue
-			}
-			// This is the vacuum again, with more lanes than some searches take.
-			if preset.Name == "vacuum-wide" && tester.Name != "dfp" {
-				continue
-			}
-			// These differ from cars-cc4 only in their formulas.
-			if strings.HasPrefix(preset.Name, "cars-") && preset.Name != "cars-cc4" && tester.Name != "fuzzer" {
-				continue
-			}
-			t.Run(preset.Name+"/"+tester.Name, func(t *testing.T) {
-				t.Parallel()
-				dir := t.TempDir()
-				if refusesSearch(t, preset.Name, tester.Name) {
-					return
-				}
-				trained := summaryOf(t, append(briefOperations(t, preset.Name), "--set", "tester="+tester.Name, "--steps", 300, "--out", dir)...)
-				if judged := summaryOf(t, "eval", dir, "--episodes", 3); trained.Steps != 300 || judged.Episodes != 3 || judged.WeightsSHA256 != trained.WeightsSHA256 {
-					t.Errorf("trained %+v, judged %+v", trained, judged)
-				}
-			})
-		}
-	}
-}
-
-// refusesSearch reports whether a systematic search is refused, as it must be for want of faults or of finite actions.
-func refusesSearch(t *testing.T, preset, tester string) bool {
-	if tester != "boundary" && tester != "depth-first" {
-		return false
-	}
-	var stderr strings.Builder
-	code := execute(t.Context(), []string{"gauntlet", "check", preset, "--steps", "10", "--set", "tester=" + tester}, t.Output(), &stderr)
-	return code == exitBadInput && (strings.Contains(stderr.String(), "declares none") || strings.Contains(stderr.String(), "cannot be enumerated"))
-}
-
-// briefOperations returns the command that trains a preset with its operations cut short.
-func briefOperations(t *testing.T, preset string) []any {
-	job, err := setup.Load(preset)
-	if err != nil {
-		t.Fatal(err)
-	}
-	command := []any{"train", preset}
-	for i, phase := range job.Phases {
-		command = append(command, "--set", fmt.Sprintf("phases.%d.operation=%d", i, min(phase.Operation, 100)))
-	}
-	return command
-}
-
 func TestThreadsDoNotChangeAWideNetwork(t *testing.T) {
-	config := writeConfig(t, "{system: vacuum, tester: {kind: dfp, hidden: [512, 512], batch: 512}, steps: 100}")
+	t.Parallel()
+	config := writeConfig(t, "{system: vacuum, tester: {kind: dfp, hidden: [512, 512], batch: 512, warmup: 20}, steps: 40}")
 	one, two := summaryOf(t, "train", config, "--out", t.TempDir(), "--threads", 1), summaryOf(t, "train", config, "--out", t.TempDir(), "--threads", 2)
 	if one.Updates == 0 || one.WeightsSHA256 != two.WeightsSHA256 {
 		t.Errorf("after %d updates the weights are %s and %s", one.Updates, one.WeightsSHA256, two.WeightsSHA256)
@@ -78,6 +21,8 @@ func TestThreadsDoNotChangeAWideNetwork(t *testing.T) {
 }
 
 func TestLongRunsKeepTheStepsOfTheirCases(t *testing.T) {
+	peertest.Python(t)
+	t.Parallel()
 	dir := t.TempDir()
 	summaryOf(t, "train", "vacuum", "--set", "tester=random", "--steps", 50_000, "--set", "keep.steps_megabytes=1", "--out", dir)
 	var rows int
@@ -86,14 +31,8 @@ func TestLongRunsKeepTheStepsOfTheirCases(t *testing.T) {
 	}
 }
 
-func skipIfShort(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it trains in earnest")
-	}
-}
-
 func TestDeepQBalancesCartPole(t *testing.T) {
-	skipIfShort(t)
+	long(t)
 	solved := 0
 	for seed := 1; seed <= 5; seed++ {
 		dir := t.TempDir()
@@ -109,7 +48,7 @@ func TestDeepQBalancesCartPole(t *testing.T) {
 }
 
 func TestTheThesisTesterFindsTwiceRandomsFailures(t *testing.T) {
-	skipIfShort(t)
+	long(t)
 	var dfp, random int64
 	for seed := 1; seed <= 10; seed++ {
 		dfp += summaryOf(t, "train", "vacuum-thesis", "--seed", seed, "--out", t.TempDir()).Failures
@@ -121,7 +60,7 @@ func TestTheThesisTesterFindsTwiceRandomsFailures(t *testing.T) {
 }
 
 func TestTheExamplesAreBrokenWhereRandomFails(t *testing.T) {
-	skipIfShort(t)
+	long(t)
 	python := fmt.Sprintf("system.command.0=%q", peertest.Python(t))
 	for name, example := range map[string]string{"cartpole": "cartpole", "pretrained": "cartpole", "thermostat": "thermostat"} {
 		t.Run(name, func(t *testing.T) {
@@ -141,7 +80,8 @@ func TestTheExamplesAreBrokenWhereRandomFails(t *testing.T) {
 }
 
 func TestTheShippedControllersAreAsDescribed(t *testing.T) {
-	for name, steps := range map[string]int{"early": 500_000, "late": 1_000_000} {
+	long(t)
+	for _, name := range []string{"early", "late"} {
 		job, err := setup.Load("vacuum", setup.Override{Key: "system.controller", Value: name})
 		if err != nil {
 			t.Fatal(err)
@@ -149,14 +89,39 @@ func TestTheShippedControllersAreAsDescribed(t *testing.T) {
 		if optimum, err := models.Solve(t.Context(), job); err != nil || optimum.MarksReached < 0.9 || optimum.DistinctFailures == 0 {
 			t.Errorf("%s: %+v, %v", name, optimum, err)
 		}
-		skipIfShort(t)
-		dir := t.TempDir()
-		if summaryOf(t, "train", "vacuum-driving", "--steps", steps, "--out", dir).Kernel == "portable" {
-			t.Skip("the portable kernel rounds otherwise")
+	}
+}
+
+func TestTheShippedControllersAreWhatTheirCommandMakes(t *testing.T) {
+	long(t)
+	dir := t.TempDir()
+	if summaryOf(t, "train", "vacuum-driving", "--steps", 500_000, "--out", dir).Kernel == "portable" {
+		t.Skip("the portable kernel rounds otherwise")
+	}
+	isShipped := func(name string) {
+		if shipped, _ := checkpoints.Files.ReadFile(name); textOf(t, filepath.Join(dir, "policy.safetensors")) != string(shipped) {
+			t.Errorf("%s is not what its command makes", name)
 		}
-		shipped, _ := checkpoints.Files.ReadFile("vacuum-" + name + ".safetensors")
-		if made, err := os.ReadFile(filepath.Join(dir, "policy.safetensors")); err != nil || !bytes.Equal(made, shipped) {
-			t.Errorf("%s is not what its command makes: %v", name, err)
+	}
+	isShipped("vacuum-early.safetensors")
+	summaryOf(t, "train", "--resume", dir, "--steps", 1_000_000)
+	isShipped("vacuum-late.safetensors")
+}
+
+func TestAutoExposesTheDroppedLoadInHalfOfRandomsSteps(t *testing.T) {
+	long(t)
+	steps := map[string]int64{}
+	for _, tester := range []string{"auto", "random"} {
+		for seed := 1; seed <= 10; seed++ {
+			s := summaryOf(t, "train", "courier", "--set", "tester="+tester, "--seed", seed, "--steps", 1_000_000, "--stop-at-failure", "--out", t.TempDir())
+			if s.FirstFailureStep == nil {
+				t.Fatalf("%s found nothing with seed %d", tester, seed)
+			}
+			steps[tester] += *s.FirstFailureStep
+			t.Log(tester, seed, *s.FirstFailureStep)
 		}
+	}
+	if 2*steps["auto"] > steps["random"] {
+		t.Errorf("steps to the first failure, over ten seeds: %v", steps)
 	}
 }

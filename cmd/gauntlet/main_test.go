@@ -14,6 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/gauntlet/gauntlet/internal/peertest"
 	"github.com/gauntlet/gauntlet/internal/run"
 )
 
@@ -22,8 +23,14 @@ func TestMain(m *testing.M) {
 }
 
 func TestScripts(t *testing.T) {
+	t.Parallel()
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script", RequireExplicitExec: true,
+		// Hundreds of short commands would spend a good part of their time collecting garbage.
+		Setup: func(e *testscript.Env) error {
+			e.Setenv("GOGC", "400")
+			return nil
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "same": same, "pick": pick, "truncate": truncate},
 	})
 }
@@ -92,6 +99,30 @@ func resultOf[R any](t testing.TB, args ...any) (result R) {
 		t.Fatal(err)
 	}
 	return result
+}
+
+// long marks a test that trains in earnest.
+func long(t *testing.T) {
+	t.Helper()
+	peertest.Long(t)
+	t.Parallel()
+}
+
+// budget is brief unless the long tests are asked for.
+func budget(brief, thorough int) int {
+	if os.Getenv("GAUNTLET_LONG_TESTS") == "" {
+		return brief
+	}
+	return thorough
+}
+
+func textOf(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
 }
 
 func writeConfig(t *testing.T, text string) string {

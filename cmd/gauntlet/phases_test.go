@@ -16,6 +16,7 @@ func trainPhases(t *testing.T, config string) run.Summary {
 }
 
 func TestCasesReplayOnTheControllerThatTheyWereFoundOn(t *testing.T) {
+	t.Parallel()
 	summary := trainPhases(t, `{system: vacuum, tester: {kind: dfp, hidden: [32]}, steps: 6000, phases: [{}, {operation: 3000, on_failures: 0.5, repeat: 2}]}`)
 	files, _ := filepath.Glob(filepath.Join(summary.Out, "failures", "*.json"))
 	found := map[string]int64{}
@@ -37,6 +38,7 @@ func TestCasesReplayOnTheControllerThatTheyWereFoundOn(t *testing.T) {
 }
 
 func TestACleanPhaseShortensTheNext(t *testing.T) {
+	t.Parallel()
 	// Two steps cannot fail, 500 do, and after its operation the ladder is too tall to.
 	summary := trainPhases(t, `{system: {kind: process, command: [ladder, -learns]}, tester: random,
 		phases: [{steps: 2}, {steps: 1000, shorten: 0.5}, {steps: 100, operation: 3000, shorten: 0.5}, {steps: 4, shorten: 0.5, repeat: 3}]}`)
@@ -50,6 +52,7 @@ func TestACleanPhaseShortensTheNext(t *testing.T) {
 }
 
 func TestAFailureIsDistinctOnceInEachPhase(t *testing.T) {
+	t.Parallel()
 	summary := trainPhases(t, `{system: {kind: process, command: [ladder], lanes: 3}, tester: random, steps: 1001, phases: [{repeat: 2}]}`)
 	first, second := summary.Phases[0], summary.Phases[1]
 	if summary.DistinctFailures != 1 || second.DistinctFailures != 1 || second.NewFailures != 0 || second.FirstStep != 501 ||
@@ -59,6 +62,7 @@ func TestAFailureIsDistinctOnceInEachPhase(t *testing.T) {
 }
 
 func TestDFPFollowsAChangeOfObjective(t *testing.T) {
+	t.Parallel()
 	summary := trainPhases(t, `{system: {kind: vacuum, obstacle: [4, 5]}, tester: {kind: dfp, hidden: [64, 32]}, steps: 5000,
 		objective: {seek: [fall], margin: stairs_gap}, phases: [{}, {steps: 1000}, {steps: 1000, objective: {seek: [crash], margin: obstacle_gap}}]}`)
 	before, after := summary.Phases[1], summary.Phases[2]
@@ -71,6 +75,7 @@ func TestDFPFollowsAChangeOfObjective(t *testing.T) {
 }
 
 func TestAPriceMakesTestersSpendLess(t *testing.T) {
+	long(t)
 	for _, tester := range []string{"qtable", "dqn", "dfp"} {
 		config := "{system: {kind: process, command: [ladder]}, steps: 1500, tester: {kind: " + tester + ", exploration: {steps: 500}}, objective: {costs: {down: 0}"
 		if free, dear := trainPhases(t, config+"}}"), trainPhases(t, config+", price: 5}}"); dear.Failures*3 >= free.Failures {

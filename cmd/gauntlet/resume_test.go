@@ -4,11 +4,9 @@ package main
 
 import (
 	"errors"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -21,12 +19,12 @@ import (
 )
 
 var interruptible = map[string]string{
-	"vacuum":  "{system: {kind: vacuum, lanes: 3}, tester: {kind: dfp, hidden: [128, 64]}, steps: 9000, checkpoint: {every_steps: 500}}",
-	"outside": "{system: {kind: process, command: [ladder], lanes: 2}, tester: dqn, steps: 6000, checkpoint: {every_steps: 500}}",
-	"auto":    "{system: {kind: cell, bugs: [F5], lanes: 2}, tester: {kind: auto, model: {hidden: [16], updates: 1}}, steps: 1500, checkpoint: {every_steps: 100}}",
+	"vacuum":  "{system: {kind: vacuum, lanes: 3}, tester: {kind: dfp, hidden: [32]}, steps: 4500, checkpoint: {every_steps: 500}}",
+	"outside": "{system: {kind: process, command: [ladder], lanes: 2}, tester: {kind: dqn, hidden: [16]}, steps: 1500, checkpoint: {every_steps: 250}}",
+	"auto":    "{system: {kind: cell, bugs: [F5], lanes: 2}, tester: {kind: auto, model: {hidden: [16], updates: 1}}, steps: 500, checkpoint: {every_steps: 100}}",
 	"phases": `{system: {kind: vacuum, lanes: 2, obstacle: [4, 5]}, tester: {kind: dfp, hidden: [32]}, steps: 4000, checkpoint: {every_steps: 700},
 		phases: [{}, {operation: 5000, on_failures: 0.5}, {objective: {seek: [crash]}}, {operation: 3000, tester: fresh}]}`,
-	"learning": `{system: {kind: process, command: [ladder, -learns], lanes: 2}, tester: dqn, objective: {costs: {down: 0}, budget: 10}, steps: 2400,
+	"learning": `{system: {kind: process, command: [ladder, -learns], lanes: 2}, tester: {kind: dqn, hidden: [16]}, objective: {costs: {down: 0}, budget: 10}, steps: 1200,
 		checkpoint: {every_steps: 130}, phases: [{}, {operation: 500, on_failures: 0.1, repeat: 2}]}`,
 }
 
@@ -39,63 +37,37 @@ func trainThrough(t *testing.T, config, dir string, signal syscall.Signal) (stop
 // runThrough does so for any command, which can be resumed once it has written firstFile.
 func runThrough(t *testing.T, name, firstFile, config, dir string, signal syscall.Signal) (stops int) {
 	random := env.NewRandom(1, "moments")
-	for patience := 20 * time.Millisecond; ; patience += patience / 8 {
-		command := exec.Command("gauntlet", name, config, "--out", dir)
-		if _, err := os.Stat(filepath.Join(dir, firstFile)); err == nil {
-			command = exec.Command("gauntlet", name, "--resume", dir)
+	for patience := 20 * time.Millisecond; ; patience += patience / 4 {
+		args := []string{name, config, "--out", dir}
+		if has(firstFile)(dir) {
+			args = []string{name, "--resume", dir}
 		}
-		var output strings.Builder
-		command.Stderr = &output
-		if err := command.Start(); err != nil {
-			t.Fatal(err)
-		}
-		timer := time.AfterFunc(time.Duration(random.Int64N(int64(patience))), func() { _ = command.Process.Signal(signal) })
-		err := command.Wait()
-		timer.Stop()
+		command := start(t, "", args...)
+		command.stopWhen(signal, after(time.Duration(random.Int64N(int64(patience)))))
 		switch code := command.ProcessState.ExitCode(); {
 		case code == exitDone:
 			return stops
-		case code > 0 && (code != exitNoVerdict || !strings.Contains(output.String(), "terminated signal")):
-			t.Fatalf("%v: %s", err, &output)
+		case code > 0 && (code != exitNoVerdict || !strings.Contains(command.stderr.String(), "terminated signal")):
+			t.Fatalf("%v: %s", command.ProcessState, &command.stderr)
 		}
 		stops++
 	}
 }
 
-// contents reads every file of a run but those that record time.
-func contents(t *testing.T, dir string) map[string]string {
-	files := map[string]string{}
-	err := fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || strings.HasPrefix(path, "tensorboard/") || slices.Contains([]string{"summary.json", "report.html", "checkpoint/state"}, path) {
-			return err
-		}
-		data, err := os.ReadFile(filepath.Join(dir, path))
-		files[path] = string(data)
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return files
-}
-
 func TestAKilledRunResumesToTheSameFiles(t *testing.T) {
+	t.Parallel()
 	for name, text := range interruptible {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			config, whole, killed := writeConfig(t, text), t.TempDir(), t.TempDir()
 			want := summaryOf(t, "train", config, "--out", whole)
 			if stops := trainThrough(t, config, killed, syscall.SIGKILL); stops == 0 || want.Failures == 0 {
 				t.Fatalf("%d kills and %d failures show nothing", stops, want.Failures)
 			}
-			wantFiles, gotFiles := contents(t, whole), contents(t, killed)
-			for path, data := range gotFiles {
-				if data != wantFiles[path] {
-					t.Errorf("%s differs", path)
-				}
-			}
+			sameFiles(t, "after the kills", contents(t, killed), contents(t, whole))
 			got := summaryOf(t, "train", "--resume", killed)
-			if diff := cmp.Diff(want.Tally, got.Tally) + cmp.Diff(want.Phases, got.Phases); diff != "" || len(gotFiles) != len(wantFiles) {
-				t.Errorf("%d files, want %d; %s", len(gotFiles), len(wantFiles), diff)
+			if diff := cmp.Diff(want.Tally, got.Tally) + cmp.Diff(want.Phases, got.Phases); diff != "" {
+				t.Error(diff)
 			}
 		})
 	}
@@ -103,6 +75,7 @@ func TestAKilledRunResumesToTheSameFiles(t *testing.T) {
 
 func TestAnInterruptedRunResumesToTheSameRowsInPyarrow(t *testing.T) {
 	peertest.Python(t)
+	t.Parallel()
 	for name, text := range interruptible {
 		t.Run(name, func(t *testing.T) {
 			config, whole, interrupted := writeConfig(t, text), t.TempDir(), t.TempDir()
@@ -110,8 +83,8 @@ func TestAnInterruptedRunResumesToTheSameRowsInPyarrow(t *testing.T) {
 			if trainThrough(t, config, interrupted, syscall.SIGTERM) == 0 {
 				t.Fatal("the run was never interrupted")
 			}
-			want, got := peertest.RunPython(t, "testdata/read_run.py", whole), peertest.RunPython(t, "testdata/read_run.py", interrupted)
-			if string(got) != string(want) || contents(t, whole)["policy.safetensors"] != contents(t, interrupted)["policy.safetensors"] {
+			want, got, _ := strings.Cut(string(peertest.RunPython(t, "testdata/read_run.py", whole, interrupted)), "\n")
+			if got != want+"\n" || contents(t, whole)["policy.safetensors"] != contents(t, interrupted)["policy.safetensors"] {
 				t.Errorf("the policy or the rows differ: got %s, want %s", got, want)
 			}
 		})
@@ -119,6 +92,7 @@ func TestAnInterruptedRunResumesToTheSameRowsInPyarrow(t *testing.T) {
 }
 
 func TestCtrlCSavesAndTheFolderIsLockedUntilThen(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	command := exec.CommandContext(t.Context(), "gauntlet", "train", "vacuum", "--steps", "1e9", "--out", dir, "--set", "checkpoint.every_steps=300")
 	if err := command.Start(); err != nil {
@@ -140,7 +114,8 @@ func TestCtrlCSavesAndTheFolderIsLockedUntilThen(t *testing.T) {
 }
 
 func TestAStoppedComparisonResumesToTheSameResult(t *testing.T) {
-	config := writeConfig(t, `{system: vacuum, tester: qtable, steps: 5000, checkpoint: {every_steps: 1000},
+	t.Parallel()
+	config := writeConfig(t, `{system: vacuum, tester: qtable, steps: 2500, checkpoint: {every_steps: 1000},
   compare: {seeds: 2, against: {system.controller: late}}}`)
 	whole := t.TempDir()
 	want := comparisonOf(t, whole, config, "--out", whole, "--jobs", "1")

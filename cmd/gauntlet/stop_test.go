@@ -63,7 +63,7 @@ var writers = []struct {
 	{"suite run run --out out", isSuite},
 	{"suite run run --junit out.xml", has("out.xml")},
 	{"suite run run --write-baseline out.json", has("out.json")},
-	{"suite walks cell --count 10 --out out", isSuite},
+	{"suite walks cell --size 10 --out out", isSuite},
 	{"suite score walks --matrix out.csv", has("out.csv")},
 	{"suite reduce walks --size 2 --out out", isSuite},
 	{"suite evolve cell --set system.bugs=[] --steps 6 --size 2 --generations 2 --out out", isSuite},
@@ -105,7 +105,7 @@ func storeInputs(t *testing.T) string {
 	}
 	for _, command := range []string{
 		"train vacuum --set tester=dqn --set tester.hidden=[8] --steps 3000 --out run",
-		"suite walks cell --set system.bugs=[] --count 4 --out walks",
+		"suite walks cell --set system.bugs=[] --size 4 --out walks",
 		"model plant-logs --plants 4 --steps 100 --out logs.csv",
 	} {
 		mustFinish(t, start(t, dir, strings.Fields(command)...))

@@ -80,24 +80,6 @@ var writers = []struct {
 	{"model scenario courier --out out", isSuite},
 }
 
-const inputFiles = `
--- case.json --
-{"version": 1, "seed": 1, "failure": "fall", "actions": [[1], [1], [1], [1]]}
--- site.yaml --
-{system: {kind: process, command: [rover]}, safety: {}}
--- cell.yaml --
-{system: {kind: cell, bugs: [F6]}, estimate: {episodes: 50, rounds: 1, round_episodes: 100}}
--- lab.yaml --
-{system: {width: 8, height: 7}, fixed: {stairs_west: 3, stairs_south: 2, stairs_east: 4, stairs_north: 4}}
--- door.dot --
-digraph { __start0 -> shut; shut -> open [label="push/ok"]; open -> shut [label="push/bang"] }
--- parameters.yaml --
-parameters: {os: [linux, mac], browser: [firefox, safari], cores: [1, 8]}
--- traces.txt --
-accept open close
-reject open
-`
-
 func storeInputs(t *testing.T) string {
 	dir := t.TempDir()
 	if err := txtar.Write(txtar.Parse([]byte(inputFiles)), dir); err != nil {

@@ -53,12 +53,12 @@ func helpPage(c *cli.Command) string {
 		rows = slices.DeleteFunc(rows, func(row helpRow) bool { return (row.heading == slurmCategory) != c.Bool("slurm") })
 		closing += "\nOn a cluster: 'gauntlet compare --slurm --help'."
 	}
-	page := fmt.Sprintln("Usage:", strings.TrimSpace(c.FullName()+" "+synopsis), "[flags]") + wrap("", strings.ToUpper(c.Usage[:1])+c.Usage[1:]+".")
+	page := []string{fmt.Sprintln("Usage:", strings.TrimSpace(c.FullName()+" "+synopsis), "[flags]"), wrap("", strings.ToUpper(c.Usage[:1])+c.Usage[1:]+".")}
 	for line := range strings.Lines(c.Description) {
 		text := strings.TrimLeft(line, " ")
-		page += wrap(line[:len(line)-len(text)], text)
+		page = append(page, wrap(line[:len(line)-len(text)], text))
 	}
-	return page + tabulate(rows) + "\n" + closing + "\n"
+	return strings.Join(page, "") + tabulate(rows) + "\n" + closing + "\n"
 }
 
 func flagRows(c *cli.Command) (rows []helpRow) {

@@ -59,7 +59,7 @@ func TestAMistakeNamesWhatWasMeant(t *testing.T) {
 		"build run":               `did you mean "gauntlet suite build"?`,
 		"model distance btween":   `did you mean "between"?`,
 		"version":                 `did you mean "--version"?`,
-		"--verison":               `did you mean "--version"?`,
+		"--vrsion":                `did you mean "--version"?`,
 		"suite run x --junti a":   `did you mean "--junit"?`,
 		"completion bahs":         `did you mean "bash"?`,
 		"help trian":              `"train"`,

@@ -125,7 +125,7 @@ func BenchmarkPlatoonRules(b *testing.B) {
 		horizon      int
 	}{
 		{"profile", "distant", full}, {"profile", "close", full}, {"random", "distant", full}, {"fuzzer", "distant", full},
-		{"dfp", "distant", short}, {"profile", "distant", short}, {"profile", "close", short},
+		{"frontier", "distant", full}, {"frontier", "close", full}, {"dfp", "distant", short}, {"profile", "distant", short}, {"profile", "close", short},
 	} {
 		b.Run(fmt.Sprintf("%s/%s/%d", row.kind, row.starts, row.horizon), func(b *testing.B) {
 			var steps []int64

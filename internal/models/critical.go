@@ -42,10 +42,10 @@ func FindCriticalSets(ctx context.Context, job *setup.Job, maxSize int, maxSteps
 		return nil, err
 	}
 	s, err := run.NewSession(ctx, job, watcher)
-	defer s.Close()
 	if err != nil {
 		return nil, err
 	}
+	defer s.Close()
 	spec := s.Bare.Spec()
 	faults := len(spec.Faults)
 	maxSize = min(cmp.Or(maxSize, faults), faults)

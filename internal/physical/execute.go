@@ -93,10 +93,10 @@ func Execute(ctx context.Context, site *setup.Site, execution Execution, watcher
 	}
 	defer e.guard.Close()
 	e.Session, err = run.NewLaneSession(ctx, job, e.guard.Spec(), e.guard, watcher)
-	defer e.Close()
 	if err != nil {
 		return nil, err
 	}
+	defer e.Close()
 	tester, err := e.newPlayer()
 	if err != nil {
 		return nil, err

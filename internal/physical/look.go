@@ -53,10 +53,10 @@ func Check(ctx context.Context, site *setup.Site) (*Looked, error) {
 	}
 	defer guard.Close()
 	s, err := run.NewLaneSession(ctx, site.Job(), guard.Spec(), guard, nil)
-	defer s.Close()
 	if err != nil {
 		return nil, err
 	}
+	defer s.Close()
 	if _, err := s.AllowedStarts(guard.Spec()); err != nil {
 		return nil, err
 	}

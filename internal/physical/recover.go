@@ -55,10 +55,10 @@ func playJournal(f *folder.Folder, job *setup.Job) error {
 		return input.Errorf("%s: %w", path, err)
 	}
 	s, err := run.NewLaneSession(context.Background(), job, playback.Spec, playback, nil)
-	defer s.Close()
 	if err != nil {
 		return err
 	}
+	defer s.Close()
 	s.Folder = f
 	confirmer, err := keepConfirming(s, f.Dir, plan)
 	if err = cmp.Or(err, s.Prepare(0)); err != nil {

@@ -83,11 +83,11 @@ func checkTester(j *setup.Job, system env.Game) error {
 // TryOut builds all that the job's run would, and touches no file.
 func TryOut(ctx context.Context, j *setup.Job) (system, version string, err error) {
 	t, err := newTraining(ctx, j, "", unwatched{})
-	defer t.Close()
-	if err == nil {
-		err = t.warmUp()
-	}
 	if err != nil {
+		return "", "", err
+	}
+	defer t.Close()
+	if err := t.warmUp(); err != nil {
 		return "", "", err
 	}
 	return t.Game.Spec().Name, t.Game.Spec().Version, nil

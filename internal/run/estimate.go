@@ -38,10 +38,10 @@ func Estimate(ctx context.Context, source string, e Estimation, watcher Watcher)
 	}
 	notes := leaveNominal(job)
 	s, err := NewSession(ctx, job, watcher)
-	defer s.Close()
 	if err != nil {
 		return nil, "", err
 	}
+	defer s.Close()
 	options := estimate.Options{Config: job.Estimate, Seed: job.Seed, Played: e.Progress, Lost: func(cause string) { watcher.Warn("an episode was lost: " + cause) }}
 	if err := s.recall(learned); err != nil {
 		return nil, "", err

@@ -47,10 +47,10 @@ func Evaluate(ctx context.Context, dir string, evaluation Evaluation, watcher Wa
 		return nil, input.Blame(err)
 	}
 	s, err := NewSession(ctx, job, watcher)
-	defer s.Close()
 	if err != nil {
 		return nil, err
 	}
+	defer s.Close()
 	frozen, err := s.Freeze(path, file, false)
 	if err != nil {
 		return nil, err

@@ -32,10 +32,10 @@ func Serve(ctx context.Context, serving Serving, watcher Watcher) (*Summary, err
 		return nil, err
 	}
 	s, err := NewSession(ctx, job, watcher)
-	defer s.Close()
 	if err != nil {
 		return nil, err
 	}
+	defer s.Close()
 	if setup.Overridden(serving.Overrides, "steps") {
 		s.Options.Steps = job.Steps
 	}

@@ -60,9 +60,10 @@ type Session struct {
 	board  board
 }
 
-// NewSession starts the system. The caller must close the session, even after an error.
-func NewSession(ctx context.Context, job *setup.Job, watcher Watcher) (s *Session, err error) {
-	s = &Session{Job: job, Watcher: watcher, Ctx: ctx, began: time.Now()}
+// NewSession starts the system. The caller must close the session.
+func NewSession(ctx context.Context, job *setup.Job, watcher Watcher) (_ *Session, err error) {
+	s := &Session{Job: job, Watcher: watcher, Ctx: ctx, began: time.Now()}
+	defer s.closeAfter(&err)
 	if job.TimeLimit > 0 {
 		var cancel func()
 		s.Ctx, cancel = context.WithTimeoutCause(ctx, job.TimeLimit, ErrTimeLimit)
@@ -75,18 +76,18 @@ func NewSession(ctx context.Context, job *setup.Job, watcher Watcher) (s *Sessio
 		watcher.Warn(fmt.Sprintf("episode %d was lost: %s", e.Number, e.Cause))
 	}}
 	if err := s.openBackend(); err != nil {
-		return s, err
+		return nil, err
 	}
 	if s.Bare, err = job.StartSystem(gameCtx, job.System.Lanes); err != nil {
 		if s.Ctx.Err() != nil {
 			err = fmt.Errorf("the system had not yet started: %w", context.Cause(s.Ctx))
 		}
-		return s, err
+		return nil, err
 	}
 	s.OnClose(func() { _ = s.Bare.Close() })
 	game, err := job.Judged(s.Bare)
 	if err != nil {
-		return s, err
+		return nil, err
 	}
 	if !job.Repeated {
 		for _, warning := range job.Warnings(game) {
@@ -106,8 +107,9 @@ func NewSession(ctx context.Context, job *setup.Job, watcher Watcher) (s *Sessio
 }
 
 // NewLaneSession is [NewSession] for a system that is already there.
-func NewLaneSession(ctx context.Context, job *setup.Job, spec *env.Spec, lane env.Lane, watcher Watcher) (*Session, error) {
+func NewLaneSession(ctx context.Context, job *setup.Job, spec *env.Spec, lane env.Lane, watcher Watcher) (_ *Session, err error) {
 	s := &Session{Job: job, Watcher: watcher, Ctx: ctx, began: time.Now(), Bare: env.Batch(spec, lane)}
+	defer s.closeAfter(&err)
 	s.Options.Seed, s.Options.Purpose = job.Seed, env.Evaluation
 	return s, cmp.Or(s.openBackend(), s.setTerms(s.Bare))
 }
@@ -125,6 +127,13 @@ func (s *Session) setTerms(system env.Game) (err error) {
 		s.Options.Objective, err = s.ObjectiveFor(s.Game.Spec())
 	}
 	return err
+}
+
+// closeAfter undoes a start that has failed. It must be deferred.
+func (s *Session) closeAfter(err *error) {
+	if *err != nil {
+		s.Close()
+	}
 }
 
 // OnClose adds to what close does, in reverse order.

@@ -44,10 +44,10 @@ func Train(ctx context.Context, job *setup.Job, dir string, watcher Watcher) (*S
 		return nil, err
 	}
 	t, err := newTraining(ctx, job, dir, watcher)
-	defer t.Close()
 	if err != nil {
 		return nil, err
 	}
+	defer t.Close()
 	if err := t.warmUp(); err != nil {
 		return nil, err
 	}
@@ -72,10 +72,10 @@ func Resume(ctx context.Context, dir string, overrides []setup.Override, watcher
 	}
 	defer f.Release()
 	t, err := newTraining(ctx, job, dir, watcher)
-	defer t.Close()
 	if err != nil {
 		return nil, err
 	}
+	defer t.Close()
 	t.Folder = f
 	if err := t.load(); err != nil {
 		return nil, err
@@ -93,6 +93,7 @@ func newTraining(ctx context.Context, job *setup.Job, dir string, watcher Watche
 	if t.Session, err = NewSession(ctx, job, watcher); err != nil {
 		return t, err
 	}
+	defer t.closeAfter(&err)
 	if t.tester, err = job.NewTester(t.Game.Spec(), t.Options.Objective, job.Seed, t.compute); err != nil {
 		return t, err
 	}
@@ -236,7 +237,7 @@ func (t *training) checkpoint() error {
 }
 
 func (t *training) summary(status Status, err error) *Summary {
-	summary := t.Session.Summarize(status, err)
+	summary := t.Summarize(status, err)
 	summary.Seconds += t.earlier
 	summary.WarmStart = t.headStart.Record
 	if t.phases != nil {

@@ -25,7 +25,7 @@ func FuzzRequests(f *testing.F) {
 {"op":"counts"}`, true)
 	f.Add("{\"op\":\"reset\"}\n{\"op\":\"step\",\"action\":[0.5,0]}\n{\"op\":\"step\",\"action\":[null]}\n[]\n{\"op\":\"close\"}", false)
 	f.Fuzz(func(t *testing.T, requests string, finite bool) {
-		game := env.Game(cartpole.New(2))
+		game := cartpole.New(2)
 		if !finite {
 			var err error
 			if game, err = cars.New(cars.DefaultConfig(), 2); err != nil {

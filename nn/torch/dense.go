@@ -11,8 +11,6 @@ var (
 	opReLU     = aten("relu_", "")
 	opSign     = aten("sign", "out")
 	opMultiply = aten("mul", "out")
-	opSum      = aten("sum", "IntList_out")
-	opMean     = aten("mean", "out")
 )
 
 // Dense implements [nn.Backend].
@@ -59,12 +57,17 @@ func (d *device) weightGradient(j *job) {
 	if dw.Size() > 0 {
 		d.product(d.matrix(dw), d.transposed(x), dy)
 	}
-	d.reduce(opSum, d.matrix(db), dy, 0)
+	// A product with a row of ones takes one call, where a sum takes seven.
+	d.product(d.matrix(db), d.rowOfOnes(x.Rows), dy)
 }
 
-// reduce takes a sum or a mean along one dimension, which stays with a size of one.
-func (d *device) reduce(op *operator, dst, src tensor, dimension value) {
-	d.dispatch(op, d.lend(src), d.some(d.list(dimension)), yes, none, d.lend(dst))
+func (d *device) rowOfOnes(size int) tensor {
+	before := d.ones.storage
+	row := d.take(&d.ones, 1, size)
+	if d.ones.storage != before {
+		d.fill(d.ones.storage.base, 1)
+	}
+	return d.matrix(row)
 }
 
 // InputGradient implements [nn.Backend].

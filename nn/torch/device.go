@@ -22,8 +22,10 @@ type device struct {
 
 	// Working memory, which no operation expects to keep.
 	floats, norm, indices, flags scratch
-	constants                    map[float32]*storage
-	hostOne                      *storage
+	// ones and constants keep their values.
+	ones      scratch
+	constants map[float32]*storage
+	hostOne   *storage
 }
 
 // stagingSize, 16 MiB, holds the uploads of a large batch.
@@ -80,7 +82,8 @@ var settings sync.Mutex
 
 func (d *device) prepare(threads int) {
 	d.configureThread(threads)
-	d.floats.kind, d.norm.kind, d.indices.kind, d.flags.kind = d.lib.float32, d.lib.float32, d.lib.int64, d.lib.bool
+	d.floats.kind, d.norm.kind, d.ones.kind = d.lib.float32, d.lib.float32, d.lib.float32
+	d.indices.kind, d.flags.kind = d.lib.int64, d.lib.bool
 
 	// The first kernel starts CUDA, and shows whether this build of libtorch suits the GPU.
 	d.constant(0)

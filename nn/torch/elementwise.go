@@ -47,14 +47,15 @@ func (b *Backend) Loss(value, gradient, prediction, target, weight nn.Matrix, lo
 }
 
 func (d *device) loss(j *job) {
-	mean, size := d.flat(j.operands[0]), j.operands[1].Size()
+	mean, size := d.matrix(j.operands[0]), j.operands[1].Size()
 	if size == 0 {
 		d.zero(mean)
 		return
 	}
 	gradient, prediction := d.flat(j.operands[1]), d.flat(j.operands[2])
 	target, weight := d.flat(j.operands[3]), d.flat(j.operands[4])
-	penalty := d.flat(d.take(&d.floats, 1, size))
+	penalties := d.take(&d.floats, 1, size)
+	penalty := d.flat(penalties)
 	if j.loss == nn.Huber {
 		d.dispatch(opHuber, d.lend(prediction), d.lend(target), unreduced, float(1), d.lend(penalty))
 		d.dispatch(opHuberGradient, d.lend(weight), d.lend(prediction), d.lend(target), averaged, float(1), d.lend(gradient))
@@ -62,6 +63,6 @@ func (d *device) loss(j *job) {
 		d.dispatch(opSquared, d.lend(prediction), d.lend(target), unreduced, d.lend(penalty))
 		d.dispatch(opSquaredGradient, d.lend(weight), d.lend(prediction), d.lend(target), averaged, d.lend(gradient))
 	}
-	d.apply(opMultiply, penalty, weight, penalty)
-	d.reduce(opMean, mean, penalty, 0)
+	d.product(mean, d.matrix(penalties), d.matrix(j.operands[4].Reshape(size, 1)))
+	d.apply(opDivide, mean, d.constant(float32(size)), mean)
 }

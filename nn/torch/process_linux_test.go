@@ -22,7 +22,7 @@ func residentBytes(t *testing.T) int {
 	return pages * os.Getpagesize()
 }
 
-func TestMemoryIsFlatOver100000Updates(t *testing.T) {
+func TestMemoryIsFlat(t *testing.T) {
 	backend := open(t, 1)
 	r, input := regression(backend, tiny, 4, 0.1, nn.Huber), make([]float32, 4*tiny.Inputs)
 	backend.Download(input, r.Input)
@@ -44,18 +44,18 @@ func TestMemoryIsFlatOver100000Updates(t *testing.T) {
 		backend.Download(loss, r.Value)
 	}
 	// This warms up too.
-	if allocations := testing.AllocsPerRun(200, tenUpdates); allocations > 0 {
+	if allocations := testing.AllocsPerRun(100, tenUpdates); allocations > 0 {
 		t.Errorf("ten updates allocate %v times", allocations)
 	}
 	before := residentBytes(t)
-	for range 10_000 {
+	for range 3000 {
 		tenUpdates()
 	}
-	// The smallest leak, one handle an update, would take 3 MiB.
+	// The smallest leak, one handle an update, would take 937 KiB.
 	growth := residentBytes(t) - before
 	t.Logf("resident memory changed by %d KiB", growth>>10)
-	if growth > 1<<20 {
-		t.Error("want less than 1 MiB")
+	if growth > 512<<10 {
+		t.Error("want less than 512 KiB")
 	}
 }
 

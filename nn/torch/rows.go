@@ -8,6 +8,8 @@ import (
 )
 
 var (
+	opSum     = aten("sum", "IntList_out")
+	opMean    = aten("mean", "out")
 	opGather  = aten("gather", "out")
 	opScatter = aten("scatter_", "src")
 	opWhere   = aten("where", "self_out")
@@ -39,7 +41,12 @@ func (d *device) duelGradient(j *job) {
 	advantages, value := d.split(j.operands[0])
 	dq := j.operands[1]
 	d.center(advantages, d.matrix(dq), dq.Rows)
-	d.reduce(opSum, value, d.matrix(dq), 1)
+	d.reduceRows(opSum, value, d.matrix(dq))
+}
+
+// reduceRows sets the column dst to the sum or the mean of each row of src.
+func (d *device) reduceRows(op *operator, dst, src tensor) {
+	d.dispatch(op, d.lend(src), d.some(d.list(1)), yes, none, d.lend(dst))
 }
 
 // split views the last column of y apart from the others.
@@ -52,7 +59,7 @@ func (d *device) split(y nn.Matrix) (others, last tensor) {
 // center sets each row of dst to that of src less its mean.
 func (d *device) center(dst, src tensor, rows int) {
 	means := d.matrix(d.take(&d.floats, rows, 1))
-	d.reduce(opMean, means, src, 1)
+	d.reduceRows(opMean, means, src)
 	d.copy(dst, src)
 	d.addProduct(dst, means, d.constant(-1))
 }

@@ -108,12 +108,12 @@ func (p manualPage) folder(t *testing.T) string {
 	return dir
 }
 
-// commandTree takes the commands from the printer of their help.
-func commandTree(t *testing.T) (root *cli.Command) {
-	printer := cli.HelpPrinter
-	defer func() { cli.HelpPrinter = printer }()
-	cli.HelpPrinter = func(_ io.Writer, _ string, command any) { root = command.(*cli.Command).Root() }
-	execute(t.Context(), []string{"gauntlet", "train", "--help"}, t.Output(), t.Output())
+// commandTree runs the root once, which links the commands and adds the library's own.
+func commandTree(t *testing.T) *cli.Command {
+	root := rootCommand(&output{stdout: io.Discard, stderr: io.Discard})
+	if err := root.Run(t.Context(), []string{"gauntlet", "--help"}); err != nil {
+		t.Fatal(err)
+	}
 	return root
 }
 

@@ -144,7 +144,7 @@ var costHeading = regexp.MustCompile(`(?i)step|^(cost|length|duration|time|secon
 // that every test kills, and each test would cost 1.
 func (r *matrixReader) refuseMisnamedSteps() error {
 	for column, name := range r.Header {
-		if column == r.nameAt || !costHeading.MatchString(name) && !strings.HasPrefix(setting.Suggest(stepsColumn, []string{name}), "did you mean") {
+		if column == r.nameAt || !costHeading.MatchString(name) && setting.Nearest(stepsColumn, []string{name}) == "" {
 			continue
 		}
 		blanks, costs := 0, 0

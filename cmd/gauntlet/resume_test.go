@@ -58,6 +58,9 @@ func TestAKilledRunResumesToTheSameFiles(t *testing.T) {
 	t.Parallel()
 	for name, text := range interruptible {
 		t.Run(name, func(t *testing.T) {
+			if strings.Contains(text, "phases:") {
+				peertest.Long(t)
+			}
 			t.Parallel()
 			config, whole, killed := writeConfig(t, text), t.TempDir(), t.TempDir()
 			want := summaryOf(t, "train", config, "--out", whole)
@@ -114,7 +117,7 @@ func TestCtrlCSavesAndTheFolderIsLockedUntilThen(t *testing.T) {
 }
 
 func TestAStoppedComparisonResumesToTheSameResult(t *testing.T) {
-	t.Parallel()
+	long(t)
 	config := writeConfig(t, `{system: vacuum, tester: qtable, steps: 2500, checkpoint: {every_steps: 1000},
   compare: {seeds: 2, against: {system.controller: late}}}`)
 	whole := t.TempDir()

@@ -1,4 +1,4 @@
-"""Read runs' datasets with pyarrow, check them against the summaries, and print a digest of each."""
+"""Read runs' datasets with pyarrow, check them against the summaries, and print digests."""
 
 import hashlib
 import json

@@ -127,26 +127,29 @@ func (s *scout) observe(step *Step, own bool, rarity float64) {
 }
 
 // observeAdapting prolongs a trip for each large adaptation, since an unusual situation tends to
-// stay so. If the first is ordinary, a new episode promises more.
+// stay so. After an ordinary one, a new episode soon promises more.
 func (s *scout) observeAdapting(t *trip, step *Step) {
-	const stay = 20
+	const stay, grace = 10, 2
 	switch t.Dull++; {
 	case !slices.Contains(step.To.Labels, s.adaptation):
-	case s.isUpheaval(step):
+	case s.isUpheaval(t, step):
 		t.Dull, t.Upheaval = -stay, true
 	case !t.Upheaval:
-		t.Dull = t.Patience
+		t.Dull = max(t.Dull, t.Patience-grace)
 	}
 }
 
 // isUpheaval takes in an adaptation, and reports whether it changed the observation far more than is usual.
-func (s *scout) isUpheaval(step *Step) bool {
+func (s *scout) isUpheaval(t *trip, step *Step) bool {
 	// One field alone must not decide.
 	const timesUsual, mostOfAField = 2, 25
 	for i, before := range step.From.Observation {
 		s.change[i] = float32(step.To.Observation[i] - before)
 	}
-	s.Adaptations.Observe(s.change)
+	// Staying for large adaptations must not make them the usual ones.
+	if !t.Upheaval {
+		s.Adaptations.Observe(s.change)
+	}
 	s.Adaptations.Apply(s.change, s.change)
 	var excess float32
 	for i, deviation := range s.change {

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/cars"
 	"github.com/gauntlet/gauntlet/env/cartpole"
 	"github.com/gauntlet/gauntlet/train"

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -98,14 +99,14 @@ func storeInputs(t *testing.T) string {
 func TestAStoppedCommandLosesNothingAndClaimsNothing(t *testing.T) {
 	t.Parallel()
 	inputs := storeInputs(t)
-	before := contents(t, inputs)
+	before := outcome(t, inputs)
 	for _, writer := range writers {
 		t.Run(writer.command, func(t *testing.T) {
 			t.Parallel()
 			args, dir, random := strings.Fields(writer.command), copyOf(t, inputs), env.NewRandom(1, writer.command)
 			began := time.Now()
 			mustFinish(t, start(t, dir, args...))
-			took, want, written := time.Since(began), contents(t, dir), entriesIn(dir)-entriesIn(inputs)
+			took, want, written := time.Since(began), outcome(t, dir), entriesIn(dir)-entriesIn(inputs)
 
 			for stop := range *stopsEach {
 				dir, signal := copyOf(t, inputs), []syscall.Signal{syscall.SIGKILL, syscall.SIGINT}[stop%2]
@@ -114,7 +115,7 @@ func TestAStoppedCommandLosesNothingAndClaimsNothing(t *testing.T) {
 				if code := command.ProcessState.ExitCode(); code == exitBadInput {
 					t.Fatalf("%v passed for bad input: %s", signal, &command.stderr)
 				}
-				got := contents(t, dir)
+				got := outcome(t, dir)
 				for path, data := range before {
 					if got[path] != data && got[path] != want[path] {
 						t.Errorf("%v changed %s", signal, path)
@@ -124,16 +125,31 @@ func TestAStoppedCommandLosesNothingAndClaimsNothing(t *testing.T) {
 					sameFiles(t, signal.String()+" left what passes for whole", got, want)
 					continue
 				}
-				for _, name := range []string{"episodes", "steps"} {
-					if err := dataset.Scan(filepath.Join(dir, "out"), name, func(*dataset.Part) error { return nil }); err != nil && has("out/"+name)(dir) {
-						t.Errorf("after %v: %v", signal, err)
-					}
-				}
 				goOn(t, dir, args)
-				sameFiles(t, "after "+signal.String()+" and another try", contents(t, dir), want)
+				sameFiles(t, "after "+signal.String()+" and another try", outcome(t, dir), want)
 			}
 		})
 	}
+}
+
+// outcome is a folder's contents with each dataset as its count of rows, since an
+// interruption ends a part early.
+func outcome(t *testing.T, dir string) map[string]string {
+	files, datasets := contents(t, dir), map[string]bool{}
+	for file := range files {
+		if filepath.Ext(file) == ".arrow" {
+			datasets[filepath.Dir(file)] = true
+			delete(files, file)
+		}
+	}
+	for name := range datasets {
+		rows := 0
+		if err := dataset.Scan(filepath.Join(dir, filepath.Dir(name)), filepath.Base(name), func(p *dataset.Part) error { rows += p.Rows; return nil }); err != nil {
+			t.Error(err)
+		}
+		files[name] = strconv.Itoa(rows)
+	}
+	return files
 }
 
 // moment draws when to stop a command. Since most write in their last instant, it is

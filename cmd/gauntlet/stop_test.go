@@ -149,6 +149,11 @@ func outcome(t *testing.T, dir string) map[string]string {
 		}
 		files[name] = strconv.Itoa(rows)
 	}
+	for _, name := range []string{"run", "out"} {
+		if page, err := os.ReadFile(filepath.Join(dir, name, "report.html")); err == nil && !strings.HasSuffix(strings.TrimSpace(string(page)), "</html>") {
+			t.Errorf("the report of %s is cut short", name)
+		}
+	}
 	return files
 }
 

@@ -54,7 +54,7 @@ JOBS = [
     Job("execute", "execute", 10, "episodes", "gauntlet execute @outside --on @rig.yaml --arm --episodes $n --out $out"),
     Job("serve", "serve", 100_000, "steps", "gauntlet serve cartpole --out $out < @requests.jsonl"),
     Job("suite", "suite build", 10_000, "steps of a run", "gauntlet suite build @run --out $out"),
-    Job("walks", "suite walks", 500, "cases", "gauntlet suite walks @cell.yaml --count $n --out $out"),
+    Job("walks", "suite walks", 500, "cases", "gauntlet suite walks @cell.yaml --size $n --out $out"),
     Job("gate", "suite run", 500, "cases", "gauntlet suite run @walks --junit $out.xml"),
     Job("score", "suite score", 500, "cases", "gauntlet suite score @walks --matrix $out.csv"),
     Job("reduce", "suite reduce", 500, "cases", "gauntlet suite reduce @walks --out $out"),
@@ -62,7 +62,7 @@ JOBS = [
     Job("compress", "suite compress", 10_000, "steps of a run", "gauntlet suite compress @run --size 8 --out $out"),
     Job("transfer", "suite transfer", 10_000, "steps of a run", "gauntlet suite transfer @run --lab @lab.yaml --size 4 --out $out"),
     Job("optimum", "model optimum", 160, "tiles", "side=$(python3 -c \"print(round($n ** .5))\"); gauntlet model optimum vacuum --set system.width=$side --set system.height=$side --set system.stairwell_max=2"),
-    Job("critical", "model critical-sets, of up to two", 20, "robots", "gauntlet model critical-sets @cell.yaml --set system.generate.robots=$((n < 4 ? 4 : n)) --max-size 2"),
+    Job("critical", "model critical-sets, of up to two", 12, "robots", "gauntlet model critical-sets @cell.yaml --set system.generate.robots=$((n < 4 ? 4 : n > 48 ? 48 : n)) --max-size 2"),
     Job("performance", "model performance", 1_000, "steps", "gauntlet model performance @cell.yaml --steps $n"),
     Job("criticality", "model criticality", 500, "walks", "gauntlet model criticality @cell.yaml --walks $n --out $out"),
     Job("logs.csv", "model plant-logs", 10_000, "steps", "gauntlet model plant-logs --steps $n --seed 77 --out $out"),
@@ -74,7 +74,7 @@ JOBS = [
     Job("automaton.dot", "model learn", 10_000, "traces", "gauntlet model learn @traces.txt --out $out"),
     Job("judge", "model judge", 10_000, "traces", "gauntlet model judge @automaton.dot @traces.txt"),
     Job("conformance", "model conformance", 50, "states", "gauntlet model conformance @machine.dot --out $out"),
-    Job("covering", "model covering, strength 3", 20, "parameters", "gauntlet model covering @parameters.yaml --strength $((n < 3 ? n : 3))"),
+    Job("covering", "model covering", 20, "parameters", "gauntlet model covering @parameters.yaml"),
     Job("sample", "model configurations", 10, "samples", "gauntlet model configurations platoon-setup-1 --set types.Vehicle.count=[1,8] --sample $n"),
     Job("go", "Go: train `auto`, then play its policy", 10_000, "steps", "library -steps $n"),
     Job("gym", "Python: `GameEnv`", 10_000, "steps", "python3 $bench/scale_python.py play @room.yaml $n"),
@@ -138,7 +138,9 @@ def main() -> None:
     subprocess.run(["go", "build", "-o", programs, "./bench/library"], cwd=ROOT, check=True)
     os.environ["PATH"] = f"{programs}{os.pathsep}{os.environ['PATH']}"
     os.environ["PYTHONPATH"] = str(ROOT / "python")
-    print("| Command | Usual size | Seconds: small | usual | large | Growth | MB: small | usual | large |")
+    print(
+        "| Command | Usual size | Seconds: small | usual | large | Growth | MB: small | usual | large |"
+    )
     print("|---|---|" + "--:|" * 7)
     with tempfile.TemporaryDirectory() as folder:
         benches = [Bench(Path(folder), scale) for scale in SCALES]

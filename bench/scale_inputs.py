@@ -20,7 +20,9 @@ def cell(_: int) -> str:
 
 
 def thermostat(_: int) -> str:
-    return f"system: {{kind: process, command: [python3, {json.dumps(str(THERMOSTAT))}]}}\nseed: 77\n"
+    return (
+        f"system: {{kind: process, command: [python3, {json.dumps(str(THERMOSTAT))}]}}\nseed: 77\n"
+    )
 
 
 def rig(size: int) -> str:

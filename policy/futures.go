@@ -2,7 +2,6 @@ package policy
 
 import (
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -34,7 +33,7 @@ func NewOutlook(spec *env.Spec, offsets []int, measurements []string) (Outlook, 
 	}
 	for i, name := range measurements {
 		if !slices.Contains(known, name) {
-			return Outlook{}, setting.Errorf(fmt.Sprint("predict.", i), "the system measures no %q; %s", name, setting.Suggest(name, known))
+			return Outlook{}, setting.Errorf(setting.Path("predict", i), "the system measures no %q; %s", name, setting.Suggest(name, known))
 		}
 	}
 	return Outlook{Offsets: offsets, Measurements: measurements, Failures: spec.FailureNames()}, nil

@@ -22,7 +22,7 @@ func gateOn(t *testing.T, dir, config string) *gate.Result {
 
 func TestConformanceSuiteFindsAFaultInAnImplementation(t *testing.T) {
 	dir, script := t.TempDir(), filepath.Join(peertest.Root(), "python", "examples", "session", "session.py")
-	resultOf[mealy.Result](t, "model", "conformance", filepath.Join(peertest.Root(), "env", "transducer", "session.dot"), "--out", dir)
+	resultOf[mealy.Result](t, "model", "conformance", "session", "--out", dir)
 	for flag, passes := range map[string]bool{"--sound": true, "--forgetful": false} {
 		result := gateOn(t, dir, fmt.Sprintf("system: {kind: process, command: [%q, %q, %q]}", peertest.Python(t), script, flag))
 		if (result.Verdict == gate.Pass) != passes || (result.Verdict == gate.Fail) == passes {

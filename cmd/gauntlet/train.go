@@ -53,6 +53,10 @@ func startOrResume(ctx context.Context, c *cli.Command, watcher run.Watcher) (*r
 		if err != nil {
 			return nil, err
 		}
+		// An earlier run's config loads even with a secret in it.
+		if err := job.RefuseSecrets(); err != nil {
+			return nil, err
+		}
 		dir, release, err := outDir(c, "")
 		if err != nil {
 			return nil, err

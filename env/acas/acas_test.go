@@ -119,6 +119,15 @@ func TestAnEpisodeEndsOnceTheDistanceGrows(t *testing.T) {
 	}
 }
 
+func TestADamagedSnapshotIsRefused(t *testing.T) {
+	unknown, _ := (&lane{flight: flight{Advisory: Advisories}}).Snapshot()
+	for _, snapshot := range [][]byte{nil, unknown, make([]byte, len(unknown)+1)} {
+		if err := new(lane).Restore(snapshot); !errors.Is(err, env.ErrBadSnapshot) {
+			t.Errorf("%v gives %v", snapshot, err)
+		}
+	}
+}
+
 func TestPursuitTurnsTowardsTheOwnAircraft(t *testing.T) {
 	for off, want := range map[float64]string{0: "straight", -1.4: "weak left", 1.4: "weak right", -40: "strong left", 40: "strong right"} {
 		e := encounter{Bearing: 2, Heading: wrap(2 + math.Pi + off*degree)}

@@ -24,7 +24,7 @@ const (
 	// Inputs counts the values that a network takes.
 	Inputs = 5
 
-	nearMiss = 500
+	nearMiss, farthestStart, topSpeed = 500, 65000, 1200
 	// Beyond this distance the networks are not asked.
 	sensorRange = 60760
 	degree      = math.Pi / 180
@@ -38,11 +38,11 @@ var (
 
 	// startFields are in the order of an encounter's values.
 	startFields = [Inputs]env.StartField{
-		{Name: "distance", Min: 10000, Max: 65000},
+		{Name: "distance", Min: 10000, Max: farthestStart},
 		{Name: "bearing", Min: -math.Pi, Max: math.Pi},
 		{Name: "heading", Min: -math.Pi, Max: math.Pi},
-		{Name: "own_speed", Min: 100, Max: 1200},
-		{Name: "intruder_speed", Min: 0, Max: 1200},
+		{Name: "own_speed", Min: 100, Max: topSpeed},
+		{Name: "intruder_speed", Min: 0, Max: topSpeed},
 	}
 )
 
@@ -65,7 +65,7 @@ type Controller struct {
 
 func (c *Config) spec(controller Controller) *env.Spec {
 	// The last step of an episode may add both top speeds to the distance.
-	const farthest = 65000 + 2*1200
+	const farthest = farthestStart + 2*topSpeed
 	spec := &env.Spec{
 		Name: "acas", Version: version + "+" + controller.Version, Snapshots: true,
 		Measurements:  []env.Field{{Name: "margin", Min: -nearMiss, Max: farthest - nearMiss}},

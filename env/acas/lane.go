@@ -87,6 +87,7 @@ func (l *lane) Step(action env.Action, out *env.State) error {
 // signature takes the bearing of a second earlier, as the intruder may since have flown past.
 func (l *lane) signature(bearing float64) string {
 	const band = 100
+	// A bearing counts counter-clockwise from 12 o'clock.
 	hour := (23-int(math.Round(bearing/(30*degree))))%12 + 1
 	own, intruder := int(l.Now.OwnSpeed/band)*band, int(l.Now.IntruderSpeed/band)*band
 	return fmt.Sprintf("%s at %d+ ft/s, intruder from %d o'clock at %d+ ft/s", advisoryNames[l.Advisory], own, hour, intruder)
@@ -107,6 +108,10 @@ func (l *lane) report(out *env.State) {
 func (l *lane) Snapshot() ([]byte, error) { return binary.Append(nil, binary.LittleEndian, l.flight) }
 
 func (l *lane) Restore(snapshot []byte) error {
-	_, err := binary.Decode(snapshot, binary.LittleEndian, &l.flight)
-	return err
+	var saved flight
+	if n, err := binary.Decode(snapshot, binary.LittleEndian, &saved); err != nil || n != len(snapshot) || saved.Advisory >= Advisories {
+		return env.ErrBadSnapshot
+	}
+	l.flight = saved
+	return nil
 }

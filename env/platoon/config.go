@@ -10,7 +10,6 @@ package platoon
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/gauntlet/gauntlet/internal/setting"
 )
@@ -62,7 +61,7 @@ func bugsNamed(key string, names []string) (bugs, error) {
 		case at < 0:
 			return 0, setting.Errorf(key, "there is no %q; %s", name, setting.Suggest(name, bugNames))
 		case set.has(1 << at):
-			return 0, setting.Errorf(key+"."+strconv.Itoa(i), "%s is listed twice", name)
+			return 0, setting.Errorf(setting.Path(key, i), "%s is listed twice", name)
 		default:
 			set |= 1 << at
 		}

@@ -68,7 +68,7 @@ func startChild(ctx context.Context, program string, config Config, linger time.
 	theirInput, input, inputErr := os.Pipe()
 	output, theirOutput, outputErr := open()
 	defer closeAll(theirInput, theirOutput)
-	censor := newCensor(config.Secrets)
+	censor := NewCensor(config.Secrets)
 	log, logErr := newErrorLog(censor)
 	if err := cmp.Or(inputErr, outputErr, logErr); err != nil {
 		closeAll(input, output)

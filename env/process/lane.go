@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -136,7 +137,7 @@ func (l *lane) Restore(snapshot []byte) error {
 	}
 	plant := l.loop.unpack(snapshot)
 	if !json.Valid(plant) {
-		return errors.New("the snapshot is damaged, or was not taken from this system")
+		return fmt.Errorf("%w, or was not taken from this system", env.ErrBadSnapshot)
 	}
 	err := l.tell(protocol.Request{Op: protocol.OpRestore, Snapshot: plant})
 	if err == nil {
@@ -175,8 +176,11 @@ func (l *lane) ask(r protocol.Request, timeout time.Duration, decode decoder) er
 	if err == nil {
 		err = decode(line, l.requests.ID)
 	}
-	if err == nil || r.Op == protocol.OpReset && errors.Is(err, env.ErrBadStart) {
-		return err
+	if err == nil {
+		return nil
+	}
+	if refusal, ok := errors.AsType[protocol.ErrorReply](err); ok && r.Op == protocol.OpReset && errors.Is(err, env.ErrBadStart) {
+		return protocol.RefusedStart(l.child.censor.Replace(string(refusal)))
 	}
 	if l.ctx.Err() == nil {
 		l.down = l.child.explain(r.Op, err)

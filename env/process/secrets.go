@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// newCensor replaces each secret by ***. Text must pass it before it is cut or quoted.
-func newCensor(secrets []string) *strings.Replacer {
+// NewCensor replaces each secret by ***. Text must pass it before it is cut or quoted.
+func NewCensor(secrets []string) *strings.Replacer {
 	var pairs []string
 	// One secret may begin with another.
 	for _, secret := range slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {

@@ -1,9 +1,11 @@
 package process_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
+	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/process"
 )
 
@@ -21,6 +23,14 @@ func TestSecretsAreNeverRepeated(t *testing.T) {
 		if wantLine(t, err, "***"); strings.Contains(err.Error(), "hunter") || strings.Contains(err.Error(), "more") {
 			t.Error(err)
 		}
+	}
+}
+
+func TestARefusedStartRepeatsNoSecret(t *testing.T) {
+	config := fake(t, `reset=say {"error":"hunter2 may not start here","bad_start":true}`)
+	config.Secrets = []string{"hunter2"}
+	if err := open(t, config, 1).reset(unlucky); !errors.Is(err, env.ErrBadStart) || !strings.Contains(err.Error(), `"*** may not`) {
+		t.Errorf("got %v", err)
 	}
 }
 

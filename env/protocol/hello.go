@@ -48,7 +48,7 @@ func DecodeHello(line []byte, id int64) (*env.Spec, error) {
 
 // dropInfinities makes no bound of an infinite one.
 func dropInfinities(line []byte) []byte {
-	tidied := replaceNonFinite(line, func(word string) string {
+	tidied := ReplaceNonFinite(line, func(word string) string {
 		if strings.Contains(strings.ToLower(word), "inf") {
 			return "null"
 		}

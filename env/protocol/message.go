@@ -96,12 +96,17 @@ func (e *envelope) check(id int64) error {
 		return fmt.Errorf("it has id %s, but the request had id %d; send exactly one reply for each request", Quote(asText(e.ID)), id)
 	}
 	if !unset(e.Error) && !unset(e.BadStart) {
-		return fmt.Errorf("%w: the system answered with %w", env.ErrBadStart, ErrorReply(asText(e.Error)))
+		return RefusedStart(asText(e.Error))
 	}
 	if !unset(e.Error) {
 		return ErrorReply(asText(e.Error))
 	}
 	return nil
+}
+
+// RefusedStart is the error of a system that refuses a start in these words.
+func RefusedStart(why string) error {
+	return fmt.Errorf("%w: the system answered with %w", env.ErrBadStart, ErrorReply(why))
 }
 
 // reply is a struct that embeds an envelope.
@@ -180,9 +185,10 @@ var (
 )
 
 // QuoteNonFinite turns NaN and its kin into strings, which JSON allows.
-func QuoteNonFinite(line []byte) []byte { return replaceNonFinite(line, strconv.Quote) }
+func QuoteNonFinite(line []byte) []byte { return ReplaceNonFinite(line, strconv.Quote) }
 
-func replaceNonFinite(line []byte, replace func(word string) string) []byte {
+// ReplaceNonFinite rewrites NaN and its kin wherever they stand outside a string.
+func ReplaceNonFinite(line []byte, replace func(word string) string) []byte {
 	return stringOrNonFinite.ReplaceAllFunc(line, func(token []byte) []byte {
 		if token[0] == '"' {
 			return token

@@ -134,7 +134,7 @@ const defaultZoneRisk = 10
 // newZones adds to spec the failures that only the zones know.
 func newZones(settings []Zone, spec *env.Spec) (zones []zone, err error) {
 	for i, z := range settings {
-		key, kind := "zones."+strconv.Itoa(i), slices.Index(spec.FailureNames(), z.Failure)
+		key, kind := setting.Path("zones", i), slices.Index(spec.FailureNames(), z.Failure)
 		switch {
 		case z.Failure == "" || len(z.Within) == 0:
 			return nil, setting.Errorf(key, "needs a failure, and the region that it lies within")

@@ -65,6 +65,14 @@ func Load(config Config) (*Model, error) {
 }
 
 func read(document *config.Document, config Config) (*Model, error) {
+	model, err := readWithSlips(document, config)
+	if err == nil && model.slip != nil {
+		return nil, model.slip
+	}
+	return model, err
+}
+
+func readWithSlips(document *config.Document, config Config) (*Model, error) {
 	written := &file{}
 	written.Net.Bound, written.RL.Horizon = 1000, 100
 	if err := document.Decode(written, nil); err != nil {
@@ -88,8 +96,11 @@ func (c *Config) Load() (*Model, error) { return Load(*c) }
 
 // loaded gives nil if the model can no longer be read.
 func (c *Config) loaded() *Model {
-	if c.compiled == nil {
-		c.compiled, _ = Load(Config{Model: c.Model, Aim: c.Aim})
+	if c.compiled != nil {
+		return c.compiled
+	}
+	if document, err := c.document(); err == nil {
+		c.compiled, _ = readWithSlips(document, Config{Aim: c.Aim})
 	}
 	return c.compiled
 }

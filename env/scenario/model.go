@@ -29,6 +29,8 @@ type Model struct {
 	document *config.Document
 	spec     env.Spec
 	warnings []string
+	// slip is the first event that looks misspelt.
+	slip error
 
 	// initial has every slot's value at a reset, and state the variables that make up a state.
 	initial []float64

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -9,6 +10,11 @@ import (
 
 // Events and states are declared by their use, so a misspelt one is a new one. The oracle would then
 // miss an event, or stay in a state, and blame the system.
+
+// suspect keeps a model from being played. Its recorded steps can still be drawn.
+func (c *compiler) suspect(key, format string, args ...any) {
+	c.slip = cmp.Or(c.slip, c.blame(key, format, args...))
+}
 
 // checkEvents refuses an event that lacks a sender or a listener where that looks like a slip.
 // Any other may be meant for a real system, or come from one.
@@ -19,16 +25,16 @@ func (c *compiler) checkEvents() {
 		switch key := c.awaited[name]; {
 		case slices.Contains(emitted, name):
 		case len(unheard) > 0:
-			c.fail(key, "nothing emits %q, and no arc takes %q; spell them alike, or let a handler emit what the system sends", name, unheard)
+			c.suspect(key, "nothing emits %q, and no arc takes %q; spell them alike, or let a handler emit what the system sends", name, unheard)
 		case setting.Resembles(name, emitted):
-			c.fail(key, "nothing emits %q; %s If the system sends it, let a handler emit it", name, setting.Suggest(name, emitted))
+			c.suspect(key, "nothing emits %q; did you mean %q? If the system sends it, let a handler emit it", name, setting.Nearest(name, emitted))
 		default:
 			c.warn(key, "nothing in the model emits %q", name)
 		}
 	}
 	for _, name := range unheard {
 		if setting.Resembles(name, awaited) {
-			c.fail(c.emitted[name], "no arc takes %q; %s", name, setting.Suggest(name, awaited))
+			c.suspect(c.emitted[name], "no arc takes %q; did you mean %q? If nothing is to take it, give it a name less alike", name, setting.Nearest(name, awaited))
 		}
 		c.warn(c.emitted[name], "no arc takes %q", name)
 	}

@@ -3,6 +3,7 @@ package transducer
 import (
 	"embed"
 
+	"github.com/gauntlet/gauntlet/internal/textfile"
 	"github.com/gauntlet/gauntlet/model/dot"
 	"github.com/gauntlet/gauntlet/model/mealy"
 )
@@ -17,15 +18,18 @@ type Config struct {
 //go:embed *.dot
 var examples embed.FS
 
-// load reads an example or a file.
-func load(name string) (*mealy.Machine, error) {
+// Load reads an example or a file, and returns its text too.
+func Load(name string) (*mealy.Machine, []byte, error) {
 	text, err := examples.ReadFile(name + ".dot")
 	if err != nil {
-		return mealy.Read(name)
+		if text, err = textfile.ReadPast(name, dot.MaxBytes); err != nil {
+			return nil, nil, err
+		}
 	}
 	graph, err := dot.Parse(name, text)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return mealy.FromGraph(graph)
+	machine, err := mealy.FromGraph(graph)
+	return machine, text, err
 }

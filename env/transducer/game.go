@@ -60,7 +60,7 @@ func newRules(config Config) (*rules, error) {
 	case config.Specification != "" && config.Horizon == 0:
 		return nil, setting.Errorf("horizon", "is needed with a specification, or a tester would stay for good in a state with no way out; try 30")
 	}
-	machine, err := load(config.Machine)
+	machine, _, err := Load(config.Machine)
 	if err == nil {
 		err = machine.Deterministic()
 	}
@@ -69,7 +69,7 @@ func newRules(config Config) (*rules, error) {
 	}
 	r := &rules{machine: machine, specification: machine}
 	if config.Specification != "" {
-		if r.specification, err = load(config.Specification); err != nil {
+		if r.specification, _, err = Load(config.Specification); err != nil {
 			return nil, setting.Errorf("specification", "%v", err)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/gauntlet/gauntlet/env/grid"
 	"github.com/gauntlet/gauntlet/internal/influence"
 	"github.com/gauntlet/gauntlet/internal/setting"
+	"github.com/gauntlet/gauntlet/internal/textfile"
 	"github.com/gauntlet/gauntlet/nn/cpu"
 )
 
@@ -38,7 +39,7 @@ func loadInfluence(path string) (grid.Influence, error) {
 	if path == "" {
 		return nil, nil
 	}
-	file, err := ReadRegular(path)
+	file, err := textfile.ReadRegular(path)
 	if err != nil {
 		return nil, setting.Errorf("influence", "%v", err)
 	}

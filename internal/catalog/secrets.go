@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"cmp"
+	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -10,41 +12,126 @@ import (
 	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
-// secretName is the end of an option's or a variable's name, as in --db-password or API_KEY.
-const secretName = `(?:[\w-]*[_-])?(?:(?:pg)?password|passwd|passphrase|token|secret|(?:api|access|secret)[_-]?key)`
+const (
+	// secretName is the end of an option's or a variable's name, as in --db-password or API_KEY.
+	secretName = `(?:[\w-]*[_-])?(?:(?:pg)?password|passwd|passphrase|token|secret|(?:api|access|secret)[_-]?key)`
+	quoted     = `"[^"$]+"|'[^'$]+'`
+	// standIn names the variable that takes a plain secret's place.
+	standIn = "GAUNTLET_SECRET"
+)
 
 var (
 	// reference stands for a variable's value in a word of a command.
 	reference = regexp.MustCompile(`\$env:([A-Za-z_]\w*)`)
-	// plainSecrets have what introduces a secret as their first group. A value that begins with $ is a variable's.
+	// plainSecrets have two groups: what introduces a secret, and the secret. One that begins with $ is a variable's.
 	plainSecrets = []*regexp.Regexp{
-		regexp.MustCompile(`(?i)(?:^|\s)(--?` + secretName + `)\s+["']?[^\s"'$-]`),
-		regexp.MustCompile(`(?i)(?:^|[\s?&;=])(-{0,2}` + secretName + `):?=["']?[^\s"'$&]`),
-		regexp.MustCompile(`(\w+://)[^\s/:@$]*:[^\s/@$][^\s/@]*@`),
-		regexp.MustCompile(`(?i)(authorization: *(?:bearer|basic)) +[^\s$]`),
+		regexp.MustCompile(`(?i)(?:^|\s)(--?` + secretName + `)\s+(` + quoted + `|["']?[^\s"'$-]\S*)`),
+		regexp.MustCompile(`(?i)(?:^|[\s?&;=])(-{0,2}` + secretName + `):?=(` + quoted + `|["']?[^\s"'$&][^\s&]*)`),
+		regexp.MustCompile(`(\w+://)[^\s/:@$]*:([^\s/@$][^\s/@]*)@`),
+		regexp.MustCompile(`(?i)(authorization: *(?:bearer|basic)) +([^\s$][^\s"']*)`),
 	}
 	// harmless names are of switches, and of tokens that are words.
 	harmless = regexp.MustCompile(`(?i)^-*(no|ask|with|without|use|prompt|per|eos|bos|pad|unk|stop)[_-]`)
 )
 
-// RefuseSecrets returns an error if a command spells out what is plainly a secret, since a run
-// keeps its config. The error does not repeat the secret.
-func RefuseSecrets(command []string) error {
+// Secret is one that a command plainly spells out.
+type Secret struct {
+	// After is the option or the name that introduces it.
+	After, Value   string
+	word, from, to int
+}
+
+// Refusal blames the setting at key, and does not repeat the secret.
+func (s Secret) Refusal(key string) error {
+	return setting.Errorf(key, "has a secret after %q, which the run would keep; put it in an environment variable, and write $env:NAME in its place", s.After)
+}
+
+// FindSecrets lists the secrets of a command in their order.
+func FindSecrets(command []string) (secrets []Secret) {
 	line := strings.Join(command, " ")
 	for _, pattern := range plainSecrets {
-		for _, match := range pattern.FindAllStringSubmatch(line, -1) {
-			if !harmless.MatchString(match[1]) {
-				return setting.Errorf("command", "has a secret after %q, which the run would keep; put it in an environment variable, and write $env:NAME in its place", match[1])
+		for _, match := range pattern.FindAllStringSubmatchIndex(line, -1) {
+			s := Secret{After: line[match[2]:match[3]], from: match[4]}
+			for ; s.from > len(command[s.word]); s.word++ {
+				s.from -= len(command[s.word]) + 1
+			}
+			// A secret that begins a word is all of it, spaces included.
+			if s.to = len(command[s.word]); s.from > 0 {
+				s.to = min(s.to, s.from+match[5]-match[4])
+			}
+			if s.Value = strings.Trim(command[s.word][s.from:s.to], `"'`); !harmless.MatchString(s.After) {
+				secrets = append(secrets, s)
 			}
 		}
 	}
-	return nil
+	slices.SortFunc(secrets, func(a, b Secret) int { return cmp.Or(a.word-b.word, a.from-b.from, b.to-a.to) })
+	return secrets
+}
+
+// Command returns the command in the options of a system or a link, and its key within them. Most have none.
+func Command(options any) (key string, command []string) {
+	switch o := options.(type) {
+	case *processOptions:
+		return "command", o.Command
+	case *scenarioOptions:
+		if o.Process != nil {
+			return "process.command", o.Process.Command
+		}
+	}
+	return "", nil
+}
+
+// WithoutSecrets returns options whose command names a variable in place of each secret.
+func WithoutSecrets(options any) any {
+	switch o := options.(type) {
+	case *processOptions:
+		hidden := *o
+		hidden.Command = hideSecrets(o.Command)
+		return &hidden
+	case *scenarioOptions:
+		if hidden := *o; o.Process != nil {
+			hidden.Process = new(*o.Process)
+			hidden.Process.Command = hideSecrets(o.Process.Command)
+			return &hidden
+		}
+	}
+	return options
+}
+
+func hideSecrets(command []string) []string {
+	hidden, done := make([]string, len(command)), make([]int, len(command))
+	count := 0
+	for _, s := range FindSecrets(command) {
+		// Two patterns may have found the same secret.
+		if s.from >= done[s.word] {
+			count++
+			hidden[s.word] += fmt.Sprintf("%s$env:%s_%d", command[s.word][done[s.word]:s.from], standIn, count)
+		}
+		done[s.word] = max(done[s.word], s.to)
+	}
+	for i, word := range command {
+		hidden[i] += word[done[i]:]
+	}
+	return hidden
+}
+
+// Censor replaces each secret that the options' command spells out by ***.
+func Censor(options any, text string) string {
+	_, command := Command(options)
+	return process.NewCensor(secretValues(command)).Replace(text)
+}
+
+func secretValues(command []string) (values []string) {
+	for _, secret := range FindSecrets(command) {
+		values = append(values, secret.Value)
+	}
+	return values
 }
 
 // withSecrets returns a config whose command has the values of the variables that it names. Only
-// the program gets to see that.
+// the program gets to see those, or any secret that the command spells out.
 func withSecrets(config process.Config) (_ process.Config, err error) {
-	err, config.Command = RefuseSecrets(config.Command), slices.Clone(config.Command)
+	config.Secrets, config.Command = secretValues(config.Command), slices.Clone(config.Command)
 	for i, word := range config.Command {
 		config.Command[i] = reference.ReplaceAllStringFunc(word, func(named string) string {
 			name := strings.TrimPrefix(named, "$env:")

@@ -3,12 +3,12 @@ package catalog
 import (
 	"context"
 	"errors"
-	"os"
 
 	"github.com/gauntlet/gauntlet/checkpoints"
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/vacuum"
 	"github.com/gauntlet/gauntlet/internal/setting"
+	"github.com/gauntlet/gauntlet/internal/textfile"
 	"github.com/gauntlet/gauntlet/nn/cpu"
 	"github.com/gauntlet/gauntlet/policy"
 )
@@ -52,7 +52,7 @@ func loadController(name string) (vacuum.Controller, error) {
 func loadDriver(name string) (policy.Policy, error) {
 	file, err := checkpoints.Files.ReadFile("vacuum-" + name + ".safetensors")
 	if err != nil {
-		file, err = ReadRegular(name)
+		file, err = textfile.ReadRegular(name)
 	}
 	if err != nil {
 		return nil, setting.Errorf("controller", "is not early, late or a policy file: %v", err)
@@ -88,12 +88,7 @@ func asController(driver policy.Policy) vacuum.Controller {
 	}}
 }
 
-// ReadRegular refuses devices and pipes, which a case could name to hang its replay.
-func ReadRegular(path string) ([]byte, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, &os.PathError{Op: "read", Path: path, Err: errors.New("not a regular file")}
-	}
-	return os.ReadFile(path)
-}
+// ReadRegular is [textfile.ReadRegular].
+var ReadRegular = textfile.ReadRegular
 
 func (*vacuumOptions) Placed() []string { return []string{"robot_x", "robot_y"} }

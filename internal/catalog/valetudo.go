@@ -8,12 +8,12 @@ import (
 )
 
 type valetudoOptions struct {
-	valetudo.Settings `yaml:",inline"`
-	vacuum.Site       `yaml:",inline"`
+	valetudo.Config `yaml:",inline"`
+	vacuum.Site     `yaml:",inline"`
 }
 
 func defaultValetudo() valetudoOptions {
-	return valetudoOptions{valetudo.DefaultSettings(), vacuum.Site{Config: vacuum.DefaultConfig()}}
+	return valetudoOptions{valetudo.DefaultConfig(), vacuum.Site{Config: vacuum.DefaultConfig()}}
 }
 
 func openValetudo(ctx context.Context, options valetudoOptions) (*valetudo.Link, error) {
@@ -21,5 +21,5 @@ func openValetudo(ctx context.Context, options valetudoOptions) (*valetudo.Link,
 	if err != nil {
 		return nil, err
 	}
-	return valetudo.Open(ctx, options.Settings, referee)
+	return valetudo.Open(ctx, options.Config, referee)
 }

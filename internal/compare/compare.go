@@ -138,7 +138,7 @@ func makeRun(ctx context.Context, dir string, task comparison.Task, threads int,
 		}
 		return run.Resume(ctx, out, catchUp(begun.Computing, job.Computing), watcher)
 	}
-	job.Repeated = task.Seed != job.Seed
+	job.InComparison, job.Repeated = true, task.Seed != job.Seed
 	if job.Seed = task.Seed; job.Threads == 0 {
 		job.Threads = threads
 	}

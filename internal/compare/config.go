@@ -2,7 +2,6 @@ package compare
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gauntlet/gauntlet/configs"
@@ -37,7 +36,7 @@ func (p *planner) listContenders() ([]contender, error) {
 	for i := range kinds {
 		tester, err := p.testerContender(kinds, i)
 		if err != nil {
-			return nil, p.Blame("compare.testers."+strconv.Itoa(i), err)
+			return nil, p.Blame(setting.Path("compare.testers", i), err)
 		}
 		all = append(all, tester)
 	}

@@ -197,6 +197,9 @@ func (p *planner) groups(c contender, changes []config.Assignment) ([]comparison
 			return nil, err
 		}
 		varied.Compare = setup.DefaultComparing()
+		if err := varied.RefuseSecrets(); err != nil {
+			return nil, err
+		}
 		text, err := config.Marshal(varied.Config)
 		if err != nil {
 			return nil, err

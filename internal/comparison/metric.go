@@ -39,7 +39,7 @@ func (o *Options) direction() string {
 func (o *Options) CheckMetrics(summary reflect.Type) error {
 	for i, metric := range o.Also {
 		if problem := pathProblem(summary, metric); problem != "" {
-			return setting.Errorf("also."+strconv.Itoa(i), "%s", problem)
+			return setting.Errorf(setting.Path("also", i), "%s", problem)
 		}
 	}
 	if problem := pathProblem(summary, o.Metric); problem != "" {

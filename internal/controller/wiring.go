@@ -50,7 +50,7 @@ func (c Config) Wire(network *Network, spec *env.Spec, controls env.Actions) (*W
 	for i, name := range inputs {
 		source, known := positions[name]
 		if !known {
-			return nil, setting.Errorf(fmt.Sprint("inputs.", i), "the system reports no %q; %s", name, setting.Suggest(name, fields))
+			return nil, setting.Errorf(setting.Path("inputs", i), "the system reports no %q; %s", name, setting.Suggest(name, fields))
 		}
 		w.sources = append(w.sources, source)
 	}

@@ -162,3 +162,8 @@ func BlameData(err error) error {
 	}
 	return err
 }
+
+// IsRunConfig reports whether a file is the config that a run has kept.
+func IsRunConfig(path string) bool {
+	return filepath.Base(path) == ConfigFile && slices.ContainsFunc([]string{CheckpointDir, FailuresDir, SummaryFile}, At(filepath.Dir(path)).Has)
+}

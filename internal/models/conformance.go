@@ -22,12 +22,12 @@ type Conforming struct {
 	Out         string
 }
 
-// Conformance derives tests from the Mealy machine in a DOT file.
+// Conformance derives tests from the Mealy machine in a DOT file, or from an example.
 func Conformance(ctx context.Context, path string, c Conforming) (*mealy.Result, error) {
 	if err := c.check(); err != nil {
 		return nil, err
 	}
-	machine, err := mealy.Read(path)
+	machine, text, err := catalog.LoadMachine(path)
 	if err != nil {
 		return nil, input.Blame(err)
 	}
@@ -47,10 +47,6 @@ func Conformance(ctx context.Context, path string, c Conforming) (*mealy.Result,
 	}
 	defer func() { _ = os.RemoveAll(staging) }()
 	const copied = folder.LearnedDir + "/" + suites.MachineFile
-	text, err := catalog.ReadRegular(path)
-	if err != nil {
-		return nil, input.Blame(err)
-	}
 	if err := folder.WriteBytes(filepath.Join(staging, copied), text); err != nil {
 		return nil, err
 	}

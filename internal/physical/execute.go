@@ -14,7 +14,6 @@ import (
 	"github.com/gauntlet/gauntlet/env/requirement"
 	"github.com/gauntlet/gauntlet/env/robot"
 	"github.com/gauntlet/gauntlet/internal/atomicfile"
-	"github.com/gauntlet/gauntlet/internal/config"
 	"github.com/gauntlet/gauntlet/internal/folder"
 	"github.com/gauntlet/gauntlet/internal/run"
 	"github.com/gauntlet/gauntlet/internal/setup"
@@ -172,7 +171,7 @@ func (e *executor) run(tester agent.Agent) (*Executed, error) {
 // open makes the folder, with all that recovering it after a kill needs.
 func (e *executor) open(confirmer *confirmer) (journal *robot.Journal, err error) {
 	e.site.Safety = e.guard.Safety
-	text, err := config.Marshal(e.site)
+	text, err := e.site.Text()
 	if err != nil {
 		return nil, err
 	}

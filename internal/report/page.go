@@ -1,4 +1,4 @@
-// Package report writes report.html: one offline page about a run or a comparison.
+// Package report writes report.html: one offline page about a run, a comparison, an estimate or a suite.
 //
 // Words and tables are rendered here, by a template that keeps names as text. Charts
 // and the player are drawn in the browser, from JSON within the page.

@@ -36,6 +36,8 @@ type Run struct {
 	Tester, System, SystemVersion, Version, Config string
 	// Outside systems need their config to be replayed.
 	Outside bool
+	// Censor, if set, takes secrets out of what the system printed.
+	Censor func(string) string
 	// Illustrator is nil for a system without a drawing.
 	Illustrator drawing.Illustrator
 	// Spec, if set, serves a run that has not yet written a dataset.

@@ -75,14 +75,29 @@ func WriteSuite(dir string) error {
 		return &DataError{err}
 	}
 	p := &suitePage{dir: dir, entries: entries}
-	p.Subject, p.Verdict = "a suite for "+cmp.Or(entries[0].SystemName, "a system"), "neutral"
+	p.Subject, p.Verdict = "a suite for "+name(cmp.Or(entries[0].SystemName, "a system")), "neutral"
 	p.listCases()
 	for _, add := range suiteSections {
 		if err := add(p); err != nil {
 			return &DataError{err}
 		}
 	}
-	return write(dir, "suite*.html", p, map[string]any{"charts": append([]chart{}, p.Charts...)})
+	return p.write()
+}
+
+func (p *suitePage) write() error {
+	return write(p.dir, "suite*.html", p, map[string]any{"charts": append([]chart{}, p.Charts...)})
+}
+
+// keepSize puts figures in place of all but the suite's size, which makes up the first two.
+func (p *suitePage) keepSize(figures ...figure) { p.Figures = append(p.Figures[:2], figures...) }
+
+// listed returns as many rows as a table shows, and owns up to the rest.
+func listed[T any](p *suitePage, rows []T, what string) []T {
+	if len(rows) > mostListedCases {
+		p.leaveOut("The table has the first %d of %d %s.", mostListedCases, len(rows), what)
+	}
+	return rows[:min(len(rows), mostListedCases)]
 }
 
 func (p *suitePage) listCases() {
@@ -98,13 +113,9 @@ func (p *suitePage) listCases() {
 		if len(entry.System) == 0 {
 			command += " --config CONFIG"
 		}
-		if len(p.Cases) < mostListedCases {
-			p.Cases = append(p.Cases, listedCase{title, command, entry.Risk, int64(len(entry.Actions))})
-		}
+		p.Cases = append(p.Cases, listedCase{name(title), command, entry.Risk, int64(len(entry.Actions))})
 	}
-	if len(p.entries) > mostListedCases {
-		p.leaveOut("The list has the first %d of %d cases.", mostListedCases, len(p.entries))
-	}
-	p.Headline = count(int64(len(p.entries)), "case") + " in " + count(steps, "step")
-	p.Figures = []figure{{Value: whole(int64(len(p.entries))), Label: "cases"}, {Value: whole(steps), Label: "steps"}, {Value: number(risk), Label: "risk", Note: count(int64(len(distinct)), "distinct failure")}}
+	p.Cases = listed(p, p.Cases, "cases")
+	p.Headline = count(len(p.entries), "case") + " in " + count(steps, "step")
+	p.Figures = []figure{{Value: whole(len(p.entries)), Label: "cases"}, {Value: whole(steps), Label: "steps"}, {Value: number(risk), Label: "risk", Note: count(len(distinct), "distinct failure")}}
 }

@@ -19,7 +19,7 @@ func viewBuild(p *suitePage, r *shrink.Result) any {
 	p.Facts = append(p.Facts, fact{"shrinking", count(r.SystemSteps, "system step")})
 	p.Warnings = append(p.Warnings, r.Remarks()...)
 	var rows []builtRow
-	for i, row := range r.Cases[:min(len(r.Cases), mostListedCases)] {
+	for i, row := range listed(p, r.Cases, "shrunk cases") {
 		rows = append(rows, builtRow{row, i + 1, name(env.FailureTitle(row.Failure, row.Signature)), strings.ReplaceAll(string(row.Status), "_", " ")})
 	}
 	return rows

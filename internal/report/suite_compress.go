@@ -41,7 +41,7 @@ func viewCompress(p *suitePage, r *compress.Result) any {
 	p.Headline = count(len(r.Kept), "case") + " in place of " + whole(r.Cases)
 	p.say("The cases were %s. No original is farther than %.3f from one of them in behavioural distance, which runs from 0 to 1.", compressMethods[r.Method], r.Radius)
 	p.Facts = append(p.Facts, fact{"distance", name(r.Distance)})
-	p.Figures = append(p.Figures[:2],
+	p.keepSize(
 		figure{fmt.Sprintf("%.3f", r.Radius), "covering radius", fmt.Sprintf("%.3f by random choice", r.Random.Radius)},
 		figure{fmt.Sprintf("%.3f", r.Mean), "mean distance", fmt.Sprintf("%.3f by random choice", r.Random.Mean)},
 		figure{whole(r.Behaviours), "distinct behaviours", "among the originals"})
@@ -51,7 +51,7 @@ func viewCompress(p *suitePage, r *compress.Result) any {
 	if len(r.Dropped) > 0 {
 		p.Warnings = append(p.Warnings, "No case is left for "+name(strings.Join(r.Dropped, ", "))+".")
 	}
-	view := compressView{Rows: r.Kept[:min(len(r.Kept), mostListedCases)], Generated: r.Method == compress.Autoencoder || r.Method == compress.Pivot}
+	view := compressView{Rows: listed(p, r.Kept, "kept cases"), Generated: r.Method == compress.Autoencoder || r.Method == compress.Pivot}
 	view.mapLatent(r)
 	for _, m := range r.Comparison {
 		if !slices.Contains(view.Methods, m.Method) {

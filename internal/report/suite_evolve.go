@@ -16,7 +16,7 @@ var aggregationWords = map[evolve.Aggregation]string{evolve.Max: "each mutant's 
 func viewEvolve(p *suitePage, r *evolve.Result) any {
 	p.Headline = fmt.Sprintf("%d of %s killed in %s", r.Killed, count(r.Mutants, "mutant"), count(r.Steps, "step"))
 	p.say("Found by the %s method in %s. The score adds up the severity of %s.", name(string(r.Method)), count(r.Evaluations, "evaluation"), aggregationWords[r.Aggregation])
-	p.Figures = append(p.Figures[:2], figure{whole(r.Score), "mutation score", "by " + name(string(r.Aggregation))})
+	p.keepSize(figure{whole(r.Score), "mutation score", "by " + name(string(r.Aggregation))})
 	view := evolveView{Study: r.Study}
 	plot := func(aggregation evolve.Aggregation, note string, lines ...line) {
 		view.Charts = append(view.Charts, p.addChart(chart{

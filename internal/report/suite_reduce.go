@@ -2,9 +2,6 @@ package report
 
 import (
 	"fmt"
-	"math"
-	"slices"
-	"strings"
 
 	"github.com/gauntlet/gauntlet/suite/reduce"
 )
@@ -15,24 +12,6 @@ type reduceView struct {
 	Graph  *graph
 }
 
-// graph is a state machine in columns, by the fewest steps from a start.
-type graph struct {
-	Width, Height int
-	Nodes         []graphNode
-	Edges         []graphEdge
-}
-
-type graphNode struct {
-	X, Y, Radius   int
-	Start          bool
-	Title, Caption string
-}
-
-type graphEdge struct {
-	Path, Title string
-	Kept        bool
-}
-
 // WriteKept writes the page of a reduction whose tests are only names in a kill matrix.
 func WriteKept(dir string) error {
 	p := &suitePage{dir: dir}
@@ -40,7 +19,7 @@ func WriteKept(dir string) error {
 	if err := section("reduce", viewReduce)(p); err != nil {
 		return &DataError{err}
 	}
-	return write(dir, "suite*.html", p, map[string]any{"charts": append([]chart{}, p.Charts...)})
+	return p.write()
 }
 
 func viewReduce(p *suitePage, r *reduce.Result) any {
@@ -73,47 +52,9 @@ func viewReduce(p *suitePage, r *reduce.Result) any {
 	if c := r.Clustering; c != nil && !c.Converged {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("The method had not settled after %s.", count(c.Rounds, "round")))
 	}
-	if len(r.Kept) > mostListedCases {
-		p.leaveOut("The table has the first %d of %d kept cases.", mostListedCases, len(r.Kept))
-		r.Kept = r.Kept[:mostListedCases]
-	}
+	r.Kept = listed(p, r.Kept, "kept cases")
 	if r.Machine != nil && len(r.Machine.Busiest) > 0 {
 		view.Graph = layOut(r.Machine)
 	}
 	return view
-}
-
-func layOut(m *reduce.Outline) *graph {
-	const across, down, margin = 330, 34, 40
-	edges := slices.DeleteFunc(m.Between, func(t reduce.Transition) bool { return min(t.From, t.To) < 0 || max(t.From, t.To) >= len(m.Busiest) })
-	depths, heights := make([]int, len(m.Busiest)), make([]int, len(m.Busiest)+1)
-	for i, state := range m.Busiest {
-		// Each state is reached from an earlier one.
-		for _, t := range edges {
-			if t.To == i && t.From < i && !state.Start && (depths[i] == 0 || depths[t.From] < depths[i]) {
-				depths[i] = depths[t.From] + 1
-			}
-		}
-		heights[depths[i]]++
-	}
-	g := &graph{Width: margin + across*(slices.Max(depths)+1), Height: margin + down*slices.Max(heights)}
-	placed := make([]int, len(heights))
-	for i, state := range m.Busiest {
-		depth := depths[i]
-		placed[depth]++
-		g.Nodes = append(g.Nodes, graphNode{
-			X: margin + across*depth, Y: margin/2 + (g.Height-margin)*(2*placed[depth]-1)/(2*heights[depth]), Start: state.Start, Caption: clip(state.Title, 44),
-			Radius: 5 + min(int(math.Log2(float64(max(state.Visits, 1)))), 9), Title: name(state.Title) + "; visited " + times(int64(state.Visits)),
-		})
-	}
-	for _, t := range edges {
-		a, b := g.Nodes[t.From], g.Nodes[t.To]
-		// The bend sets the way there apart from the way back.
-		path := fmt.Sprintf("M%d %dQ%d %d %d %d", a.X, a.Y, (a.X+b.X)/2+(b.Y-a.Y)/8, (a.Y+b.Y)/2-(b.X-a.X)/8, b.X, b.Y)
-		if t.From == t.To {
-			path = fmt.Sprintf("M%d %dc40 -24 40 24 0 0", a.X, a.Y)
-		}
-		g.Edges = append(g.Edges, graphEdge{path, strings.TrimSuffix(name(t.Action)+": "+name(t.Labels), ": "), t.Kept})
-	}
-	return g
 }

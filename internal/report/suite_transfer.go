@@ -43,7 +43,7 @@ var transferMethods = map[transfer.Method]string{
 func viewTransfer(p *suitePage, r *transfer.Result) any {
 	p.Headline = count(len(r.Tests), "test") + " for the lab"
 	p.say("Carried over from %s. Each test was chosen %s.", count(r.Cases, "case"), transferMethods[r.Method])
-	p.Figures = p.Figures[:2]
+	p.keepSize()
 	if r.Reproduced != nil && r.Cases > 0 {
 		p.Figures = append(p.Figures, figure{percent(float64(*r.Reproduced) / float64(r.Cases)), "kept their failure", "of all cases, in the lab's simulation"})
 		switch {
@@ -61,16 +61,22 @@ func viewTransfer(p *suitePage, r *transfer.Result) any {
 		p.Facts = append(p.Facts, fact{name(field), "fixed at " + number(r.Fixed[field])})
 	}
 	if r.Candidates > 0 {
-		p.Figures = append(p.Figures, figure{whole(r.Candidates), "candidates", map[bool]string{true: "all that there are", false: "a sample"}[r.Complete]})
+		note := "a sample"
+		if r.Complete {
+			note = "all that there are"
+		}
+		p.Figures = append(p.Figures, figure{whole(r.Candidates), "candidates", note})
 	}
 	view := transferView{}
-	for i, test := range r.Tests[:min(len(r.Tests), mostListedCases)] {
+	for i, test := range listed(p, r.Tests, "tests") {
 		row := transferRow{Row: test, Rank: i + 1, Verdict: "not played"}
 		if test.Distance != nil {
 			row.Gap, view.Behavioural = fmt.Sprintf("%.2f", *test.Distance), true
 		}
 		if test.Reproduced != nil {
-			row.Verdict = map[bool]string{true: test.Failure, false: "no " + test.Failure}[*test.Reproduced]
+			if row.Verdict = name(test.Failure); !*test.Reproduced {
+				row.Verdict = "no " + row.Verdict
+			}
 		}
 		for _, heat := range test.HeatMaps {
 			if heat.X.Cells > 0 && heat.Y.Cells > 0 {

@@ -20,7 +20,7 @@ import (
 var changeable = []string{
 	"steps", "time_limit", "stop_at_failure", "tolerance", "backend", "device", "kernel", "threads",
 	"checkpoint", "metrics_every", "tensorboard", "keep", "compare", "tester.goal", "tester.learning_rate", "tester.model.learning_rate",
-	"system.controller", "system.command", "system.dir", "system.timeout", "system.start_timeout", "system.restarts",
+	"system.controller", "system.command", "system.process.command", "system.dir", "system.timeout", "system.start_timeout", "system.restarts",
 }
 
 // userKeyed sections have keys of the user's, so a missing one is no default.
@@ -68,7 +68,8 @@ func (id *identity) Load(decoder *gob.Decoder) error {
 	}
 	// The kinds come first, since they decide which other keys there are.
 	for _, key := range append([]string{"system.kind", "tester.kind"}, slices.Sorted(maps.Keys(saved.Settings))...) {
-		if saved.Settings[key] != id.Settings[key] {
+		// A key may have become changeable since the checkpoint was saved.
+		if now, fixed := id.Settings[key]; saved.Settings[key] != now && (fixed || !setup.Within(key, changeable)) {
 			return setting.Errorf(key, "cannot change when a run is resumed; it was %s", saved.Settings[key])
 		}
 	}

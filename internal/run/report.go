@@ -31,26 +31,31 @@ func Report(dir string) error {
 	return f.WriteReport(func() error { return write(f) })
 }
 
-// reportedJob reads the config of a run on a system of either sort.
-func reportedJob(f *folder.Folder) (*setup.Job, error) {
-	if !setup.IsSite(f.Path(folder.ConfigFile)) {
-		return setup.LoadRun(f.Dir, nil)
+// reportedJob reads the config of a run on a system of either sort, and the text of it that a page may show.
+func reportedJob(f *folder.Folder) (job *setup.Job, shown []byte, err error) {
+	path := f.Path(folder.ConfigFile)
+	if !setup.IsSite(path) {
+		if job, err = setup.LoadRun(f.Dir, nil); err != nil {
+			return nil, nil, err
+		}
+		shown, err = job.Shown(path)
+		return job, shown, err
 	}
-	site, err := setup.LoadSite(f.Path(folder.ConfigFile))
+	site, err := setup.LoadSite(path)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return site.Job(), nil
+	shown, err = site.Shown(path)
+	return site.Job(), shown, err
 }
 
 func reportOnRun(f *folder.Folder) error {
-	job, err := reportedJob(f)
+	job, config, err := reportedJob(f)
 	if err != nil {
 		return err
 	}
 	summary, err := ReadSummary(f, job)
-	config, configErr := os.ReadFile(f.Path(folder.ConfigFile))
-	if err = cmp.Or(err, configErr); err != nil {
+	if err != nil {
 		return input.Blame(err)
 	}
 	if summary.FineTuned != nil {
@@ -61,7 +66,7 @@ func reportOnRun(f *folder.Folder) error {
 		Exhausted:  summary.Search != nil && summary.Search.Complete,
 		Evaluation: !f.Has(folder.CheckpointDir), Budget: job.Steps, Seed: job.Seed, Tester: cmp.Or(summary.Tester, job.Tester.Kind),
 		System: summary.System, SystemVersion: summary.SystemVersion, Version: summary.Version,
-		Config: string(config), Outside: job.IsOutside(), Execution: summary.Execution,
+		Config: string(config), Outside: job.IsOutside(), Censor: job.Censor, Execution: summary.Execution,
 	}
 	for _, p := range summary.Phases {
 		run.Phases = append(run.Phases, report.Phase{

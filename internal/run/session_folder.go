@@ -24,7 +24,7 @@ func (s *Session) KeepIn(dir string) error {
 	return err
 }
 
-// create makes the folder that keepIn was given.
+// create makes the folder that KeepIn was given.
 func (s *Session) create(dir string) (err error) {
 	if s.Folder, err = folder.Claim(dir, s.Save); err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/setup"
 	"github.com/gauntlet/gauntlet/train"
 )
 
@@ -19,13 +20,13 @@ type Pace struct {
 	Libtorch float64 `json:"libtorch_steps_per_second"`
 }
 
-func set(key, value string) run.Override {
-	return run.Override{Flag: "selftest", Key: key, Value: value}
+func set(key, value string) setup.Override {
+	return setup.Override{Flag: "selftest", Key: key, Value: value}
 }
 
-func paceBoth(ctx context.Context, libtorch run.Computing, s scale) (pace *Pace, err error) {
+func paceBoth(ctx context.Context, libtorch setup.Computing, s scale) (pace *Pace, err error) {
 	pace = &Pace{}
-	if pace.CPU, err = paceOn(ctx, run.Computing{Backend: "cpu", Device: "cpu", Threads: libtorch.Threads}, s); err != nil {
+	if pace.CPU, err = paceOn(ctx, setup.Computing{Backend: "cpu", Device: "cpu", Threads: libtorch.Threads}, s); err != nil {
 		return nil, err
 	}
 	pace.Libtorch, err = paceOn(ctx, libtorch, s)
@@ -36,8 +37,8 @@ var errTimed = errors.New("the run has been timed")
 
 // paceOn makes a real run, datasets and cases included, that starts as the preset goes on:
 // learning, and done with exploring.
-func paceOn(ctx context.Context, computing run.Computing, s scale) (float64, error) {
-	job, err := run.Load(widePreset, append([]run.Override{
+func paceOn(ctx context.Context, computing setup.Computing, s scale) (float64, error) {
+	job, err := setup.Load(widePreset, append([]setup.Override{
 		set("backend", computing.Backend), set("device", computing.Device), set("threads", strconv.Itoa(computing.Threads)),
 		set("tester.warmup", "0"), set("tester.exploration.steps", "0"), set("steps", "1000000000"), set("checkpoint.every", "0"),
 	}, s.preset...)...)

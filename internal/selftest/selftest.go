@@ -7,14 +7,14 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gauntlet/gauntlet/internal/run"
+	"github.com/gauntlet/gauntlet/internal/setup"
 	"github.com/gauntlet/gauntlet/nn"
 	"github.com/gauntlet/gauntlet/nn/cpu"
 )
 
 // Options says what to test.
 type Options struct {
-	run.Computing
+	setup.Computing
 	// Python is the interpreter that times eager PyTorch, or empty to leave that out.
 	Python string
 	// Quick goes through every part at sizes too small to give figures.
@@ -46,7 +46,7 @@ type scale struct {
 	updates      int
 	steps, sweep []Size
 	stopwatch    stopwatch
-	preset       []run.Override
+	preset       []setup.Override
 	presetTime   time.Duration
 }
 
@@ -61,7 +61,7 @@ func newScale(quick bool) scale {
 		return scale{
 			updates: 2000, steps: []Size{thesis}, sweep: []Size{threeLayers(64, 64), threeLayers(256, 256)},
 			stopwatch: stopwatch{Samples: 1, Least: 0.01},
-			preset:    []run.Override{set("tester.hidden", "[64, 64]"), set("tester.batch", "128")},
+			preset:    []setup.Override{set("tester.hidden", "[64, 64]"), set("tester.batch", "128")},
 		}
 	}
 	s := scale{
@@ -86,7 +86,7 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 		return nil, err
 	}
 	rival := cpu.Options{Threads: o.Threads}
-	if o.Backend != run.Libtorch {
+	if o.Backend != setup.Libtorch {
 		rival.Kernel = "portable"
 	}
 	kernels, err := cpu.New(rival)
@@ -107,7 +107,7 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 		attempt("conformance", func(c *Check) { c.conform(backend) }),
 		attempt("agreement", func(c *Check) { c.agree(backend, kernels) }))
 	r.OK = !slices.ContainsFunc(r.Checks, func(c Check) bool { return c.Verdict == Failed })
-	if !r.OK || o.Backend != run.Libtorch {
+	if !r.OK || o.Backend != setup.Libtorch {
 		return r, nil
 	}
 	return r, r.measure(ctx, o, s, kernels, backend)

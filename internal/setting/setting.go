@@ -23,9 +23,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
-
-	"github.com/agnivade/levenshtein"
 )
 
 // Range is a lowest and a highest value. A config may write one number for both.
@@ -62,49 +59,6 @@ func Under(section string, err error) error {
 	return err
 }
 
-// Nearest returns the known name of which name may be a misspelling, or "".
-func Nearest(name string, known []string) (nearest string) {
-	distance := max(2, len(name)/3) + 1
-	for _, candidate := range known {
-		if d := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate)); d < distance {
-			nearest, distance = candidate, d
-		}
-	}
-	return nearest
-}
-
-// Suggest ends a complaint about an unknown name with the nearest known one, or
-// else with the choices.
-func Suggest(name string, known []string) string {
-	const listed = 20
-	switch nearest := Nearest(name, known); {
-	case nearest != "":
-		return fmt.Sprintf("did you mean %q?", nearest)
-	case len(known) == 0:
-		return "there are none"
-	}
-	choices := slices.Clone(known[:min(len(known), listed)])
-	for i, choice := range choices {
-		if CheckName("", choice) != nil {
-			choices[i] = strconv.Quote(choice)
-		}
-	}
-	if len(known) > listed {
-		choices = append(choices, "...")
-	}
-	return "choose from " + strings.Join(choices, ", ")
-}
-
-// CheckName refuses a name that would break or reorder a line on a terminal. Any script and any emoji will do.
-func CheckName(key, name string) error {
-	for _, r := range name {
-		if unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
-			return Errorf(key, "holds the control character %U", r)
-		}
-	}
-	return nil
-}
-
 // Key returns a struct field's key, which is empty for an embedded struct whose
 // keys stand beside its parent's.
 func Key(field reflect.StructField) string {
@@ -132,7 +86,7 @@ func check(key string, value reflect.Value, tag reflect.StructTag) error {
 		}
 	case reflect.Slice, reflect.Array:
 		for i := range value.Len() {
-			if err := check(Join(key, strconv.Itoa(i)), value.Index(i), tag); err != nil {
+			if err := check(Path(key, i), value.Index(i), tag); err != nil {
 				return err
 			}
 		}

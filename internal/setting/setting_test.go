@@ -52,6 +52,8 @@ func TestSuggest(t *testing.T) {
 	for _, c := range []struct{ name, known, want string }{
 		{"STEP", "seed steps", `did you mean "steps"?`},
 		{"budget", "seed steps", "choose from seed, steps"},
+		{"P3", "P1 P2 fall", `did you mean "P1" or "P2"?`},
+		{"F7", "F1 F2 F3 fall", "choose from F1, F2, F3, fall"},
 		{"budget", "", "there are none"},
 		{"budget", strings.Repeat("a ", 21), "choose from " + strings.Repeat("a, ", 20) + "..."},
 	} {

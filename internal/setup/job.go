@@ -2,10 +2,15 @@ package setup
 
 import (
 	"context"
+	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/gauntlet/gauntlet/agent"
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/internal/catalog"
+	"github.com/gauntlet/gauntlet/internal/config"
+	"github.com/gauntlet/gauntlet/internal/folder"
 	"github.com/gauntlet/gauntlet/nn"
 )
 
@@ -20,8 +25,12 @@ type Job struct {
 	Repeated bool
 	// WarmCopy is where its comparison keeps the warm start.
 	WarmCopy string
-	// physical means that the system section names a link.
-	physical bool
+	// InComparison means that the run lies in a folder whose plan has its config already.
+	InComparison bool
+	// link holds the options of a physical system's link.
+	link any
+	// fromCase means that a case described the system.
+	fromCase bool
 	// NeedsNoFailures lets a system through that has no oracle, as when the cases hold the expected answers.
 	NeedsNoFailures bool
 }
@@ -29,7 +38,22 @@ type Job struct {
 // StartSystem starts the system. Calls on its game fail once ctx has ended.
 func (j *Job) StartSystem(ctx context.Context, lanes int) (env.Game, error) {
 	game, err := catalog.Open(ctx, j.System.Choice, lanes)
-	return game, j.Blame("system", err)
+	if err = j.Blame("system", err); err != nil && j.fromCase {
+		err = fmt.Errorf("%w%s", err, j.movedHint())
+	}
+	return game, err
+}
+
+// movedHint says how to go on if a file that the system section names is gone.
+func (j *Job) movedHint() string {
+	section, _ := config.Plain(j.System)
+	paths := catalog.Paths(j.System.Kind)
+	for _, key := range slices.Sorted(maps.Keys(paths)) {
+		if path, _ := section[key].(string); path != "" && !slices.Contains(paths[key], path) && !folder.Exists(path) {
+			return fmt.Sprintf("; if the file has moved, add --set system.%s=PATH", key)
+		}
+	}
+	return ""
 }
 
 // OpenGame starts one lane of the system as cases know it: with its signatures, but on no terms.
@@ -60,5 +84,5 @@ func (j *Job) NewTester(spec *env.Spec, objective *agent.Objective, seed int64, 
 
 // IsOutside reports whether the system reaches beyond Gauntlet, so that no case may name it.
 func (j *Job) IsOutside() bool {
-	return catalog.IsOutside(j.System.Options) || j.physical
+	return catalog.IsOutside(j.System.Options) || j.link != nil
 }

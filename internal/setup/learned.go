@@ -8,6 +8,7 @@ import (
 	"github.com/gauntlet/gauntlet/internal/catalog"
 	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/internal/setting"
+	"github.com/gauntlet/gauntlet/internal/textfile"
 	"github.com/gauntlet/gauntlet/nn"
 )
 
@@ -30,7 +31,7 @@ func (j *Job) CheckPhases(system env.Game, spec *env.Spec, objective *agent.Obje
 
 // Knowing returns the system as it was when a run kept the file at path.
 func Knowing(learner catalog.Learner, path string) (env.Game, error) {
-	file, err := catalog.ReadRegular(path)
+	file, err := textfile.ReadRegular(path)
 	if err != nil {
 		return nil, input.Blame(err)
 	}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/gauntlet/gauntlet/cases"
 	"github.com/gauntlet/gauntlet/configs"
@@ -26,7 +25,11 @@ func Load(name string, overrides ...Override) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Decode(document, overrides)
+	job, err := Decode(document, overrides)
+	if err != nil || keptAlready(name, job.System.Options, overrides) && !Overridden(overrides, "compare") {
+		return job, err
+	}
+	return job, job.RefuseSecrets()
 }
 
 // LoadRun reads the config of a run folder.
@@ -85,9 +88,6 @@ func read(document *config.Document) (*Job, error) {
 	if err := cmp.Or(job.checkComputing(), requirement.Check(job.Requirements)); err != nil {
 		return nil, document.Locate(err)
 	}
-	if err := job.refuseComparedSecrets(); err != nil {
-		return nil, err
-	}
 	job.fitAim("objective", &job.Objective.Aim, job.Tester.Options)
 	job.fitWarmStart()
 	return job, job.planPhases()
@@ -104,7 +104,11 @@ func (j *Job) With(changes []config.Assignment) (*Job, error) {
 
 // Save writes every effective setting to a run's folder.
 func (j *Job) Save(f *folder.Folder) error {
-	text, err := config.Marshal(&j.Config)
+	text, err := j.Text()
+	if f.Has(folder.ConfigFile) || j.InComparison {
+		// Resumed work goes on with the command that its folder has.
+		text, err = config.Marshal(&j.Config)
+	}
 	if err != nil {
 		return err
 	}
@@ -126,22 +130,11 @@ func LoadCase(path string, c *cases.Case, overrides []Override) (*Job, error) {
 		return nil, err
 	}
 	job, err := Decode(document, overrides)
-	if err == nil && job.IsOutside() {
+	if err != nil {
+		return nil, err
+	} else if job.IsOutside() {
 		return nil, needsConfig
 	}
-	return job, err
-}
-
-// refuseComparedSecrets looks at the commands under compare, which a run keeps without starting them.
-func (j *Job) refuseComparedSecrets() error {
-	var words []string
-	for _, part := range []config.Value{j.Compare.Variants, j.Compare.Grid, j.Compare.Against} {
-		if !part.IsEmpty() {
-			words = append(words, strings.FieldsFunc(part.String(), func(r rune) bool { return strings.ContainsRune(`[]{},"' `, r) })...)
-		}
-	}
-	if blamed, ok := errors.AsType[*setting.Error](catalog.RefuseSecrets(words)); ok {
-		return j.Errorf("compare", "%s", blamed.Problem)
-	}
-	return nil
+	job.fromCase = true
+	return job, nil
 }

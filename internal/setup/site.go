@@ -80,12 +80,15 @@ func LoadSite(name string, overrides ...Override) (*Site, error) {
 	if err := document.Decode(site, catalog.LinkKinds()); err != nil {
 		return nil, err
 	}
+	if err := site.refuseCommand(site.System.Options); err != nil && !keptAlready(name, site.System.Options, overrides) {
+		return nil, err
+	}
 	return site, document.Locate(requirement.Check(site.Requirements))
 }
 
 // Job has the site's settings where a session looks for them. It can start no system.
 func (s *Site) Job() *Job {
-	job := &Job{Config: defaultConfig(), origin: s.origin, physical: true}
+	job := &Job{Config: defaultConfig(), origin: s.origin, link: s.System.Options}
 	job.System.Kind, job.System.Signature, job.Tester.Kind = s.System.Kind, s.System.Signature, s.Tester
 	job.Requirements, job.LearnedOracles = s.Requirements, s.LearnedOracles
 	job.Objective, job.Steps, job.Seed, job.TimeLimit = s.Objective, s.Steps, s.Seed, s.TimeLimit

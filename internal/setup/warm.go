@@ -12,8 +12,8 @@ import (
 
 	"github.com/gauntlet/gauntlet/agent"
 	"github.com/gauntlet/gauntlet/env"
-	"github.com/gauntlet/gauntlet/internal/catalog"
 	"github.com/gauntlet/gauntlet/internal/folder"
+	"github.com/gauntlet/gauntlet/internal/textfile"
 	"github.com/gauntlet/gauntlet/nn"
 	"github.com/gauntlet/gauntlet/policy"
 )
@@ -89,7 +89,7 @@ func (j *Job) ReadHeadStart(backend nn.Backend, copies ...string) (*HeadStart, e
 }
 
 func (h *HeadStart) read(name, path string, backend nn.Backend) error {
-	file, err := catalog.ReadRegular(path)
+	file, err := textfile.ReadRegular(path)
 	if err != nil {
 		return errors.Unwrap(err)
 	}

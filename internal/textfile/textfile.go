@@ -1,8 +1,9 @@
-// Package textfile turns files that people save into UTF-8.
+// Package textfile reads the files that people name, and turns their text into UTF-8.
 package textfile
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"os"
 
@@ -27,4 +28,12 @@ func ReadPast(path string, limit int64) ([]byte, error) {
 	}
 	defer func() { _ = file.Close() }()
 	return io.ReadAll(io.LimitReader(file, limit+1))
+}
+
+// ReadRegular refuses devices and pipes, which a case could name to hang its replay.
+func ReadRegular(path string) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, &os.PathError{Op: "read", Path: path, Err: errors.New("not a regular file")}
+	}
+	return os.ReadFile(path)
 }

@@ -123,7 +123,7 @@ func (p *plan) planStop() error {
 		return err
 	}
 	if i := slices.IndexFunc(written, func(c command) bool { return c.Goal != "" || c.Wait != 0 }); i >= 0 {
-		return setting.Errorf(fmt.Sprintf("stop.%d", i), "a stop may only publish and call")
+		return setting.Errorf(setting.Path("stop", i), "a stop may only publish and call")
 	}
 	for _, topic := range slices.Sorted(maps.Keys(p.published)) {
 		if zero, ok := standstill[shortType(p.published[topic])]; ok {

@@ -7,12 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"sync"
 	"time"
 
 	"github.com/coder/websocket"
 
+	"github.com/gauntlet/gauntlet/env/protocol"
 	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
@@ -110,20 +110,13 @@ func (s *socket) dispatch(data []byte, handle func(*incoming)) (err error) {
 	return nil
 }
 
-var stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?Inf(?:inity)?|NaN`)
-
 func decode(data []byte) (*incoming, error) {
 	var message incoming
 	if json.Unmarshal(data, &message) == nil {
 		return &message, nil
 	}
 	// On ROS 2, arrays of fixed length escape rosbridge's own change of these words to null.
-	tidied := stringOrNonFinite.ReplaceAllFunc(data, func(token []byte) []byte {
-		if token[0] == '"' {
-			return token
-		}
-		return []byte("null")
-	})
+	tidied := protocol.ReplaceNonFinite(data, func(string) string { return "null" })
 	if json.Unmarshal(tidied, &message) != nil {
 		return nil, fmt.Errorf("rosbridge sent %.80q, which is not a JSON message of its protocol", data)
 	}

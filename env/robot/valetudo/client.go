@@ -28,7 +28,7 @@ type client struct {
 	base   *url.URL
 }
 
-func newClient(s Settings) (*client, error) {
+func newClient(s Config) (*client, error) {
 	to, err := s.Endpoint("url", s.URL, "http://192.168.1.30")
 	if err != nil {
 		return nil, err

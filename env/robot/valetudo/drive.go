@@ -53,7 +53,7 @@ func (l *Link) read(ctx context.Context) error {
 	} else if !f.due.IsZero() {
 		f.age = max(asked.Sub(f.due), 0)
 	}
-	if f.age > l.settings.StaleAfter {
+	if f.age > l.config.StaleAfter {
 		return fmt.Errorf("the robot's position is stale: its map has not changed for %v", f.age.Round(time.Millisecond))
 	}
 	return nil
@@ -71,7 +71,7 @@ func (l *Link) until(ctx context.Context, done func() (bool, error)) error {
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
-		case <-time.After(l.settings.Poll):
+		case <-time.After(l.config.Poll):
 		}
 	}
 }
@@ -83,7 +83,7 @@ func (l *Link) settle(ctx context.Context, see func() error) error {
 		if err := see(); err != nil {
 			return false, err
 		}
-		if f.moving && time.Since(began) > l.settings.StaleAfter {
+		if f.moving && time.Since(began) > l.config.StaleAfter {
 			return false, errors.New("the robot keeps moving, though it should stand still")
 		}
 		// A robot that had reached its target has had nowhere to go since that map.
@@ -130,7 +130,7 @@ func (l *Link) drive(ctx context.Context, stops int64, mark int, limit time.Dura
 // send is the one place from which the robot is set in motion.
 func (l *Link) send(ctx context.Context, stops int64, mark int) error {
 	tile, target, battery := l.marks[mark], l.targets[mark], l.fix.battery
-	switch least := l.settings.MinBattery; {
+	switch least := l.config.MinBattery; {
 	case !l.fix.floor[mark]:
 		return fmt.Errorf("tile %d,%d is at %d,%d cm, which is not on the floor of the robot's map", tile[0], tile[1], target[0], target[1])
 	case least > 0 && battery == nil:
@@ -158,7 +158,7 @@ func (l *Link) Stop(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 			return fmt.Errorf("a target was still on its way to the robot: %w", context.Cause(ctx))
-		case <-time.After(min(l.settings.Poll, 100*time.Millisecond)):
+		case <-time.After(min(l.config.Poll, 100*time.Millisecond)):
 		}
 	}
 	defer l.sending.Unlock()

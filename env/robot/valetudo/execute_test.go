@@ -20,7 +20,7 @@ func (quiet) Warn(string)                   {}
 func TestACaseIsExecutedOnlyWhenArmed(t *testing.T) {
 	r, dir := newRig(t), t.TempDir()
 	config, source := filepath.Join(dir, "robot.yaml"), filepath.Join(dir, "case.json")
-	r.must(os.WriteFile(config, fmt.Appendf(nil, "system: {kind: valetudo, url: %q, origin: [1100, 1550], poll: 1ms}", r.settings.URL), 0o666))
+	r.must(os.WriteFile(config, fmt.Appendf(nil, "system: {kind: valetudo, url: %q, origin: [1100, 1550], poll: 1ms}", r.config.URL), 0o666))
 	r.must(os.WriteFile(source, []byte(`{"version": 1, "failure": "fall", "seed": 1, "actions": [47, 47],
 		"start": {"robot_x": 2, "robot_y": 4, "stairs_west": 4, "stairs_south": 4, "stairs_east": 5, "stairs_north": 5}}`), 0o666))
 	execute := func(armed bool) *physical.Executed {

@@ -12,7 +12,7 @@ type grid struct {
 	side                float64
 }
 
-func newGrid(s Settings) grid {
+func newGrid(s Config) grid {
 	sin, cos := math.Sincos(s.Rotation * math.Pi / 180)
 	g := grid{origin: [2]float64(s.Origin), east: [2]float64{cos, -sin}, north: [2]float64{-sin, -cos}, side: s.Tile}
 	if s.Flip {

@@ -27,10 +27,10 @@ type Referee interface {
 
 // Link is a [robot.Link]. The robot stands still between its calls.
 type Link struct {
-	settings Settings
-	client   *client
-	referee  Referee
-	grid     grid
+	config  Config
+	client  *client
+	referee Referee
+	grid    grid
 	// marks has each action's tile, and targets that tile's centre on the map.
 	marks, targets [][2]int
 
@@ -46,20 +46,20 @@ type Link struct {
 }
 
 // Open checks that the robot can play, and that the room lies on its map. It moves nothing.
-func Open(ctx context.Context, settings Settings, referee Referee) (*Link, error) {
-	if err := setting.Check(settings); err != nil {
+func Open(ctx context.Context, config Config, referee Referee) (*Link, error) {
+	if err := setting.Check(config); err != nil {
 		return nil, err
 	}
-	client, err := newClient(settings)
+	client, err := newClient(config)
 	switch {
 	case err != nil:
 		return nil, err
-	case len(settings.Origin) != 2:
+	case len(config.Origin) != 2:
 		return nil, setting.Errorf("origin", "needs two numbers, [x, y]: the centre of tile 0,0 on the robot's map, in cm")
-	case settings.Poll >= settings.StaleAfter:
-		return nil, setting.Errorf("poll", "must be shorter than stale_after, which is %v", settings.StaleAfter)
+	case config.Poll >= config.StaleAfter:
+		return nil, setting.Errorf("poll", "must be shorter than stale_after, which is %v", config.StaleAfter)
 	}
-	l := &Link{settings: settings, client: client, referee: referee, grid: newGrid(settings), target: -1}
+	l := &Link{config: config, client: client, referee: referee, grid: newGrid(config), target: -1}
 	for _, features := range referee.Spec().Actions.Features {
 		tile := [2]int{int(features[0]), int(features[1])}
 		l.marks, l.targets = append(l.marks, tile), append(l.targets, l.grid.centre(tile))
@@ -81,7 +81,7 @@ func (l *Link) Spec() *env.Spec { return l.referee.Spec() }
 
 // Traits implements [robot.Link]. A call may wait for the robot to settle before and after it drives.
 func (l *Link) Traits() robot.Traits {
-	s := &l.settings
+	s := &l.config
 	return robot.Traits{Resets: true, MaxAge: s.StaleAfter, Timeout: max(s.Travel, s.Patience) + 4*s.StaleAfter + time.Second}
 }
 
@@ -94,8 +94,8 @@ func (l *Link) Observe(ctx context.Context, out *robot.Reading) error {
 	err := l.settle(ctx, unwatched)
 	if began := time.Now(); err == nil && l.observed {
 		err = l.until(ctx, func() (bool, error) {
-			if !l.fix.renewed && time.Since(began) > l.settings.Travel {
-				return false, fmt.Errorf("the robot's position is stale: it has sent no map for %v", l.settings.Travel)
+			if !l.fix.renewed && time.Since(began) > l.config.Travel {
+				return false, fmt.Errorf("the robot's position is stale: it has sent no map for %v", l.config.Travel)
 			}
 			return l.fix.renewed && !l.fix.moving, nil
 		})
@@ -141,7 +141,7 @@ func (l *Link) Reset(ctx context.Context, start env.Start, out *robot.Reading, w
 	}
 	tile, see := l.marks[mark], func() error { return l.show(out, watch) }
 	if err = see(); err == nil && l.fix.tile != tile {
-		err = l.drive(ctx, stops, mark, l.settings.Travel, l.arrived, see)
+		err = l.drive(ctx, stops, mark, l.config.Travel, l.arrived, see)
 	}
 	if err != nil {
 		return err
@@ -207,7 +207,7 @@ func (l *Link) Step(ctx context.Context, action env.Action, out *robot.Reading, 
 		}
 		return nil
 	}
-	if err := l.drive(ctx, stops, action.Index, l.settings.Patience, func() bool { return ended || to != from }, see); err != nil {
+	if err := l.drive(ctx, stops, action.Index, l.config.Patience, func() bool { return ended || to != from }, see); err != nil {
 		return err
 	}
 	if l.stops.Load() != stops {

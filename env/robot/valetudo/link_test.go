@@ -25,20 +25,20 @@ import (
 // rig has tile 0,0 at 1100,1550, so that the pillar is on 8,1. The stairwell is 4,4 to 5,5.
 type rig struct {
 	*mock
-	settings valetudo.Settings
-	site     vacuum.Site
-	link     *valetudo.Link
-	out      *robot.Reading
+	config valetudo.Config
+	site   vacuum.Site
+	link   *valetudo.Link
+	out    *robot.Reading
 }
 
 func newRig(t *testing.T) *rig {
 	r := &rig{
-		mock:     &mock{t: t, x: 1010, y: 1010, stride: 20, status: "docked", battery: 90},
-		settings: valetudo.DefaultSettings(), site: vacuum.Site{Config: vacuum.DefaultConfig(), Stairwell: []int{4, 4, 5, 5}},
+		mock:   &mock{t: t, x: 1010, y: 1010, stride: 20, status: "docked", battery: 90},
+		config: valetudo.DefaultConfig(), site: vacuum.Site{Config: vacuum.DefaultConfig(), Stairwell: []int{4, 4, 5, 5}},
 	}
 	server := httptest.NewServer(r.mock)
 	t.Cleanup(server.Close)
-	r.settings.URL, r.settings.Origin, r.settings.Poll = server.URL, []float64{1100, 1550}, time.Millisecond
+	r.config.URL, r.config.Origin, r.config.Poll = server.URL, []float64{1100, 1550}, time.Millisecond
 	return r
 }
 
@@ -46,7 +46,7 @@ func (r *rig) open() error {
 	referee, err := vacuum.NewReferee(r.site, "valetudo")
 	if err == nil {
 		r.out = robot.NewReading(referee.Spec())
-		r.link, err = valetudo.Open(r.t.Context(), r.settings, referee)
+		r.link, err = valetudo.Open(r.t.Context(), r.config, referee)
 	}
 	return err
 }
@@ -134,7 +134,7 @@ func TestTheRoomTurnsAndFlips(t *testing.T) {
 		want     string
 	}{{0, false, "1400,1250"}, {90, false, "1250,1200"}, {0, true, "1400,1350"}, {-90, true, "1250,1400"}, {30, false, "1362,1207"}} {
 		r := newRig(t)
-		r.stride, r.settings.Origin, r.settings.Rotation, r.settings.Flip = 500, []float64{1300, 1300}, c.rotation, c.flip
+		r.stride, r.config.Origin, r.config.Rotation, r.config.Flip = 500, []float64{1300, 1300}, c.rotation, c.flip
 		r.must(r.open())
 		if r.must(r.reset(2, 1)); r.sent() != "["+c.want+" stop]" || !slices.Equal(r.out.Observation, []float64{2, 1, 4, 4, 5, 5}) {
 			t.Errorf("%+v: sent %s and saw %v", c, r.sent(), r.out.Observation)
@@ -152,7 +152,7 @@ func TestNothingIsSentOffTheFloor(t *testing.T) {
 		t.Errorf("got %v after %s", err, r.sent())
 	}
 	// With most of the room off the floor, drawn starts move onto it.
-	r.stride, r.settings.Origin = 900, []float64{1525, 1550}
+	r.stride, r.config.Origin = 900, []float64{1525, 1550}
 	r.must(r.open())
 	for seed := range int64(5) {
 		if r.must(r.link.Reset(t.Context(), env.Start{Seed: seed}, r.out, nil)); r.out.Observation[0] > 1 || r.out.Mask[2] {
@@ -163,7 +163,7 @@ func TestNothingIsSentOffTheFloor(t *testing.T) {
 
 func TestARobotThatCannotLeaveItsTileIsTruncated(t *testing.T) {
 	r := newRig(t)
-	r.stride, r.settings.Patience, r.site.Horizon = 0, 5*time.Millisecond, 2
+	r.stride, r.config.Patience, r.site.Horizon = 0, 5*time.Millisecond, 2
 	r.begin()
 	for _, want := range []env.End{env.Running, env.Truncated} {
 		if r.must(r.step(7, 4, nil)); r.out.End != want || r.out.Observation[0] != 2 || r.out.SystemAction != -1 {
@@ -174,7 +174,7 @@ func TestARobotThatCannotLeaveItsTileIsTruncated(t *testing.T) {
 
 func TestACarriedRobotIsNotTakenToBeWhereItWas(t *testing.T) {
 	r := newRig(t)
-	r.frozen, r.settings.Travel = true, 10*time.Millisecond
+	r.frozen, r.config.Travel = true, 10*time.Millisecond
 	r.must(r.open())
 	r.must(r.link.Observe(t.Context(), r.out))
 	expect(t, r.link.Observe(t.Context(), r.out), "stale")
@@ -210,7 +210,7 @@ func TestTroubleWhileDrivingIsNoFinding(t *testing.T) {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()
 			r := newRig(t)
-			r.settings.StaleAfter = time.Second
+			r.config.StaleAfter = time.Second
 			r.begin()
 			expect(t, r.step(7, 4, func(*robot.Reading) error { r.change(func() { trouble(r.mock) }); return nil }), want)
 			if err := r.link.Stop(t.Context()); err != nil || len(r.out.Failures) > 0 {
@@ -290,25 +290,25 @@ func TestTLSAndCredentials(t *testing.T) {
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
 	defer server.Close()
-	r.settings.URL = server.URL + "/"
+	r.config.URL = server.URL + "/"
 	expect(t, r.open(), "certificate")
-	r.settings.TLS.CA = filepath.Join(t.TempDir(), "ca.pem")
-	r.must(os.WriteFile(r.settings.TLS.CA, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o666))
+	r.config.TLS.CA = filepath.Join(t.TempDir(), "ca.pem")
+	r.must(os.WriteFile(r.config.TLS.CA, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o666))
 	expect(t, r.open(), "wants a username and password")
-	r.settings.Username, r.settings.PasswordEnv = "lab", "ROBOT_PASSWORD"
+	r.config.Username, r.config.PasswordEnv = "lab", "ROBOT_PASSWORD"
 	t.Setenv("ROBOT_PASSWORD", "sesame")
 	r.must(r.open())
 	r.must(r.link.Stop(t.Context()))
 }
 
-func TestBadSettings(t *testing.T) {
+func TestBadConfigs(t *testing.T) {
 	for want, spoil := range map[string]func(r *rig){
 		"lacks Valetudo's GoToLocation": func(r *rig) { r.intercept = answering("capabilities", `["BasicControlCapability"]`) },
 		"is not Valetudo's":             func(r *rig) { r.intercept = answering("capabilities", "<html>") },
-		"url: needs":                    func(r *rig) { r.settings.URL = strings.TrimPrefix(r.settings.URL, "http://") },
-		"must hold no credentials":      func(r *rig) { r.settings.URL = strings.Replace(r.settings.URL, "//", "//lab:sesame@", 1) },
-		"origin: needs two":             func(r *rig) { r.settings.Origin = nil },
-		"itself is at [1010, 1010]":     func(r *rig) { r.settings.Origin = []float64{0, 0} },
+		"url: needs":                    func(r *rig) { r.config.URL = strings.TrimPrefix(r.config.URL, "http://") },
+		"must hold no credentials":      func(r *rig) { r.config.URL = strings.Replace(r.config.URL, "//", "//lab:sesame@", 1) },
+		"origin: needs two":             func(r *rig) { r.config.Origin = nil },
+		"itself is at [1010, 1010]":     func(r *rig) { r.config.Origin = []float64{0, 0} },
 		"stairwell: must run":           func(r *rig) { r.site.Stairwell = []int{5, 5, 4, 9} },
 		"stairwell: needs four":         func(r *rig) { r.site.Stairwell = []int{5, 5} },
 	} {

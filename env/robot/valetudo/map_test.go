@@ -9,7 +9,7 @@ func FuzzAnswers(f *testing.F) {
 	f.Add([]byte(`{"pixelSize":5,"layers":[{"type":"wall","pixels":[1,1]},{"type":"segment","compressedPixels":[0,1,9,0,0,9]}],
 		"entities":[{"type":"robot_position","points":[12,7]}]}`))
 	f.Add([]byte(`[{"__class":"StatusStateAttribute","value":"error","error":{"message":"stuck"}},{"__class":"BatteryStateAttribute","level":9}]`))
-	room := newGrid(Settings{Origin: []float64{0, 0}, Tile: 10, Rotation: 30})
+	room := newGrid(Config{Origin: []float64{0, 0}, Tile: 10, Rotation: 30})
 	f.Fuzz(func(t *testing.T, answer []byte) {
 		_, conditionErr := parseCondition(answer)
 		chart, err := parseChart(answer)

@@ -143,7 +143,9 @@ function addChart(holder, chart) {
   plot.root.onpointerleave = plot.root.onblur = () => show(null);
   plot.root.onkeydown = (event) => {
     const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (by) show(stops.x.at(plot.at === null ? Math.min(by, 0) : (stops.x.indexOf(plot.at) + by) % stops.x.length));
+    if (!by || !stops.x.length) return;
+    event.preventDefault();
+    show(stops.x.at(plot.at === null ? Math.min(by, 0) : (stops.x.indexOf(plot.at) + by) % stops.x.length));
   };
 }
 

@@ -79,11 +79,11 @@ class Player {
     const { steps, signals = [], pictures, hidden } = this.recording;
     for (const { plot } of this.plots) plot?.observer.disconnect();
     byId("signals").replaceChildren();
-    // Beside a drawing, most fields need no more than their values.
     this.plots = signals.filter(({ values }) => pictures || values.length > 1).map(({ name, role, values }) => {
       const acts = role === "action" || role === "choice", value = html("span"), title = this.names[name];
       const label = html("span", {}, html("b", {}, title), role === "margin" ? " (fails at 0)" : acts ? " (tester)" : "");
       const holder = byId("signals").appendChild(html("div", { class: "signal" }, html("p", {}, label, value)));
+      // Beside a drawing, most fields need no more than their values.
       if (pictures && !role) return { value, values };
       const lines = [{ x: steps, y: values, colour: acts ? 3 : role ? 4 : 0 }];
       const plot = new Plot(holder, { title, lines, stairs: acts, nominal: role === "choice", margin: role === "margin", floating: role !== "margin" }, pictures ? 140 : 104);

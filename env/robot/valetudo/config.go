@@ -9,8 +9,8 @@ import (
 	"github.com/gauntlet/gauntlet/env/robot"
 )
 
-// Settings say where the robot is, and where on its map the room lies.
-type Settings struct {
+// Config says where the robot is, and where on its map the room lies.
+type Config struct {
 	URL          string `yaml:"url" help:"the robot's address, such as http://192.168.1.30"`
 	robot.Access `yaml:",inline"`
 
@@ -26,9 +26,9 @@ type Settings struct {
 	MinBattery float64       `yaml:"min_battery" min:"0" max:"100" help:"the robot is sent nowhere with less charge, in percent"`
 }
 
-// DefaultSettings lack the address and the origin, which have no safe default.
-func DefaultSettings() Settings {
-	return Settings{
+// DefaultConfig lacks the address and the origin, which have no safe default.
+func DefaultConfig() Config {
+	return Config{
 		Tile: 50, Poll: 500 * time.Millisecond, StaleAfter: 12 * time.Second,
 		Patience: 30 * time.Second, Travel: 3 * time.Minute, MinBattery: 20,
 	}

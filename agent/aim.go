@@ -15,7 +15,7 @@ const NoMargin = "none"
 // Aim is an [Objective] as a config gives it. What it leaves out has its default.
 type Aim struct {
 	Seek    []string `yaml:"seek" help:"the failures to seek; by default all. The others are still reported"`
-	Margin  string   `yaml:"margin" help:"the measurement to lower, or none; by default the system's own margin"`
+	Margin  string   `yaml:"margin" help:"the measurement to lower, or none; by default the system's own margin and the requirements', in turns"`
 	Novelty *float64 `yaml:"novelty" min:"0" max:"1" help:"the share of a failure's worth that only its first occurrence earns"`
 	Price   *float64 `yaml:"price" min:"0" max:"1e6" help:"what one unit of an action's cost takes from the reward; the riskiest failure pays 1"`
 }
@@ -79,7 +79,9 @@ func (a Aim) Objective(spec *env.Spec) (*Objective, error) {
 	case spec.Rewarded && a.Novelty != nil:
 		return nil, setting.Errorf("novelty", ownReward)
 	}
-	return o, cmp.Or(err, o.seek(a.Seek))
+	err = cmp.Or(err, o.seek(a.Seek))
+	o.Margins = slices.DeleteFunc(o.Margins, func(margin int) bool { return a.Margin != "" || len(o.soughtBy(margin)) == 0 })
+	return o, err
 }
 
 func (o *Objective) seek(names []string) error {

@@ -56,5 +56,5 @@ func (a *Auto) surest() player {
 // scoutIsAlone reports whether there are failures, but no player with a policy has a record of any.
 // A sequence that has failed once is then a better bet than networks that never have.
 func (a *Auto) scoutIsAlone() bool {
-	return a.scouts() && len(a.fuzzer.Corpus.Failing) > 0 && a.Records[byFutures].Hits+a.Records[byPlanner].Hits+a.Records[byFrozenPlanner].Hits == 0
+	return (a.scouts() || a.objective.takesTurns()) && len(a.fuzzer.Corpus.Failing) > 0 && a.Records[byFutures].Hits+a.Records[byPlanner].Hits+a.Records[byFrozenPlanner].Hits == 0
 }

@@ -32,12 +32,14 @@ type CEM struct {
 	judge
 	config  CEMConfig
 	actions *env.Actions
-	width   int
+	// width is that of an action in a trace.
+	width int
 	// first is a segment's row of Model before anything is learned.
 	first []float64
 	mode  *policy.Sequence
 	cemState
 
+	// order and fitted are scratch space for a refit.
 	order  []int
 	fitted []float64
 }
@@ -117,8 +119,8 @@ func (c *CEM) appendDrawn(trace []float32, model []float64, mask []bool) []float
 // stretch joins the segments in pairs, each of which keeps what its first half had.
 func (c *CEM) stretch() {
 	c.Stride *= 2
-	for kept := len(everyOther(c.Model, len(c.first))); kept < len(c.Model); {
-		kept += copy(c.Model[kept:], c.first)
+	for segment := len(everyOther(c.Model, len(c.first))) / len(c.first); segment < c.config.Segments; segment++ {
+		copy(c.model(segment), c.first)
 	}
 	for _, samples := range [...][]sample{c.Playing, c.Generation} {
 		for i := range samples {

@@ -17,6 +17,19 @@ type attempt struct {
 	Margin, Cost, Reward float64
 	// Found means a new failure, and Covered that something else was new.
 	Failed, Found, Covered bool
+	// Aside means that any failure was another margin's.
+	Aside bool
+}
+
+// arrived reports whether the margin has led to a failure.
+func (a *attempt) arrived() bool { return a.Failed && !a.Aside }
+
+// lower takes in the margin after a step.
+func (a *attempt) lower(o *Objective, state *env.State) {
+	if o.Margin >= 0 {
+		a.Margin = min(a.Margin, state.Measurements[o.Margin])
+		a.Aside = o.aside(a.Margin)
+	}
 }
 
 const noMargin = math.MaxFloat64
@@ -101,7 +114,7 @@ func (c *corpus) file(played *attempt, of source, parentID int, random *rand.Ran
 		c.credit(played, of, parentID)
 	}
 	// The mutants of a failure come close, but only to what is known.
-	if of != fromFailing && of != fromTransplant && of != fromNearMiss && !played.Failed && played.Margin != noMargin {
+	if of != fromFailing && of != fromTransplant && of != fromNearMiss && !played.arrived() && played.Margin != noMargin {
 		c.beginClimb(played)
 	}
 }
@@ -129,7 +142,7 @@ func (c *corpus) climb(at int, played *attempt) {
 	if parent.Barren++; played.Margin < parent.Attempt.Margin {
 		parent.Barren = 0
 	}
-	if played.Failed || parent.Barren > mostBarren {
+	if played.arrived() || parent.Barren > mostBarren {
 		c.NearMisses = slices.Delete(c.NearMisses, at, at+1)
 	} else if was := &parent.Attempt; played.Margin < was.Margin || played.Margin == was.Margin && played.Cost <= was.Cost {
 		was.copyFrom(played)

@@ -22,7 +22,7 @@ type falsifier struct {
 // falsifierState is saved within autoState, so that checkpoints which lack it still open.
 type falsifierState struct {
 	Random *env.Random
-	// Pursuits are those still open. The first is of any failure, until there is one.
+	// Pursuits are those still open. That of the system's own margin is of any failure, until there is one.
 	Pursuits []pursuit
 	Lanes    []probe
 	// Owed is how many episodes it may play before the other players' next.
@@ -70,7 +70,14 @@ func (f *falsifier) begin() {
 	pursue := func(measurement, kind int) {
 		f.Pursuits = append(f.Pursuits, pursuit{Measurement: measurement, Kind: kind, Lowest: slices.Repeat([]float64{noMargin}, len(f.Lanes))})
 	}
-	pursue(objective.Margin, anyKind)
+	if !objective.takesTurns() {
+		pursue(objective.Margin, anyKind)
+	}
+	for _, margin := range objective.Margins {
+		if !slices.Contains(spec.FailureNames(), spec.Measurements[margin].Name) {
+			pursue(margin, anyKind)
+		}
+	}
 	for kind, failure := range spec.Failures {
 		if own := env.FieldIndex(spec.Measurements, failure.Name); own >= 0 && len(spec.Failures) > 1 && objective.Worth[kind] > 0 {
 			pursue(own, kind)
@@ -79,10 +86,21 @@ func (f *falsifier) begin() {
 	f.Owed = f.share()
 }
 
+// leading returns the pursuit of the objective's present margin, or nil once that is fulfilled.
+func (f *falsifier) leading() *pursuit {
+	objective := f.fuzzer.objective
+	for i := range f.Pursuits {
+		if p := &f.Pursuits[i]; p.Measurement == objective.Margin && (p.Kind == anyKind || objective.takesTurns()) {
+			return p
+		}
+	}
+	return nil
+}
+
 // share is how many episodes it plays for each of the other players'.
 func (f *falsifier) share() int {
 	const eager, patience = 15, 3000
-	if f.Pursuits[0].Kind == anyKind && !f.Behind && f.Played < patience {
+	if f.leading() != nil && !f.Behind && f.Played < patience {
 		return eager
 	}
 	return 1
@@ -102,7 +120,11 @@ func (f *falsifier) open(lane int, opening *Opening) bool {
 	l, random := &f.fuzzer.Lanes[lane], f.Random.Rand
 	l.Tempo = cmp.Or(f.Longest, horizonOf(f.fuzzer.spec))
 	const survey = 20
-	if p := &f.Pursuits[random.IntN(len(f.Pursuits))]; len(p.Misses) < survey || random.IntN(2) == 0 {
+	p := &f.Pursuits[random.IntN(len(f.Pursuits))]
+	if f.fuzzer.objective.takesTurns() {
+		p = cmp.Or(f.leading(), p)
+	}
+	if len(p.Misses) < survey || random.IntN(2) == 0 {
 		l.Plan = f.fuzzer.mutator.Pulses(l.Plan, l.Tempo, random)
 	} else {
 		f.vary(lane, p.due(), opening)
@@ -145,7 +167,9 @@ func (f *falsifier) vary(lane int, parent *specimen, opening *Opening) {
 func (f *falsifier) settle(step *Step) {
 	for _, failure := range step.To.Failures {
 		if step.To.End != env.Lost && f.fuzzer.objective.Worth[failure.Kind] > 0 {
-			f.Pursuits = slices.DeleteFunc(f.Pursuits, func(p pursuit) bool { return p.Kind == anyKind || p.Kind == failure.Kind })
+			f.Pursuits = slices.DeleteFunc(f.Pursuits, func(p pursuit) bool {
+				return p.Kind == failure.Kind || p.Kind == anyKind && !f.fuzzer.objective.aside(step.To.Measurements[p.Measurement])
+			})
 		}
 	}
 }
@@ -167,7 +191,7 @@ func (f *falsifier) close(lane int, by player) {
 		if played.Margin, p.Lowest[lane] = p.Lowest[lane], noMargin; played.Margin == noMargin || len(played.Trace) == 0 {
 			continue
 		}
-		if p.Kind == anyKind && len(p.Misses) > 0 && played.Margin < p.Misses[0].Attempt.Margin {
+		if p == f.leading() && len(p.Misses) > 0 && played.Margin < p.Misses[0].Attempt.Margin {
 			f.Behind = by != byFuzzer && by != byScout
 		}
 		// The fuzzer's mutants of one near miss would crowd out the others.

@@ -138,8 +138,8 @@ func (f *Fuzzer) Observe(step *Step) error {
 	if f.spec.Rewarded {
 		played.Reward += step.To.Reward
 		played.Margin = -played.Reward
-	} else if margin := f.objective.Margin; margin >= 0 {
-		played.Margin = min(played.Margin, step.To.Measurements[margin])
+	} else {
+		played.lower(f.objective, step.To)
 	}
 	gain := 0.0
 	if !f.spec.Rewarded && len(step.To.Failures) > 0 {

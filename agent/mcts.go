@@ -46,7 +46,7 @@ type mctsState struct {
 	Random *env.Random
 	Tree   tree
 	Walks  []walk
-	// Owners has the node of each bookmark less 1. They are reused in turn, from NextBookmark.
+	// Owners has at i the node that holds bookmark i+1. They are reused in turn, from NextBookmark.
 	Owners       []int32
 	NextBookmark int
 	// Longest is the most steps that an episode has taken.
@@ -151,7 +151,7 @@ func (m *MCTS) Act(lane int, state *env.State, action *env.Action) {
 	case w.At == root:
 		m.spec.Actions.Sample(state.Mask, m.Random.Rand, action)
 		return
-	case w.Left > 0:
+	case w.Left > 0: // The segment's action is held.
 	case last >= 0:
 		w.At, w.Ahead = w.Ahead[last], w.Ahead[:last]
 		w.Left = int(m.Tree.Nodes[w.At].Steps)

@@ -80,6 +80,7 @@ func (t *tree) close(index int32) {
 
 // trace writes over dst the action of each step on the way to a node.
 func (t *tree) trace(dst []float32, index int32) []float32 {
+	// The way is walked from its end, so each row goes in reversed and the last reversal rights all.
 	for dst = dst[:0]; index != root; index = t.Nodes[index].Parent {
 		for range t.Nodes[index].Steps {
 			dst = append(dst, t.action(index)...)
@@ -126,19 +127,20 @@ func (m *MCTS) mostPromising(parent *node) int32 {
 // grow gives a node a child with an action that it has not tried, if there is one.
 func (m *MCTS) grow(parent int32, state *env.State, scratch *env.Action) int32 {
 	t := &m.Tree
-	from := t.Nodes[parent]
+	from, finite := t.Nodes[parent], m.spec.Actions.Finite()
 	repeat := from.Parent != root && m.Random.Float64() < m.config.Repeat
 	m.untried = append(m.untried[:0], state.Mask...)
 	for child := from.Child; child != root; child = t.Nodes[child].Sibling {
-		if repeat = repeat && !slices.Equal(t.action(child), t.action(parent)); m.candidates == nil {
+		repeat = repeat && !slices.Equal(t.action(child), t.action(parent))
+		if finite {
 			m.untried[int(t.action(child)[0])] = false
 		}
 	}
 	child := t.add(parent)
 	switch {
-	case repeat && (m.candidates != nil || m.untried[int(t.action(parent)[0])]):
+	case repeat && (!finite || m.untried[int(t.action(parent)[0])]):
 		copy(t.action(child), t.action(parent))
-	case m.candidates != nil:
+	case !finite:
 		m.candidates.Draw(nil, 1, m.Random.Rand)
 		copy(t.action(child), m.candidates.Features)
 	default:
@@ -148,7 +150,7 @@ func (m *MCTS) grow(parent int32, state *env.State, scratch *env.Action) int32 {
 		m.spec.Actions.Sample(m.untried, m.Random.Rand, scratch)
 		t.action(child)[0] = float32(scratch.Index)
 	}
-	if m.candidates == nil {
+	if finite {
 		m.untried[int(t.action(child)[0])] = false
 		t.Nodes[parent].Full = !slices.Contains(m.untried, true)
 	}
@@ -166,7 +168,7 @@ func (m *MCTS) backUp(leaf int32, bonus float64) outcome {
 		// What the same steps would be worth again. A known failure must not draw the
 		// search by its margin either, so it counts as an ordinary episode's.
 		again := outcome{rest.Reward - novelty*found, rest.LowestMargin}
-		if found > 0 {
+		if found > 0 && !m.objective.aside(rest.LowestMargin) {
 			again.LowestMargin += novelty * max(m.margins.Mean[0]-rest.LowestMargin, 0)
 		}
 		if at.Returns == 0 || m.score(again) > m.score(at.Best) {

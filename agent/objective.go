@@ -1,6 +1,10 @@
 package agent
 
-import "github.com/gauntlet/gauntlet/env"
+import (
+	"slices"
+
+	"github.com/gauntlet/gauntlet/env"
+)
 
 // Objective is what a tester seeks, on a scale where the riskiest failure sought pays 1,
 // so that settings carry over between systems. Agents consult it whenever they need it:
@@ -10,6 +14,8 @@ type Objective struct {
 	Worth []float64
 	// Margin is the position of the measurement to lower, or −1.
 	Margin int
+	// Margins, unless empty, are the positions that take [Turns] at being Margin.
+	Margins []int
 	// Novelty is the share of a failure's worth that only its first occurrence earns.
 	// If it is nil, each tester follows its own method.
 	Novelty *float64
@@ -22,11 +28,42 @@ type Objective struct {
 // NewObjective seeks every failure by its risk, guided by the system's own margin.
 func NewObjective(spec *env.Spec) *Objective {
 	o := &Objective{Margin: spec.MarginIndex(), spec: spec}
+	for _, name := range spec.Margins {
+		o.Margins = append(o.Margins, env.FieldIndex(spec.Measurements, name))
+	}
 	for _, failure := range spec.Failures {
 		o.Worth = append(o.Worth, failure.Risk/spec.HighestRisk())
 	}
 	return o
 }
+
+// soughtBy lists the sought failures that one of Margins leads to: that of its name, or else
+// all that have no margin of theirs.
+func (o *Objective) soughtBy(margin int) (kinds []int) {
+	names := o.spec.FailureNames()
+	own := slices.Index(names, o.spec.Measurements[margin].Name)
+	for kind, name := range names {
+		if o.Worth[kind] > 0 && (kind == own || own < 0 && !slices.Contains(o.spec.Margins, name)) {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
+}
+
+func (o *Objective) takesTurns() bool { return len(o.Margins) > 0 }
+
+// follow makes one of Margins the margin, and reports whether it is one.
+func (o *Objective) follow(margin int) bool {
+	if !slices.Contains(o.Margins, margin) {
+		return false
+	}
+	o.Margin = margin
+	return true
+}
+
+// aside reports whether a failure at this value of a margin belongs to another, and so is no
+// reason to stop lowering this one.
+func (o *Objective) aside(margin float64) bool { return o.takesTurns() && margin > 0 }
 
 // NoveltyOr returns Novelty, or a tester's own choice if none is set.
 func (o *Objective) NoveltyOr(own float64) float64 {

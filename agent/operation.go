@@ -18,15 +18,15 @@ type Lesson struct {
 	Actions []env.Action
 }
 
-// Rehearsal is a [Director] of one lane that makes some of another agent's episodes lessons.
-type Rehearsal struct {
+// Tutor is a [Director] of one lane that makes some of another agent's episodes lessons.
+type Tutor struct {
 	Agent
 	// Share is the chance that an episode is a lesson, if there are any.
 	Share float64
-	rehearsalState
+	tutorState
 }
 
-type rehearsalState struct {
+type tutorState struct {
 	Random  *env.Random
 	Lessons []Lesson
 	Size    int
@@ -38,48 +38,48 @@ type rehearsalState struct {
 // Past lessonsSize the oldest lessons make way. A lesson counts its actions and lessonSize more.
 const lessonsSize, lessonSize = 1_000_000, 100
 
-// NewRehearsal returns a rehearsal with no lessons yet.
-func NewRehearsal(player Agent, seed int64) *Rehearsal {
-	return &Rehearsal{Agent: player, rehearsalState: rehearsalState{Random: env.NewRandom(seed, "lessons")}}
+// NewTutor returns a tutor with no lessons yet.
+func NewTutor(player Agent, seed int64) *Tutor {
+	return &Tutor{Agent: player, tutorState: tutorState{Random: env.NewRandom(seed, "lessons")}}
 }
 
 // Add keeps a lesson.
-func (r *Rehearsal) Add(lesson Lesson) {
-	r.Lessons, r.Size = append(r.Lessons, lesson), r.Size+lessonSize+len(lesson.Actions)
-	for r.Size > lessonsSize && len(r.Lessons) > 1 {
-		r.Lessons, r.Size = r.Lessons[1:], r.Size-lessonSize-len(r.Lessons[0].Actions)
+func (t *Tutor) Add(lesson Lesson) {
+	t.Lessons, t.Size = append(t.Lessons, lesson), t.Size+lessonSize+len(lesson.Actions)
+	for t.Size > lessonsSize && len(t.Lessons) > 1 {
+		t.Lessons, t.Size = t.Lessons[1:], t.Size-lessonSize-len(t.Lessons[0].Actions)
 	}
 }
 
 // Open implements [Director].
-func (r *Rehearsal) Open(_ int, opening *Opening) {
-	if r.Script = nil; len(r.Lessons) > 0 && r.Random.Float64() < r.Share {
-		lesson := r.Lessons[r.Random.IntN(len(r.Lessons))]
-		opening.Start, r.Script = lesson.Start, lesson.Actions
-		r.Rehearsed++
+func (t *Tutor) Open(_ int, opening *Opening) {
+	if t.Script = nil; len(t.Lessons) > 0 && t.Random.Float64() < t.Share {
+		lesson := t.Lessons[t.Random.IntN(len(t.Lessons))]
+		opening.Start, t.Script = lesson.Start, lesson.Actions
+		t.Rehearsed++
 	}
 }
 
 // Direct implements [Director].
-func (r *Rehearsal) Direct(int, *env.State) Direction { return Direction{} }
+func (t *Tutor) Direct(int, *env.State) Direction { return Direction{} }
 
 // Act implements [Agent].
-func (r *Rehearsal) Act(lane int, state *env.State, action *env.Action) {
-	if len(r.Script) > 0 && state.Allows(r.Script[0]) {
-		action.CopyFrom(r.Script[0])
-		r.Script = r.Script[1:]
+func (t *Tutor) Act(lane int, state *env.State, action *env.Action) {
+	if len(t.Script) > 0 && state.Allows(t.Script[0]) {
+		action.CopyFrom(t.Script[0])
+		t.Script = t.Script[1:]
 		return
 	}
-	r.Script = nil
-	r.Agent.Act(lane, state, action)
+	t.Script = nil
+	t.Agent.Act(lane, state, action)
 }
 
 // Save implements [Agent].
-func (r *Rehearsal) Save(encoder *gob.Encoder) error {
-	return saved{&r.rehearsalState, r.Agent}.save(encoder)
+func (t *Tutor) Save(encoder *gob.Encoder) error {
+	return saved{&t.tutorState, t.Agent}.save(encoder)
 }
 
 // Load implements [Agent].
-func (r *Rehearsal) Load(decoder *gob.Decoder) error {
-	return saved{&r.rehearsalState, r.Agent}.load(decoder)
+func (t *Tutor) Load(decoder *gob.Decoder) error {
+	return saved{&t.tutorState, t.Agent}.load(decoder)
 }

@@ -22,18 +22,18 @@ func TestNominalDrawsLegalActionsByTheirProbabilities(t *testing.T) {
 	}
 }
 
-func TestARehearsalFollowsALessonWhileItIsLegal(t *testing.T) {
+func TestATutorFollowsALessonWhileItIsLegal(t *testing.T) {
 	spec := &env.Spec{Actions: env.Actions{Names: []string{"a", "b", "c"}, Probabilities: []float64{1, 0, 0}}}
-	rehearsal := agent.NewRehearsal(agent.NewNominal(agent.Setup{Spec: spec}), 1)
-	rehearsal.Add(agent.Lesson{Start: env.Start{Seed: 7}, Actions: []env.Action{{Index: 1}, {Index: 2}, {Index: 1}}})
+	tutor := agent.NewTutor(agent.NewNominal(agent.Setup{Spec: spec}), 1)
+	tutor.Add(agent.Lesson{Start: env.Start{Seed: 7}, Actions: []env.Action{{Index: 1}, {Index: 2}, {Index: 1}}})
 	for share, want := range map[float64][4]int{0: {}, 1: {7, 1, 0, 0}} {
 		var opening agent.Opening
-		rehearsal.Share = share
-		rehearsal.Open(0, &opening)
+		tutor.Share = share
+		tutor.Open(0, &opening)
 		got := [4]int{int(opening.Start.Seed)}
 		for step := range 3 {
 			var action env.Action
-			rehearsal.Act(0, &env.State{Mask: []bool{true, true, false}}, &action)
+			tutor.Act(0, &env.State{Mask: []bool{true, true, false}}, &action)
 			got[step+1] = action.Index
 		}
 		if got != want {

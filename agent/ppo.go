@@ -51,8 +51,10 @@ type PPO struct {
 	received, outputs, appraised   staged
 	sent, gradient, valueErrors    staged
 	values, nextValues, advantages []float32
-	carried                        []float32
-	order                          []int
+	// carried has each lane's advantage at the step after the one being estimated.
+	carried []float32
+	// order lists the rollout's steps: as they were taken until the epochs shuffle them.
+	order []int
 }
 
 type ppoState struct {
@@ -115,12 +117,6 @@ func NewPPO(config PPOConfig, setup Setup) (*PPO, error) {
 }
 
 func (p *PPO) drawn(lane int) []float32 { return rowOf(p.Drawn, len(p.LogChances), lane) }
-
-// rowOf views one of the equal rows that values fall into.
-func rowOf[T any](values []T, rows, index int) []T {
-	width := len(values) / rows
-	return values[index*width:][:width]
-}
 
 // Preview implements [Previewer].
 func (p *PPO) Preview(states []env.State) { p.actor.Preview(states) }

@@ -69,7 +69,7 @@ func (p *PPO) stageStates(states []float32, rows []int) nn.Matrix {
 	return p.upload(&p.inputs).Slice(0, len(rows))
 }
 
-// appraise writes the critic's value of each state.
+// appraise writes the critic's value of each state. The order must not be shuffled yet.
 func (p *PPO) appraise(values, states []float32) {
 	for first := 0; first < len(values); first += p.config.Batch {
 		rows := p.batch(first)
@@ -143,8 +143,8 @@ func (p *PPO) update(rows []int) error {
 // clipped returns the clipped objective of one step and its slope in the log-likelihood.
 func clipped(logRatio, advantage, clip float64) (gain, slope float64) {
 	// The cap keeps one sample from the far tail of a narrow distribution from swamping a batch.
-	const longest = 5
-	ratio := math.Exp(min(logRatio, longest))
+	const mostLogRatio = 5
+	ratio := math.Exp(min(logRatio, mostLogRatio))
 	if held := min(max(ratio, 1-clip), 1+clip) * advantage; held < ratio*advantage {
 		return held, 0
 	}

@@ -144,9 +144,7 @@ func (s *Starter) Observe(step *Step) {
 		return
 	}
 	played := &l.Attempt
-	if o.Margin >= 0 {
-		played.Margin = min(played.Margin, step.To.Measurements[o.Margin])
-	}
+	played.lower(o, step.To)
 	played.Failed = played.Failed || o.Gain(step, 0) > 0
 	if !played.Found && o.Gain(step, 1) > 0 {
 		played.Found = true

@@ -36,10 +36,14 @@ func (a *Auto) inherit(earlier policy.Policy) error {
 // inherit takes over a world, so that plans are made from the first step. Which failures are
 // known does not carry over: all are new to this run.
 func (m *modeller) inherit(earlier *policy.Planner) error {
-	spec := m.setup.Spec
+	spec, objective := m.setup.Spec, m.setup.Objective
+	margin := objective.Margin
+	if slices.Contains(objective.Margins, earlier.Margin) {
+		margin = earlier.Margin
+	}
 	err := cmp.Or(
 		sameFailures(earlier.Spec(), spec), agree("tester.model.hidden", earlier.Hidden, m.config.Hidden),
-		agree("objective.margin", marginName(spec, earlier.Margin), marginName(spec, m.setup.Objective.Margin)),
+		agree("objective.margin", marginName(spec, earlier.Margin), marginName(spec, margin)),
 	)
 	if err != nil {
 		return err

@@ -57,6 +57,8 @@ type Spec struct {
 	Budgeted bool `json:"budgeted,omitempty"`
 	// Derived counts the last measurements, which come from requirements and not from the system.
 	Derived int `json:"derived,omitempty"`
+	// Margins names the measurements of which Margin is the least, if requirements have made several.
+	Margins []string `json:"margins,omitempty"`
 }
 
 // Field is one named number. An infinite bound is no bound.
@@ -180,6 +182,8 @@ func (s *Spec) Validate() error {
 		return errors.New("the observation has no fields")
 	case s.Margin != "" && s.MarginIndex() < 0:
 		return fmt.Errorf("the margin %q is not among the measurements", s.Margin)
+	case slices.ContainsFunc(s.Margins, func(name string) bool { return FieldIndex(s.Measurements, name) < 0 }):
+		return errors.New("one of the margins is not among the measurements")
 	case s.Adaptation != "" && !slices.Contains(s.Labels, s.Adaptation):
 		return fmt.Errorf("the adaptation %q is not among the labels", s.Adaptation)
 	case s.Derived < 0 || s.Derived > len(s.Measurements):

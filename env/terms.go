@@ -19,6 +19,9 @@ type Terms struct {
 // WithTerms returns the game on the given terms, with the named margin or none.
 func WithTerms(game Game, terms Terms, margin string) (Game, error) {
 	spec := *game.Spec()
+	if margin != spec.Margin {
+		spec.Margins = nil
+	}
 	spec.Margin, spec.Failures = margin, slices.Clone(spec.Failures)
 	err := cmp.Or(
 		setting.Check(terms),

@@ -70,6 +70,16 @@ func (f *Futures) GoalFor(worth []float64, margin int, price float64) Goal {
 	return goal
 }
 
+// Lowered returns the first of some measurements, by position, that the goal lowers, or else fallback.
+func (f *Futures) Lowered(among []int, fallback int) int {
+	for _, term := range f.goal {
+		if at := env.FieldIndex(f.spec.Measurements, term.Measurement); term.Weight < 0 && slices.Contains(among, at) {
+			return at
+		}
+	}
+	return fallback
+}
+
 // SetGoal changes what the policy seeks. It needs no retraining.
 func (f *Futures) SetGoal(goal Goal) error {
 	terms := goal

@@ -108,18 +108,15 @@ func row(values []float64, rows, index int) []float64 {
 
 // asCase views the episode so far as a case of a failure in its latest step.
 func (e *Episode) asCase(spec *env.Spec, failure env.Failure, stderr string) *cases.Case {
-	kind := spec.Failures[failure.Kind]
 	c := cases.New(spec, e.Start)
-	c.Failure, c.Signature, c.Risk, c.Stderr = kind.Name, failure.Signature, kind.Risk, stderr
-	c.Episode, c.Step, c.Trace = e.Number, e.Steps[len(e.Steps)-1].Number, []cases.Moment{e.Moment(0)}
+	c.Note(spec, failure)
+	c.Episode, c.Step, c.Stderr, c.Trace = e.Number, e.Steps[len(e.Steps)-1].Number, stderr, []cases.Moment{e.Moment(0)}
 	if c.Start == nil {
 		c.Start = map[string]float64{}
 	}
-	for i, step := range e.Steps {
-		c.Actions, c.Trace = append(c.Actions, cases.Action(e.Action(i))), append(c.Trace, e.Moment(i+1))
-		if spec.Actions.Finite() {
-			c.ActionNames[step.Action] = spec.Actions.Names[step.Action]
-		}
+	for i := range e.Steps {
+		c.Take(spec, e.Action(i))
+		c.Trace = append(c.Trace, e.Moment(i+1))
 	}
 	// A case is about the system alone, so that it replays on any terms.
 	own := len(spec.WithoutBudget().Observation)

@@ -81,6 +81,8 @@ type loopState struct {
 	Actions   []env.Action
 	// Covered says which labels some step has had. It is empty until one has any.
 	Covered []bool
+	// Turns is nil unless there are several margins to follow.
+	Turns *agent.Turns
 	// ChoosesStarts and StartMemory are set only within a checkpoint.
 	ChoosesStarts bool
 	StartMemory   *agent.StartMemory
@@ -103,7 +105,7 @@ func NewLoop(game env.Game, tester agent.Agent, options Options) *Loop {
 	spec, lanes := game.Spec(), cmp.Or(options.Lanes, game.Lanes())
 	director, _ := tester.(agent.Director)
 	previewer, _ := tester.(agent.Previewer)
-	return &Loop{
+	l := &Loop{
 		game: game, spec: spec, agent: tester, director: director, previewer: previewer, options: options,
 		loopState: loopState{
 			Seen: map[uint64]int{}, Bookmarks: map[int]*bookmark{}, Lanes: make([]lane, lanes),
@@ -111,6 +113,8 @@ func NewLoop(game env.Game, tester agent.Agent, options Options) *Loop {
 		},
 		starts: make([]env.Start, lanes), next: env.NewStates(spec, lanes),
 	}
+	l.Turns = l.newTurns()
+	return l
 }
 
 // Tally counts what has happened so far.
@@ -173,7 +177,11 @@ func (l *Loop) allowed() int {
 	return int(min(int64(len(l.Lanes)), l.lastStep()-l.Counts.Steps))
 }
 
-func (l *Loop) start(ctx context.Context) (err error) {
+func (l *Loop) start(ctx context.Context) error {
+	wait, err := l.takeTurn()
+	if wait || err != nil {
+		return err
+	}
 	l.moving, l.resetting = l.moving[:0], l.resetting[:0]
 	for i := range l.allowed() {
 		lane := &l.Lanes[i]

@@ -31,6 +31,9 @@ func (l *Loop) observe(i int) error {
 				return err
 			}
 		}
+		if l.Turns != nil {
+			l.Turns.Observe(&l.taken)
+		}
 	}
 	if starter := l.options.Starter; starter != nil {
 		starter.Observe(&l.taken)

@@ -40,9 +40,10 @@ func (l *Loop) Swap(game env.Game, tester agent.Agent) {
 func (l *Loop) BeginPhase(steps int64, change Change) error {
 	l.Phase = phase{Number: l.Phase.Number + 1, Since: l.Phase.Since, End: l.Counts.Steps + steps, Before: l.Counts}
 	if change == (Change{}) {
-		return nil
+		// The objective may have been written anew.
+		return l.follow()
 	}
-	l.Phase.Since = l.Phase.Number
+	l.Phase.Since, l.Turns = l.Phase.Number, l.newTurns()
 	if starter := l.options.Starter; starter != nil {
 		starter.Adapt(change.Fresh)
 	}

@@ -54,7 +54,13 @@ func (l *Loop) Load(decoder *gob.Decoder) error {
 			return fmt.Errorf("the state of lane %d does not fit the system", i)
 		}
 	}
-	l.loopState = saved
+	if l.loopState = saved; l.Turns == nil {
+		l.Turns = l.newTurns()
+	}
+	// What this makes the agent and the starter forget is loaded next.
+	if err := l.follow(); err != nil {
+		return err
+	}
 	l.loadStarter()
 	return l.agent.Load(decoder)
 }

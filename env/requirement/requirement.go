@@ -153,6 +153,13 @@ func extend(own *env.Spec, requirements []Requirement) (*env.Spec, []rule, error
 		spec.Margin, spec.Measurements = r.Name, append(spec.Measurements, env.Unbounded(r.Name))
 		spec.Failures = append(spec.Failures, env.FailureKind{Name: r.Name, Risk: *cmp.Or(r.Risk, new(1.0))})
 	}
+	margins := env.FieldNames(spec.Measurements[len(own.Measurements):])
+	if own.Margin != "" && len(own.Failures) > 0 {
+		margins = append(margins, own.Margin)
+	}
+	if spec.Margins = nil; len(margins) > 1 {
+		spec.Margins = margins
+	}
 	if len(spec.Failures) > 1 {
 		if slices.Contains(taken, LeastMargin) {
 			return nil, nil, setting.Errorf(Key, "add the measurement %q, which the system already has", LeastMargin)

@@ -28,7 +28,7 @@ type OperationSummary struct {
 
 func (p *phases) operated() OperationSummary {
 	tally, _ := p.operation.PhaseTally()
-	return OperationSummary{Steps: tally.Steps, Episodes: tally.Episodes, OnFailures: p.rehearsal.Rehearsed, Failures: tally.Failures, Reward: tally.Reward}
+	return OperationSummary{Steps: tally.Steps, Episodes: tally.Episodes, OnFailures: p.tutor.Rehearsed, Failures: tally.Failures, Reward: tally.Reward}
 }
 
 func (p *phases) tested() PhaseSummary {

@@ -22,7 +22,7 @@ type phases struct {
 	*training
 	// These three are nil if the system never learns.
 	learner   catalog.Learner
-	rehearsal *agent.Rehearsal
+	tutor     *agent.Tutor
 	operation *train.Loop
 
 	phasesState
@@ -50,14 +50,14 @@ func newPhases(t *training) (p *phases, err error) {
 	}
 	task, player := p.learner.Task()
 	seed := env.NewRandom(t.Seed, "operation").Int64()
-	p.rehearsal = agent.NewRehearsal(player, seed)
-	p.operation = train.NewLoop(task, p.rehearsal, train.Options{Seed: seed, Lanes: 1, Lost: func(e *train.Episode) {
+	p.tutor = agent.NewTutor(player, seed)
+	p.operation = train.NewLoop(task, p.tutor, train.Options{Seed: seed, Lanes: 1, Lost: func(e *train.Episode) {
 		t.Watcher.Warn("an episode of operation was lost, with what the system had learned since its last snapshot: " + e.Cause)
 	}})
 	if slices.ContainsFunc(t.Stages, func(s setup.Stage) bool { return s.OnFailures > 0 }) {
 		t.Options.Found = func(c *cases.Case) {
 			if lesson, ok := p.learner.Lesson(c); ok {
-				p.rehearsal.Add(lesson)
+				p.tutor.Add(lesson)
 			}
 		}
 	}
@@ -100,7 +100,7 @@ func (p *phases) advance() error {
 		p.Ended, p.Present, p.Testing = append(p.Ended, ended), PhaseSummary{Learned: ended.Learned}, false
 	}
 	if stage := p.stage(); stage.Operation > 0 {
-		p.Operating, p.rehearsal.Share, p.rehearsal.Rehearsed = true, stage.OnFailures, 0
+		p.Operating, p.tutor.Share, p.tutor.Rehearsed = true, stage.OnFailures, 0
 		return cmp.Or(p.learner.Thaw(), p.operation.BeginPhase(stage.Operation, train.Change{}))
 	}
 	return p.beginTest()
@@ -212,7 +212,7 @@ func (p *phases) rejoin() error {
 	if !p.Operating {
 		return nil
 	}
-	p.rehearsal.Share = p.stage().OnFailures
+	p.tutor.Share = p.stage().OnFailures
 	err := cmp.Or(p.learner.Thaw(), p.operation.Rejoin(p.Tolerance))
 	p.spoilt = err != nil
 	return err

@@ -31,7 +31,7 @@ func (j *Job) AdoptPolicy(path string, file []byte, spec *env.Spec, objective *a
 	goal := GoalOf(j)
 	if futures, ok := frozen.(*policy.Futures); ok {
 		if len(goal) == 0 && slices.Equal(futures.Failures, spec.FailureNames()) {
-			goal = futures.GoalFor(objective.Worth, objective.Margin, objective.Price)
+			goal = futures.GoalFor(objective.Worth, futures.Lowered(objective.Margins, objective.Margin), objective.Price)
 		}
 		return frozen, j.Blame("tester", futures.SetGoal(goal))
 	} else if len(goal) > 0 {

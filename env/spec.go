@@ -58,7 +58,8 @@ type Spec struct {
 	// Derived counts the last measurements, which come from requirements and not from the system.
 	Derived int `json:"derived,omitempty"`
 	// Margins names the measurements of which Margin is the least, if requirements have made several.
-	Margins []string `json:"margins,omitempty"`
+	// It follows from the config, so it is neither sent nor stored.
+	Margins []string `json:"-"`
 }
 
 // Field is one named number. An infinite bound is no bound.

@@ -73,7 +73,7 @@ func Observes(line []byte) bool {
 func (h *helloReply) spec() (*env.Spec, error) {
 	spec := h.Spec
 	// Only Gauntlet's own wrappers set these.
-	spec.Budgeted, spec.Derived, spec.Margins = false, 0, nil
+	spec.Budgeted, spec.Derived = false, 0
 	if err := decodePart("observation", h.Observation, &spec.Observation); err != nil {
 		return nil, err
 	}

@@ -31,7 +31,7 @@ var layers = [][]string{
 	{"internal/run", "internal/distances"},
 	{"internal/compare", "internal/physical", "internal/selftest", "internal/suites"},
 	{"internal/cluster", "internal/models"},
-	{"cmd/*"},
+	{"cmd/*", "bench/library"},
 }
 
 // concrete packages are named by the catalog alone.

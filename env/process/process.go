@@ -9,10 +9,10 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"strings"
 	"sync"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
 // Open starts one copy of the system for each lane. Once ctx is cancelled, calls
@@ -105,13 +105,8 @@ func (g *game) countLosses(lanes []int, out []env.State) error {
 func sameHello(first, other *env.Spec) error {
 	for field, value := range reflect.ValueOf(*first).Fields() {
 		if !reflect.DeepEqual(value.Interface(), reflect.ValueOf(*other).FieldByIndex(field.Index).Interface()) {
-			return fmt.Errorf("two starts of the system answered hello differently, in %q; all must declare the same", jsonKey(field))
+			return fmt.Errorf("two starts of the system answered hello differently, in %q; all must declare the same", setting.JSONKey(field))
 		}
 	}
 	return nil
-}
-
-func jsonKey(field reflect.StructField) string {
-	key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-	return key
 }

@@ -64,7 +64,7 @@ func (s selfTaught) Task() (env.Game, agent.Agent) {
 }
 
 func (s selfTaught) Lesson(c *cases.Case) (agent.Lesson, bool) {
-	lesson := agent.Lesson{Start: env.Start{Seed: c.Seed, Values: c.Start}, Actions: make([]env.Action, len(c.Actions))}
+	lesson := agent.Lesson{Start: c.Opening(), Actions: make([]env.Action, len(c.Actions))}
 	for i, action := range c.Actions {
 		lesson.Actions[i].CopyFrom(env.Action(action))
 	}

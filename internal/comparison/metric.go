@@ -79,7 +79,7 @@ func pathProblem(t reflect.Type, metric string) string {
 func jsonKeys(t reflect.Type) map[string]reflect.Type {
 	keys := map[string]reflect.Type{}
 	for _, field := range reflect.VisibleFields(t) {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" {
+		if name := setting.JSONKey(field); name != "" && name != "-" {
 			keys[name] = field.Type
 		}
 	}

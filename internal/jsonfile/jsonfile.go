@@ -58,7 +58,7 @@ func Read(path, kind string, maxBytes int64, structs []any, parse func(data []by
 func keys(structs []any) (names []string) {
 	for _, value := range structs {
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(value)) {
-			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			name := setting.JSONKey(field)
 			names = append(names, name)
 		}
 	}

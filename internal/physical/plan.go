@@ -178,7 +178,7 @@ func (e *executor) newSuitePlayer() (agent.Agent, error) {
 	actions, starts := make([][]env.Action, len(entries)), make([]env.Start, len(entries))
 	for i, entry := range entries {
 		c := *entry.Case
-		if starts[i] = (env.Start{Seed: c.Seed, Values: c.Start}); !e.guard.SendsReset() {
+		if starts[i] = c.Opening(); !e.guard.SendsReset() {
 			// A person can arrange what the system has no start field for.
 			c.Start = nil
 		}

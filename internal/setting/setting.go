@@ -61,9 +61,14 @@ func Under(section string, err error) error {
 
 // Key returns a struct field's key, which is empty for an embedded struct whose
 // keys stand beside its parent's.
-func Key(field reflect.StructField) string {
-	key, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
-	return key
+func Key(field reflect.StructField) string { return tagName(field, "yaml") }
+
+// JSONKey is [Key] for JSON.
+func JSONKey(field reflect.StructField) string { return tagName(field, "json") }
+
+func tagName(field reflect.StructField, tag string) string {
+	name, _, _ := strings.Cut(field.Tag.Get(tag), ",")
+	return name
 }
 
 // Check returns an [Error] for the first value in a config struct that breaks its tags.

@@ -25,9 +25,9 @@ type marginRecord struct {
 	Kinds    []int
 	// Steps counts those of its own turns.
 	Steps float64
-	// Least and Most bound its values at the ends of episodes, and Ties counts those at Least.
-	Least, Most float64
-	Ties        int64
+	// Least and Most bound its values at the ends of episodes. Ties counts those that equal the one before.
+	Least, Most, Latest float64
+	Ties                int64
 	// Failed means that it has led to a failure, and then more are expected until Steps reaches Barren.
 	Failed bool
 	Barren float64
@@ -83,12 +83,10 @@ func (t *Turns) Observe(step *Step) {
 
 func (m *marginRecord) note(value float64) {
 	const rounding = 1e-6
-	if math.Abs(value-m.Least) <= rounding*math.Abs(value) {
+	if math.Abs(value-m.Latest) <= rounding*math.Abs(value) {
 		m.Ties++
-	} else if value < m.Least {
-		m.Least, m.Ties = value, 1
 	}
-	m.Most = max(m.Most, value)
+	m.Least, m.Most, m.Latest = min(m.Least, value), max(m.Most, value), value
 }
 
 // turn grows, since a tester needs some steps to settle after each change.
@@ -103,7 +101,7 @@ func (m *marginRecord) distance() float64 {
 }
 
 func (t *Turns) share(m *marginRecord) float64 {
-	if flat := 2*m.Ties > t.Episodes; m.Failed && m.Steps >= m.Barren || !m.Failed && flat {
+	if flat := 2*m.Ties >= t.Episodes; m.Failed && m.Steps >= m.Barren || !m.Failed && flat {
 		return lesserShare
 	}
 	return 1

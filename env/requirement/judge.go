@@ -3,7 +3,6 @@ package requirement
 import (
 	"cmp"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -133,7 +132,7 @@ func (j *judge) snapshot() []byte {
 func (j *judge) restore(snapshot []byte) (rest []byte, err error) {
 	step, size := binary.Varint(snapshot)
 	if size <= 0 || len(snapshot) < size+len(j.reported)+binary.Size(j.ceilings) {
-		return nil, errors.New("the snapshot is damaged")
+		return nil, env.ErrBadSnapshot
 	}
 	j.step, rest = step, snapshot[size+len(j.reported):]
 	read, err := binary.Decode(rest, binary.LittleEndian, j.ceilings)

@@ -6,25 +6,29 @@ import (
 	"slices"
 )
 
-type operator func(in []Tensor, a Attributes) Tensor
+type operator func(m *memory, in []Tensor, a Attributes) Tensor
 
 var operators = map[string]operator{
-	"Identity": func(in []Tensor, _ Attributes) Tensor { return in[0] },
-	"Cast": func(in []Tensor, a Attributes) Tensor {
-		return NewTensor(Type(a.int("to", 0)), in[0].Data, in[0].Shape...)
+	"Identity": func(_ *memory, in []Tensor, _ Attributes) Tensor { return in[0] },
+	"Cast": func(m *memory, in []Tensor, a Attributes) Tensor {
+		out := m.tensor(Type(a.int("to", 0)), in[0].Shape)
+		copy(out.Data, in[0].Data)
+		out.Type.round(out.Data)
+		return out
 	},
 	"Abs": unary(math.Abs), "Floor": unary(math.Floor), "Log": unary(math.Log),
 	"Exp": unary(math.Exp), "Sin": unary(math.Sin), "Sqrt": unary(math.Sqrt),
 	"Neg":  unary(func(x float64) float64 { return -x }),
 	"Not":  unary(func(x float64) float64 { return 1 - x }),
-	"Relu": unary(func(x float64) float64 { return max(x, 0) }),
 	"Sign": unary(func(x float64) float64 { return truth(x > 0) - truth(x < 0) }),
+	"Relu": relu,
 
-	"Add": fold(add), "Mul": fold(multiply), "Max": fold(larger), "And": fold(multiply), "Or": fold(larger),
-	"Sub":     fold(func(x, y float64) float64 { return x - y }),
-	"Div":     fold(func(x, y float64) float64 { return x / y }),
-	"Min":     fold(func(x, y float64) float64 { return min(x, y) }),
-	"Mod":     fold(func(x, y float64) float64 { return x - y*math.Floor(x/y) }),
+	"Add": fold(addAll), "Mul": fold(multiplyAll), "And": fold(multiplyAll),
+	"Max": fold(pairwise(larger)), "Or": fold(pairwise(larger)),
+	"Sub":     fold(pairwise(func(x, y float64) float64 { return x - y })),
+	"Div":     fold(pairwise(func(x, y float64) float64 { return x / y })),
+	"Min":     fold(pairwise(func(x, y float64) float64 { return min(x, y) })),
+	"Mod":     fold(pairwise(func(x, y float64) float64 { return x - y*math.Floor(x/y) })),
 	"Equal":   comparison(func(x, y float64) float64 { return truth(x == y) }),
 	"Less":    comparison(func(x, y float64) float64 { return truth(x < y) }),
 	"Greater": comparison(func(x, y float64) float64 { return truth(x > y) }),
@@ -42,8 +46,8 @@ func multiply(x, y float64) float64 { return x * y }
 func larger(x, y float64) float64   { return max(x, y) }
 
 func unary(f func(float64) float64) operator {
-	return func(in []Tensor, _ Attributes) Tensor {
-		out := zeros(in[0].Type, in[0].Shape)
+	return func(m *memory, in []Tensor, _ Attributes) Tensor {
+		out := m.tensor(in[0].Type, in[0].Shape)
 		for i, x := range in[0].Data {
 			out.Data[i] = f(x)
 		}
@@ -52,24 +56,53 @@ func unary(f func(float64) float64) operator {
 	}
 }
 
+func relu(m *memory, in []Tensor, _ Attributes) Tensor {
+	out := m.tensor(in[0].Type, in[0].Shape)
+	for i, x := range in[0].Data {
+		out.Data[i] = max(x, 0)
+	}
+	return out
+}
+
+// combiner works on three slices of one length. Sums and products have their own, since a call
+// for each element would take most of their time.
+type combiner func(out, xs, ys []float64)
+
+func addAll(out, xs, ys []float64) {
+	for i := range out {
+		out[i] = xs[i] + ys[i]
+	}
+}
+
+func multiplyAll(out, xs, ys []float64) {
+	for i := range out {
+		out[i] = xs[i] * ys[i]
+	}
+}
+
+func pairwise(f func(x, y float64) float64) combiner {
+	return func(out, xs, ys []float64) {
+		for i := range out {
+			out[i] = f(xs[i], ys[i])
+		}
+	}
+}
+
 // fold combines its operands element by element.
-func fold(f func(x, y float64) float64) operator {
-	return func(in []Tensor, _ Attributes) Tensor {
+func fold(combine combiner) operator {
+	return func(m *memory, in []Tensor, _ Attributes) Tensor {
 		out := in[0]
 		for _, next := range in[1:] {
 			shape := Broadcast(out.Shape, next.Shape)
-			xs := out.expanded(shape).Data
-			out = zeros(out.Type, shape)
-			// An operand that matches the last dimensions just repeats, and needs no copy.
-			ys := next.Data
-			if len(ys) != 1 && !slices.Equal(next.Shape, shape[len(shape)-len(next.Shape):]) {
-				ys = next.expanded(shape).Data
+			xs, ys := out.expanded(m, shape).Data, next.Data
+			// An operand that matches the last dimensions just repeats, and a long one needs no copy.
+			const long = 16
+			if len(ys) < long || !slices.Equal(next.Shape, shape[len(shape)-len(next.Shape):]) {
+				ys = next.expanded(m, shape).Data
 			}
-			j := 0
-			for i, x := range xs {
-				if out.Data[i], j = f(x, ys[j]), j+1; j == len(ys) {
-					j = 0
-				}
+			out = m.tensor(out.Type, shape)
+			for at := 0; at < len(xs); at += len(ys) {
+				combine(out.Data[at:][:len(ys)], xs[at:], ys)
 			}
 			out.Type.round(out.Data)
 		}
@@ -78,17 +111,17 @@ func fold(f func(x, y float64) float64) operator {
 }
 
 func comparison(f func(x, y float64) float64) operator {
-	return func(in []Tensor, a Attributes) Tensor {
-		out := fold(f)(in[:2], a)
+	return func(m *memory, in []Tensor, a Attributes) Tensor {
+		out := fold(pairwise(f))(m, in[:2], a)
 		out.Type = Bool
 		return out
 	}
 }
 
-func where(in []Tensor, _ Attributes) Tensor {
-	out := zeros(in[1].Type, Broadcast(in[0].Shape, Broadcast(in[1].Shape, in[2].Shape)))
-	yes, no := in[1].expanded(out.Shape).Data, in[2].expanded(out.Shape).Data
-	for i, holds := range in[0].expanded(out.Shape).Data {
+func where(m *memory, in []Tensor, _ Attributes) Tensor {
+	out := m.tensor(in[1].Type, Broadcast(in[0].Shape, Broadcast(in[1].Shape, in[2].Shape)))
+	yes, no := in[1].expanded(m, out.Shape).Data, in[2].expanded(m, out.Shape).Data
+	for i, holds := range in[0].expanded(m, out.Shape).Data {
 		if out.Data[i] = no[i]; holds != 0 {
 			out.Data[i] = yes[i]
 		}
@@ -97,30 +130,50 @@ func where(in []Tensor, _ Attributes) Tensor {
 }
 
 // matMul multiplies any stack of rows by one matrix.
-func matMul(in []Tensor, _ Attributes) Tensor {
+func matMul(m *memory, in []Tensor, _ Attributes) Tensor {
 	x, w, last := in[0], in[1], len(in[0].Shape)-1
 	if len(w.Shape) != 2 || w.Shape[0] != x.Shape[last] {
 		panic("the second must be a matrix with a row for each column of the first")
 	}
 	depth, width := w.Shape[0], w.Shape[1]
-	out := zeros(x.Type, append(slices.Clone(x.Shape[:last]), width))
+	out := m.tensor(x.Type, append(slices.Clone(x.Shape[:last]), width))
+	clear(out.Data)
+	used := make([]int, depth)
 	for row := range size(x.Shape[:last]) {
-		sums := out.Data[row*width:][:width]
-		for k, factor := range x.Data[row*depth:][:depth] {
-			if factor != 0 {
-				for j, weight := range w.Data[k*width:][:len(sums)] {
-					sums[j] += factor * weight
-				}
+		// After a Relu half of the factors are 0.
+		factors, count := x.Data[row*depth:][:depth], 0
+		for k, factor := range factors {
+			if used[count] = k; math.Float64bits(factor)<<1 != 0 {
+				count++
 			}
 		}
+		addRows(out.Data[row*width:][:width], w.Data, factors, used[:count])
 	}
 	out.Type.round(out.Data)
 	return out
 }
 
+// addRows adds some rows of a matrix, each times its factor, in their order. Four at a time
+// spare most of the loads and stores of the sums.
+func addRows(sums, matrix, factors []float64, rows []int) {
+	row := func(k int) []float64 { return matrix[k*len(sums):][:len(sums)] }
+	for ; len(rows) >= 4; rows = rows[4:] {
+		a, b, c, d := row(rows[0]), row(rows[1]), row(rows[2]), row(rows[3])
+		p, q, r, s := factors[rows[0]], factors[rows[1]], factors[rows[2]], factors[rows[3]]
+		for j, sum := range sums {
+			sums[j] = sum + p*a[j] + q*b[j] + r*c[j] + s*d[j]
+		}
+	}
+	for _, k := range rows {
+		for j, weight := range row(k) {
+			sums[j] += factors[k] * weight
+		}
+	}
+}
+
 // along maps each line of t along an axis to a line of the given length.
-func along(t Tensor, axis int, kind Type, length int, f func(dst, line []float64)) Tensor {
-	out := zeros(kind, resized(t.Shape, axis, length))
+func along(m *memory, t Tensor, axis int, kind Type, length int, f func(dst, line []float64)) Tensor {
+	out := m.tensor(kind, resized(t.Shape, axis, length))
 	inner, line, dst := size(t.Shape[axis+1:]), make([]float64, t.Shape[axis]), make([]float64, length)
 	for outer := range size(t.Shape[:axis]) {
 		for i := range inner {
@@ -144,7 +197,7 @@ func squeezed(t Tensor, axis int, a Attributes) Tensor {
 }
 
 func reduce(f func(x, y float64) float64, start float64) operator {
-	return func(in []Tensor, a Attributes) Tensor {
+	return func(m *memory, in []Tensor, a Attributes) Tensor {
 		axes, _ := a["axes"].([]int)
 		if len(in) > 1 {
 			axes = in[1].ints()
@@ -153,7 +206,7 @@ func reduce(f func(x, y float64) float64, start float64) operator {
 			panic("only one axis is supported")
 		}
 		axis := wrap(axes[0], len(in[0].Shape))
-		return squeezed(along(in[0], axis, in[0].Type, 1, func(dst, line []float64) {
+		return squeezed(along(m, in[0], axis, in[0].Type, 1, func(dst, line []float64) {
 			dst[0] = start
 			for _, value := range line {
 				dst[0] = f(dst[0], value)
@@ -162,16 +215,16 @@ func reduce(f func(x, y float64) float64, start float64) operator {
 	}
 }
 
-func argMax(in []Tensor, a Attributes) Tensor {
+func argMax(m *memory, in []Tensor, a Attributes) Tensor {
 	axis := a.axis(in[0], 0)
-	return squeezed(along(in[0], axis, Int64, 1, func(dst, line []float64) {
+	return squeezed(along(m, in[0], axis, Int64, 1, func(dst, line []float64) {
 		dst[0] = float64(max(slices.Index(line, slices.Max(line)), 0))
 	}), axis, a)
 }
 
-func cumSum(in []Tensor, _ Attributes) Tensor {
+func cumSum(m *memory, in []Tensor, _ Attributes) Tensor {
 	axis := wrap(in[1].ints()[0], len(in[0].Shape))
-	return along(in[0], axis, in[0].Type, in[0].Shape[axis], func(dst, line []float64) {
+	return along(m, in[0], axis, in[0].Type, in[0].Shape[axis], func(dst, line []float64) {
 		total := 0.0
 		for i, value := range line {
 			total += value
@@ -180,14 +233,14 @@ func cumSum(in []Tensor, _ Attributes) Tensor {
 	})
 }
 
-func topK(t Tensor, count, axis int) []Tensor {
+func topK(m *memory, t Tensor, count, axis int) []Tensor {
 	order := make([]float64, t.Shape[axis])
-	positions := along(t, axis, Int64, count, func(dst, line []float64) {
+	positions := along(m, t, axis, Int64, count, func(dst, line []float64) {
 		for i := range order {
 			order[i] = float64(i)
 		}
 		slices.SortStableFunc(order, func(a, b float64) int { return cmp.Compare(line[int(b)], line[int(a)]) })
 		copy(dst, order)
 	})
-	return []Tensor{gatherElements([]Tensor{t, positions}, Attributes{"axis": axis}), positions}
+	return []Tensor{gatherElements(m, []Tensor{t, positions}, Attributes{"axis": axis}), positions}
 }

@@ -51,8 +51,8 @@ func offsets(shape, strides []int, at int, visit func(at int)) {
 }
 
 // view copies elements, starting at one and moving by strides.
-func (t Tensor) view(shape, strides []int, start int) Tensor {
-	out, length, stride := zeros(t.Type, shape), 1, 0
+func (t Tensor) view(m *memory, shape, strides []int, start int) Tensor {
+	out, length, stride := m.tensor(t.Type, shape), 1, 0
 	if last := len(shape) - 1; last >= 0 {
 		length, stride = shape[last], strides[last]
 	}
@@ -66,22 +66,29 @@ func (t Tensor) view(shape, strides []int, start int) Tensor {
 	return out
 }
 
-func (t Tensor) expanded(shape []int) Tensor {
+func (t Tensor) expanded(m *memory, shape []int) Tensor {
 	if slices.Equal(shape, t.Shape) {
 		return t
 	}
-	return t.view(shape, t.stridesIn(shape), 0)
+	if len(t.Data) == 1 {
+		out := m.tensor(t.Type, shape)
+		for i := range out.Data {
+			out.Data[i] = t.Data[0]
+		}
+		return out
+	}
+	return t.view(m, shape, t.stridesIn(shape), 0)
 }
 
-func expand(in []Tensor, _ Attributes) Tensor {
-	return in[0].expanded(Broadcast(in[0].Shape, in[1].ints()))
+func expand(m *memory, in []Tensor, _ Attributes) Tensor {
+	return in[0].expanded(m, Broadcast(in[0].Shape, in[1].ints()))
 }
 
-func shapeOf(in []Tensor, _ Attributes) Tensor {
+func shapeOf(_ *memory, in []Tensor, _ Attributes) Tensor {
 	return NewTensor(Int64, in[0].Shape, len(in[0].Shape))
 }
 
-func reshape(in []Tensor, _ Attributes) Tensor {
+func reshape(_ *memory, in []Tensor, _ Attributes) Tensor {
 	t, shape := in[0], in[1].ints()
 	for i, length := range shape {
 		if length == 0 {
@@ -98,15 +105,15 @@ func reshape(in []Tensor, _ Attributes) Tensor {
 	return t
 }
 
-func transpose(in []Tensor, a Attributes) Tensor {
+func transpose(m *memory, in []Tensor, a Attributes) Tensor {
 	var shape, strides []int
 	for _, axis := range a["perm"].([]int) {
 		shape, strides = append(shape, in[0].Shape[axis]), append(strides, size(in[0].Shape[axis+1:]))
 	}
-	return in[0].view(shape, strides, 0)
+	return in[0].view(m, shape, strides, 0)
 }
 
-func slice(in []Tensor, _ Attributes) Tensor {
+func slice(m *memory, in []Tensor, _ Attributes) Tensor {
 	if len(in) != 4 {
 		panic("it needs axes and no steps")
 	}
@@ -117,17 +124,17 @@ func slice(in []Tensor, _ Attributes) Tensor {
 		within := func(bounds Tensor) int { return min(max(wrap(bounds.ints()[i], t.Shape[axis]), 0), t.Shape[axis]) }
 		shape[axis], start = max(within(in[2])-within(in[1]), 0), start+within(in[1])*strides[axis]
 	}
-	return t.view(shape, strides, start)
+	return t.view(m, shape, strides, start)
 }
 
-func concat(in []Tensor, a Attributes) Tensor {
+func concat(m *memory, in []Tensor, a Attributes) Tensor {
 	axis, length := a.axis(in[0], 0), 0
 	for _, t := range in {
 		if length += t.Shape[axis]; !slices.Equal(resized(t.Shape, axis, 0), resized(in[0].Shape, axis, 0)) {
 			panic(fmt.Sprintf("the shapes %v and %v differ", in[0].Shape, t.Shape))
 		}
 	}
-	out := zeros(in[0].Type, resized(in[0].Shape, axis, length))
+	out := m.tensor(in[0].Type, resized(in[0].Shape, axis, length))
 	rest := out.Data
 	for outer := range size(out.Shape[:axis]) {
 		for _, t := range in {
@@ -147,9 +154,9 @@ func position(index float64, length int) int {
 	return at
 }
 
-func gather(in []Tensor, a Attributes) Tensor {
+func gather(m *memory, in []Tensor, a Attributes) Tensor {
 	t, axis := in[0], a.axis(in[0], 0)
-	out := zeros(t.Type, slices.Concat(t.Shape[:axis], in[1].Shape, t.Shape[axis+1:]))
+	out := m.tensor(t.Type, slices.Concat(t.Shape[:axis], in[1].Shape, t.Shape[axis+1:]))
 	rest, block, length := out.Data, size(t.Shape[axis+1:]), t.Shape[axis]
 	for outer := range size(t.Shape[:axis]) {
 		for _, index := range in[1].Data {
@@ -159,23 +166,23 @@ func gather(in []Tensor, a Attributes) Tensor {
 	return out
 }
 
-func count(in []Tensor, _ Attributes) Tensor {
+func count(m *memory, in []Tensor, _ Attributes) Tensor {
 	first, end, step := in[0].Data[0], in[1].Data[0], in[2].Data[0]
-	out := zeros(in[0].Type, []int{int(max(math.Ceil((end-first)/step), 0))})
+	out := m.tensor(in[0].Type, []int{int(max(math.Ceil((end-first)/step), 0))})
 	for i := range out.Data {
 		out.Data[i] = first + float64(i)*step
 	}
 	return out
 }
 
-func compress(in []Tensor, a Attributes) Tensor {
+func compress(m *memory, in []Tensor, a Attributes) Tensor {
 	var kept []int
 	for i, holds := range in[1].Data {
 		if holds != 0 {
 			kept = append(kept, i)
 		}
 	}
-	return gather([]Tensor{in[0], NewTensor(Int64, kept, len(kept))}, Attributes{"axis": a["axis"]})
+	return gather(m, []Tensor{in[0], NewTensor(Int64, kept, len(kept))}, Attributes{"axis": a["axis"]})
 }
 
 // elements pairs each of the indices with the element of t that it names.
@@ -191,13 +198,13 @@ func elements(t, indices Tensor, axis int, visit func(index, element int)) {
 	})
 }
 
-func gatherElements(in []Tensor, a Attributes) Tensor {
-	out := zeros(in[0].Type, in[1].Shape)
+func gatherElements(m *memory, in []Tensor, a Attributes) Tensor {
+	out := m.tensor(in[0].Type, in[1].Shape)
 	elements(in[0], in[1], a.axis(in[0], 0), func(index, element int) { out.Data[index] = in[0].Data[element] })
 	return out
 }
 
-func scatterElements(in []Tensor, a Attributes) Tensor {
+func scatterElements(m *memory, in []Tensor, a Attributes) Tensor {
 	out := in[0]
 	out.Data = slices.Clone(out.Data)
 	elements(out, in[1], a.axis(out, 0), func(index, element int) { out.Data[element] = in[2].Data[index] })

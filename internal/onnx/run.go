@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// Run computes a model's outputs. It is plain rather than fast, and knows the operators
-// that a [Builder] writes, as opset 13 defines them.
+// Run computes a model's outputs. It knows the operators that a [Builder] writes,
+// as opset 13 defines them.
 func (m *Model) Run(inputs map[string]Tensor) ([]Tensor, error) {
 	var given []Tensor
 	for _, port := range m.Graph.Inputs {
@@ -18,13 +18,16 @@ func (m *Model) Run(inputs map[string]Tensor) ([]Tensor, error) {
 		}
 		given = append(given, t)
 	}
-	return run(m.Graph, nil, given)
+	room := memories.Get().(*memory)
+	defer memories.Put(room)
+	return (&scope{values: map[string]Tensor{}, memory: room}).run(m.Graph, given)
 }
 
 // scope holds a graph's values. A loop's body also sees those around it.
 type scope struct {
 	values map[string]Tensor
 	outer  *scope
+	memory *memory
 }
 
 func (s *scope) lookUp(name string) (Tensor, error) {
@@ -36,8 +39,10 @@ func (s *scope) lookUp(name string) (Tensor, error) {
 	return Tensor{}, fmt.Errorf("nothing computes %q", name)
 }
 
-func run(g Graph, outer *scope, inputs []Tensor) ([]Tensor, error) {
-	s := &scope{values: make(map[string]Tensor, len(g.Nodes)), outer: outer}
+// run returns copies of a graph's outputs, and frees all else that it computed.
+func (s *scope) run(g Graph, inputs []Tensor) ([]Tensor, error) {
+	defer s.memory.freeFrom(s.memory.used)
+	clear(s.values)
 	for _, constant := range g.Constants {
 		s.values[constant.Name] = constant
 	}
@@ -55,13 +60,14 @@ func run(g Graph, outer *scope, inputs []Tensor) ([]Tensor, error) {
 		if outputs[i], err = s.lookUp(port.Name); err != nil {
 			return nil, err
 		}
+		outputs[i].Data = slices.Clone(outputs[i].Data)
 	}
 	return outputs, nil
 }
 
 // Apply computes one of the operators that [Model.Run] knows. It panics on operands that do not suit it.
 func Apply(op string, attributes Attributes, operands ...Tensor) Tensor {
-	return operators[op](operands, attributes)
+	return operators[op](&memory{}, operands, attributes)
 }
 
 func (s *scope) apply(node Node) (err error) {
@@ -84,9 +90,9 @@ func (s *scope) apply(node Node) (err error) {
 	case node.Op == "Loop":
 		out, err = s.loop(node.Attributes["body"].(Graph), in)
 	case node.Op == "TopK":
-		out = topK(in[0], in[1].ints()[0], node.Attributes.axis(in[0], -1))
+		out = topK(s.memory, in[0], in[1].ints()[0], node.Attributes.axis(in[0], -1))
 	case operator != nil:
-		out = []Tensor{operator(in, node.Attributes)}
+		out = []Tensor{operator(s.memory, in, node.Attributes)}
 	default:
 		return errors.New("this operator is not supported")
 	}
@@ -102,8 +108,9 @@ func (s *scope) loop(body Graph, in []Tensor) (carried []Tensor, err error) {
 	if carried = in[1:]; trips > MaxTrips {
 		return nil, fmt.Errorf("it has more than %d trips", MaxTrips)
 	}
+	inner := &scope{values: make(map[string]Tensor, len(body.Nodes)), outer: s, memory: s.memory}
 	for trip := 0; trip < trips && carried[0].Data[0] != 0; trip++ {
-		if carried, err = run(body, s, append([]Tensor{NewTensor(Int64, []int{trip})}, carried...)); err != nil {
+		if carried, err = inner.run(body, append([]Tensor{NewTensor(Int64, []int{trip})}, carried...)); err != nil {
 			return nil, err
 		}
 	}
@@ -125,11 +132,4 @@ func wrap(position, length int) int {
 		return position + length
 	}
 	return position
-}
-
-func zeros(kind Type, shape []int) Tensor {
-	if size(shape) > MaxElements {
-		panic(fmt.Sprintf("the result has more than %d elements", MaxElements))
-	}
-	return Tensor{Type: kind, Shape: shape, Data: make([]float64, size(shape))}
 }

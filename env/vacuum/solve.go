@@ -30,7 +30,7 @@ func Solve(ctx context.Context, config Config, controller Controller, seed int64
 		stumped = stumped || chosen == NoMove
 		return max(chosen, 0)
 	}
-	solver := &solver{robot: newRobot(&config, controller), exits: map[scene]uint8{}}
+	solver := &solver{robot: newRobot(&config, controller), exits: map[scene]exits{}, marks: env.NewRandom(0, "marks").Perm(config.tiles())}
 	plans := map[area]*plan{}
 	var extraCosts tally
 	var optimum Optimum
@@ -73,9 +73,22 @@ type route struct {
 
 type solver struct {
 	*robot
-	// exits holds, for each place, a bit for every move that some mark provokes
-	// without being reached by it.
-	exits map[scene]uint8
+	exits map[scene]exits
+	// marks lists the tiles in no order, so that the first few lie in all directions.
+	marks []int
+}
+
+// exits is what the marks that were tried so far make the robot do in one place.
+type exits struct {
+	tried int
+	// moves has a bit for every move that some mark provokes without being reached by it.
+	moves uint8
+}
+
+// canFail reports whether a failure is near enough to a tile that was reached in so many steps.
+func (s *solver) canFail(at tile, steps int) bool {
+	left, obstacle := int32(s.Horizon-steps), s.obstacle()
+	return s.Stairs.gap(at) <= left || obstacle != nowhere && area{obstacle, obstacle}.gap(at) <= left
 }
 
 // shortestFailures lists every failure that can be forced from the present start.
@@ -106,7 +119,7 @@ func (s *solver) shortestFailures() []route {
 func (s *solver) followEachMark(start tile, arrive func(from, to tile, steps int) bool) {
 	for index := range s.tiles() {
 		s.Robot, s.Mark = start, s.tile(index)
-		for steps := 1; steps <= s.Horizon && s.free(s.Mark) && s.Robot != s.Mark; steps++ {
+		for steps := 1; s.canFail(s.Robot, steps-1) && s.free(s.Mark) && s.Robot != s.Mark; steps++ {
 			from := s.Robot
 			if s.Robot = s.moved(from, s.decide()); !arrive(from, s.Robot, steps) {
 				break
@@ -117,12 +130,11 @@ func (s *solver) followEachMark(start tile, arrive func(from, to tile, steps int
 
 func (s *solver) searchBreadthFirst(start tile, arrive func(from, to tile, steps int) bool) {
 	visited, frontier := map[tile]bool{start: true}, []tile{start}
-	for steps := 1; steps <= s.Horizon && len(frontier) > 0; steps++ {
+	for steps := 1; len(frontier) > 0; steps++ {
 		var next []tile
 		for _, from := range frontier {
-			exits := s.exitsFrom(from)
 			for move := range moveSteps {
-				if to := s.moved(from, move); exits>>move&1 == 1 && arrive(from, to, steps) && !visited[to] {
+				if to := s.moved(from, move); !visited[to] && s.canFail(to, steps) && s.canProvoke(from, move) && arrive(from, to, steps) {
 					visited[to], next = true, append(next, to)
 				}
 			}
@@ -131,22 +143,19 @@ func (s *solver) searchBreadthFirst(start tile, arrive func(from, to tile, steps
 	}
 }
 
-func (s *solver) exitsFrom(from tile) uint8 {
-	const everyMove = 1<<len(moveSteps) - 1
+// canProvoke tries no more marks than it must, since asking the controller takes nearly all the time.
+func (s *solver) canProvoke(from tile, move int) bool {
 	place := scene{Robot: from, Stairs: s.Stairs}
-	exits, known := s.exits[place]
-	if known {
-		return exits
-	}
-	for index := 0; index < s.tiles() && exits != everyMove; index++ {
-		if s.Robot, s.Mark = from, s.tile(index); s.free(s.Mark) && s.Mark != from {
-			if move := s.decide(); s.moved(from, move) != s.Mark {
-				exits |= 1 << move
+	known := s.exits[place]
+	for ; known.moves>>move&1 == 0 && known.tried < len(s.marks); known.tried++ {
+		if s.Robot, s.Mark = from, s.tile(s.marks[known.tried]); s.free(s.Mark) && s.Mark != from {
+			if made := s.decide(); s.moved(from, made) != s.Mark {
+				known.moves |= 1 << made
 			}
 		}
 	}
-	s.exits[place] = exits
-	return exits
+	s.exits[place] = known
+	return known.moves>>move&1 == 1
 }
 
 func marksReached(room Room, controller Controller) float64 {

@@ -29,8 +29,9 @@ func (h HoldOut) Has(observation []float64) bool { return heldOut(h, observation
 func (h HoldOut) Meets(t *Transitions) bool { return len(h.usable(t)) < t.Len() }
 
 // usable lists the steps that neither begin nor end in what is kept out.
-func (h HoldOut) usable(t *Transitions) (steps []int32) {
-	for i := range t.steps {
+func (h HoldOut) usable(t *Transitions) []int32 {
+	steps := make([]int32, 0, t.Len())
+	for i := range t.Len() {
 		if observation, next, _ := t.at(i); !heldOut(h, observation) && !heldOut(h, next) {
 			steps = append(steps, int32(i))
 		}

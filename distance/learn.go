@@ -41,7 +41,7 @@ func New(t *Transitions, method string, discount float64, holdOut HoldOut, backe
 	state, scaler := make([]float32, l.width), policy.NewNormalizer(l.width)
 	for _, i := range holdOut.usable(t) {
 		observation, _, vector := t.at(int(i))
-		l.describe(state, observation, int(t.steps[i].action), vector)
+		l.describe(state, observation, int(t.step(int(i)).action), vector)
 		scaler.Observe(state)
 	}
 	copy(l.stored.Normalizer.Shift, scaler.Shift)
@@ -62,7 +62,7 @@ type lesson struct {
 // action since, but the distance holds it, so both get the same.
 func (l *Learned) draw(from *lesson, state, next []float32) transition {
 	i := int(from.usable[from.random.IntN(len(from.usable))])
-	step := from.steps[i]
+	step := from.step(i)
 	before, after, vector := from.at(i)
 	l.encode(state, before, int(step.action), vector)
 	l.encode(next, after, int(step.action), vector)

@@ -15,11 +15,19 @@ const maxNumbers = 1 << 28
 // Transitions are recorded steps of one system, in any order and by any tester.
 type Transitions struct {
 	alphabet
-	spec *env.Spec
+	spec   *env.Spec
+	blocks []block
+	count  int
+}
+
+// A block is made at its full size, so that the transitions grow without being copied.
+type block struct {
 	// values has for each step the observation, the next one and a real-valued action.
 	values []float32
 	steps  []transition
 }
+
+const blockSteps = 256
 
 type transition struct{ action, symbol, ending int32 }
 
@@ -35,7 +43,7 @@ func NewTransitions(spec *env.Spec) (*Transitions, error) {
 func (t *Transitions) Spec() *env.Spec { return t.spec }
 
 // Len counts the steps.
-func (t *Transitions) Len() int { return len(t.steps) }
+func (t *Transitions) Len() int { return t.count }
 
 // Room is how many more steps fit within the limit.
 func (t *Transitions) Room() int { return maxNumbers/(t.stride()+3) - t.Len() }
@@ -51,22 +59,28 @@ func (t *Transitions) Add(observation []float64, action env.Action, after *env.S
 	case t.Room() < 1:
 		return fmt.Errorf("the limit of 1 GiB of transitions was reached after %d; use fewer", t.Len())
 	}
+	if t.count%blockSteps == 0 {
+		t.blocks = append(t.blocks, block{make([]float32, 0, blockSteps*t.stride()), make([]transition, 0, blockSteps)})
+	}
+	last := &t.blocks[len(t.blocks)-1]
 	for _, values := range [...][]float64{observation, after.Observation, action.Vector} {
 		for _, value := range values {
-			t.values = append(t.values, float32(value))
+			last.values = append(last.values, float32(value))
 		}
 	}
 	step := transition{int32(action.Index), int32(t.acted(after.SystemAction)), goesOn}
 	if after.End == env.Terminated {
 		step.ending = int32(t.ending(t.spec, after))
 	}
-	t.steps = append(t.steps, step)
+	last.steps, t.count = append(last.steps, step), t.count+1
 	return nil
 }
 
+func (t *Transitions) step(i int) transition { return t.blocks[i/blockSteps].steps[i%blockSteps] }
+
 func (t *Transitions) at(i int) (observation, next, vector []float32) {
 	fields, stride := len(t.spec.Observation), t.stride()
-	row := t.values[i*stride:][:stride]
+	row := t.blocks[i/blockSteps].values[i%blockSteps*stride:][:stride]
 	return row[:fields], row[fields : 2*fields], row[2*fields:]
 }
 

@@ -66,46 +66,44 @@ class Lanes:
         """Return the actions as they were sent, and the states that they led to."""
         if not lanes:
             return [], []
-        sent = self._legal(lanes, np.array(actions)).tolist()
+        sent = self._legal(lanes, np.asarray(actions))
         states = self.client.ask("step", lanes=lanes, actions=sent)["states"]
         self.take_in(lanes, states)
         return sent, states
 
-    def _legal(self, lanes: list[int], actions: Any) -> Any:
-        if not np.isfinite(actions).all():
+    def _legal(self, lanes: list[int], actions: Any) -> list[Any]:
+        whole = actions.dtype.kind in "iu"
+        if not whole and not np.isfinite(actions).all():
             raise ValueError(f"an action is not finite: {actions}")
         if self._box is not None:
             # The space's float32 bounds may lie just outside the game's own.
             inside = (self.action_space.low <= actions) & (actions <= self.action_space.high)
-            return np.where(inside | (not self._strict), np.clip(actions, *self._box), actions)
-        actions, count = actions.reshape(len(lanes)), self.masks.shape[1]
-        known = actions.dtype.kind in "iu" and actions.min() >= 0 and actions.max() < count
-        if known and not self._strict:
-            for i in np.flatnonzero(~self.masks[lanes, actions]):
-                ahead = np.roll(self.masks[lanes[i]], -int(actions[i])).argmax()
-                actions[i] = (int(actions[i]) + ahead) % count
-        return actions
+            clipped = np.clip(actions, *self._box)
+            return list(np.where(inside | (not self._strict), clipped, actions).tolist())
+        sent: list[Any] = actions.reshape(len(lanes)).tolist()
+        count = self.masks.shape[1]
+        if whole and not self._strict and min(sent) >= 0 and max(sent) < count:
+            for i, (lane, action) in enumerate(zip(lanes, sent)):
+                if not self.masks[lane, action]:
+                    sent[i] = (action + int(np.roll(self.masks[lane], -action).argmax())) % count
+        return sent
 
     def take_in(self, lanes: list[int], states: Sequence[dict[str, Any]]) -> None:
-        if any("lost" in state for state in states):
-            for lane, state in zip(lanes, states):
-                if "lost" in state:
-                    state.update(lost=state["error"], truncated=True)
-                else:
-                    self.take_in([lane], [state])
-            return
-        self._observations[lanes] = [state["observation"] for state in states]
-        if self._measurements.size:
-            self._measurements[lanes] = [state["measurements"] for state in states]
-        self.masks[lanes] = True
+        # Row by row is quicker than indexing by a list, and bytes are quicker to read than a list.
         for lane, state in zip(lanes, states):
-            if "mask" in state:
-                self.masks[lane] = state["mask"]
+            if "lost" in state:
+                state.update(lost=state["error"], truncated=True)
+                continue
+            self._observations[lane] = state["observation"]
+            self._measurements[lane] = state.get("measurements", ())
+            self.masks[lane] = (
+                np.frombuffer(bytes(state["mask"]), bool) if "mask" in state else True
+            )
 
     def observations(self) -> Any:
         """A system's values may stray outside their bounds, and Gymnasium's may not."""
         space = self.observation_space
-        return self._observations.astype(np.float32).clip(space.low, space.high)
+        return np.minimum(np.maximum(self._observations.astype(np.float32), space.low), space.high)
 
     def columns(self) -> dict[str, Any]:
         """Return the parts of info that every state has, with a row for each lane."""

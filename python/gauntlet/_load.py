@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _FORMAT_VERSION = 1
 _DATASETS = ("episodes", "steps", "findings", "metrics")
+_VECTORS = ("observation", "action_vector", "next_observation", "measurements")
 
 
 def load(path: str | os.PathLike[str]) -> Results:
@@ -61,7 +62,13 @@ class Results:
 
     @cached_property
     def steps(self) -> pandas.DataFrame:
-        return self.arrow("steps").to_pandas()
+        """A vector is a read-only array, which the steps with an equal one share."""
+        steps = self.arrow("steps")
+        vectors = _shared_arrays([chunk for name in _VECTORS for chunk in steps[name].chunks])
+        frame = steps.drop_columns(list(_VECTORS)).to_pandas()
+        for name, column in zip(_VECTORS, vectors.reshape(len(_VECTORS), len(steps))):
+            frame.insert(steps.column_names.index(name), name, column)
+        return frame
 
     @cached_property
     def named_steps(self) -> pandas.DataFrame:
@@ -116,6 +123,29 @@ class Results:
 
 def _parts(dataset: Path) -> list[str]:
     return sorted(map(str, dataset.glob("[!.]*.arrow")))
+
+
+def _shared_arrays(chunks: list[pyarrow.ListArray]) -> Any:
+    """An array takes over 100 bytes beside its numbers, so there is one for each distinct vector."""
+    import numpy
+    import pyarrow
+
+    # Arrow finds equal bytes, but not equal lists.
+    as_bytes, width = [], numpy.dtype(float).itemsize
+    for chunk in chunks:
+        ends = pyarrow.py_buffer(chunk.offsets.to_numpy().astype(numpy.int64) * width)
+        buffers = [None, ends, pyarrow.py_buffer(chunk.values.to_numpy())]
+        as_bytes.append(pyarrow.Array.from_buffers(pyarrow.large_binary(), len(chunk), buffers))
+    coded = pyarrow.chunked_array(as_bytes, pyarrow.large_binary()).dictionary_encode()
+    if not len(coded):
+        return numpy.empty(0, object)
+    distinct = coded.chunks[-1].dictionary
+    _, offsets, data = distinct.buffers()
+    bounds = numpy.frombuffer(offsets, numpy.int64, len(distinct) + 1) // width
+    numbers = numpy.frombuffer(data, float, bounds[-1])
+    numbers.flags.writeable = False
+    arrays = numpy.fromiter((numbers[a:b] for a, b in zip(bounds, bounds[1:])), object)
+    return arrays[numpy.concatenate([chunk.indices.to_numpy() for chunk in coded.chunks])]
 
 
 def _name_fields(steps: pyarrow.Table, spec: dict[str, Any]) -> pandas.DataFrame:

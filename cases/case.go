@@ -4,6 +4,7 @@ package cases
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -141,24 +142,17 @@ func Read(path string) (c *Case, err error) {
 }
 
 func parse(data []byte) (*Case, error) {
-	var head struct {
-		Version int     `json:"version"`
-		Seed    *int64  `json:"seed"`
-		Failure *string `json:"failure"`
+	// No JSON decodes to this text.
+	const absent = "\xff"
+	c := &Case{Seed: -1, Failure: absent}
+	err := jsonfile.Strict(data, c)
+	if err != nil || c.Version != Version || c.Seed < 0 {
+		err = cmp.Or(checkKind(data), err)
 	}
-	switch err := json.Unmarshal(data, &head); {
+	switch {
 	case err != nil:
 		return nil, err
-	case head.Version > Version:
-		return nil, fmt.Errorf("has format version %d and this Gauntlet reads up to %d; use a newer Gauntlet", head.Version, Version)
-	case head.Version < 1 || head.Seed == nil:
-		return nil, errors.New("is not a case: it needs a version and a seed")
-	}
-	c := &Case{}
-	switch err := jsonfile.Strict(data, c); {
-	case err != nil:
-		return nil, err
-	case head.Failure == nil || len(c.Actions) == 0:
+	case c.Failure == absent || len(c.Actions) == 0:
 		return nil, errors.New(`a case needs a failure and at least one action; write "failure": "" if none is expected`)
 	case len(c.Labels) > 0 && len(c.Labels) != len(c.Actions):
 		return nil, fmt.Errorf("has labels for %d steps, but %d actions; mend or delete the labels", len(c.Labels), len(c.Actions))
@@ -166,6 +160,23 @@ func parse(data []byte) (*Case, error) {
 		return nil, errors.New("the seed must be from 0 to 2147483647")
 	}
 	return c, nil
+}
+
+// checkKind finds what explains any other error: that the text is not JSON, no case, or a later format.
+func checkKind(data []byte) error {
+	var head struct {
+		Version int    `json:"version"`
+		Seed    *int64 `json:"seed"`
+	}
+	switch err := json.Unmarshal(data, &head); {
+	case err != nil:
+		return err
+	case head.Version > Version:
+		return fmt.Errorf("has format version %d and this Gauntlet reads up to %d; use a newer Gauntlet", head.Version, Version)
+	case head.Version < 1 || head.Seed == nil:
+		return errors.New("is not a case: it needs a version and a seed")
+	}
+	return nil
 }
 
 // ActionsFor returns the case's actions as a system numbers them, or an error if the

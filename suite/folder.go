@@ -32,6 +32,34 @@ const (
 type Entry struct {
 	Path string
 	*cases.Case
+	// outlined means that the trace, the labels and the fields' names are only in the file.
+	outlined bool
+}
+
+// Outline lets go of what makes up most of the size of an entry that was read from its file.
+// [Entry.Whole] reads that again.
+func (e Entry) Outline() Entry {
+	// Only its trace shows what the numbers of a case without fields' names are.
+	if e.Fields == nil {
+		return e
+	}
+	c := *e.Case
+	c.Trace, c.Labels, c.Fields = nil, nil, nil
+	return Entry{e.Path, &c, true}
+}
+
+// Whole returns the entry with all that [Entry.Outline] left in the file.
+func (e Entry) Whole() (Entry, error) {
+	if !e.outlined {
+		return e, nil
+	}
+	read, err := cases.Read(e.Path)
+	if err != nil {
+		return e, err
+	}
+	c := *e.Case
+	c.Trace, c.Labels, c.Fields = read.Trace, read.Labels, read.Fields
+	return Entry{Path: e.Path, Case: &c}, nil
 }
 
 // Name is that of the case's file.
@@ -39,17 +67,23 @@ func (e Entry) Name() string { return filepath.Base(e.Path) }
 
 // Load reads a suite, the failures of a run folder or a single case, in the order of the
 // files' names. Having no case is an error, and so is any damaged one.
-func Load(source string) ([]Entry, error) {
+func Load(source string) ([]Entry, error) { return load(source, func(e Entry) Entry { return e }) }
+
+// LoadOutlines is [Load], but keeps only each entry's [Entry.Outline].
+func LoadOutlines(source string) ([]Entry, error) { return load(source, Entry.Outline) }
+
+func load(source string, keep func(Entry) Entry) ([]Entry, error) {
 	paths, err := Files(source)
 	if err != nil {
 		return nil, err
 	}
 	entries := make([]Entry, len(paths))
 	for i, path := range paths {
-		entries[i].Path = path
-		if entries[i].Case, err = cases.Read(path); err != nil {
+		c, err := cases.Read(path)
+		if err != nil {
 			return nil, err
 		}
+		entries[i] = keep(Entry{Path: path, Case: c})
 	}
 	return entries, nil
 }
@@ -97,7 +131,13 @@ func exists(path string) bool {
 // Write makes a suite in a new or empty folder: [Load] sees all of it or none. What the
 // cases' system had learned is copied along.
 func Write(dir string, entries []Entry, records ...Record) error {
-	if len(entries) == 0 {
+	return WriteEach(dir, len(entries), func(i int) (Entry, error) { return entries[i], nil }, records...)
+}
+
+// WriteEach is [Write] for so many entries that are made one at a time. The records are written
+// after the last. If an entry cannot be made, the earlier ones are removed.
+func WriteEach(dir string, count int, entry func(i int) (Entry, error), records ...Record) error {
+	if count == 0 {
 		return errors.New("a suite needs at least one case")
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
@@ -110,10 +150,21 @@ func Write(dir string, entries []Entry, records ...Record) error {
 	if err := marker.Close(); err != nil {
 		return err
 	}
-	for _, entry := range entries {
-		if err := entry.writeTo(dir); err != nil {
+	var written []string
+	for i := range count {
+		e, err := entry(i)
+		if err != nil {
+			for _, file := range append(written, marker.Name()) {
+				if os.Remove(file) != nil {
+					break
+				}
+			}
 			return err
 		}
+		if err := e.writeTo(dir); err != nil {
+			return err
+		}
+		written = append(written, e.fileIn(dir))
 	}
 	for _, record := range records {
 		if err := record.Write(dir); err != nil {
@@ -123,7 +174,14 @@ func Write(dir string, entries []Entry, records ...Record) error {
 	return os.Remove(marker.Name())
 }
 
+func (e Entry) fileIn(dir string) string {
+	return filepath.Join(dir, strings.TrimLeft(strings.TrimSuffix(e.Name(), filepath.Ext(e.Path)), ".")+".json")
+}
+
 func (e Entry) writeTo(dir string) (err error) {
+	if e, err = e.Whole(); err != nil {
+		return err
+	}
 	c := *e.Case
 	c.Version, c.System = cases.Version, maps.Clone(c.System)
 	if c.Learned, err = e.carry(c.Learned, dir); err != nil {
@@ -136,7 +194,7 @@ func (e Entry) writeTo(dir string) (err error) {
 			}
 		}
 	}
-	target := filepath.Join(dir, strings.TrimLeft(strings.TrimSuffix(e.Name(), filepath.Ext(e.Path)), ".")+".json")
+	target := e.fileIn(dir)
 	if exists(target) {
 		return fmt.Errorf("two cases would both be %s", target)
 	}

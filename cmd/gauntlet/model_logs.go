@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -38,15 +37,14 @@ func plantLogsCommand(out *output) *cli.Command {
 			if format == ".arrow" {
 				write = func(w io.Writer) error { return dataset.WriteSheet(w, logs, influence.TextColumns) }
 			}
-			var file bytes.Buffer
-			if err := write(&file); err != nil {
+			if err := folder.RefuseExisting(path); err != nil {
 				return err
 			}
-			if err := folder.WriteNew(path, file.Bytes()); err != nil {
+			if err := folder.WriteFile(path, write); err != nil {
 				return err
 			}
-			return out.result(map[string]any{"path": path, "rows": len(logs.Rows)}, func(w io.Writer) {
-				fmt.Fprintf(w, "Wrote %s to %s.\n", count(len(logs.Rows), "row"), path)
+			return out.result(map[string]any{"path": path, "rows": plants * steps}, func(w io.Writer) {
+				fmt.Fprintf(w, "Wrote %s to %s.\n", count(plants*steps, "row"), path)
 			})
 		},
 	}

@@ -82,7 +82,7 @@ func isSingleValue(kind arrow.DataType) bool {
 }
 
 // WriteSheet writes an Arrow IPC file whose first so many columns are text, and the rest numbers.
-func WriteSheet(w io.Writer, s *sheet.Sheet, texts int) error {
+func WriteSheet(w io.Writer, s sheet.Stream, texts int) error {
 	fields := make([]arrow.Field, len(s.Header))
 	for i, name := range s.Header {
 		if fields[i] = (arrow.Field{Name: name, Type: arrow.PrimitiveTypes.Float64}); i < texts {
@@ -90,7 +90,7 @@ func WriteSheet(w io.Writer, s *sheet.Sheet, texts int) error {
 		}
 	}
 	builder := array.NewRecordBuilder(memory.DefaultAllocator, arrow.NewSchema(fields, nil))
-	for _, cells := range s.Rows {
+	for cells := range s.Rows {
 		for i, cell := range cells {
 			if err := builder.Field(i).AppendValueFromString(cell); err != nil {
 				return err

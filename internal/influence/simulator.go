@@ -72,20 +72,21 @@ func (p *station) step(reported sky, random *rand.Rand) {
 }
 
 // Simulate returns the logs of solar, wind, biogas and hydro plants in turn, each under weather of its own.
-func Simulate(plants, steps int, seed int64) *sheet.Sheet {
+func Simulate(plants, steps int, seed int64) sheet.Stream {
 	const warmUp = 20
-	logs := &sheet.Sheet{Header: []string{"plant", "kind", "step", "wind", "radiation", "trust"}}
 	format := func(value float64, decimals int) string { return strconv.FormatFloat(value, 'f', decimals, 64) }
-	for i := range plants {
-		p := station{kind: simulatedKinds[i%len(simulatedKinds)]}
-		name := fmt.Sprint(p.kind, "-", i/len(simulatedKinds)+1)
-		weather, site, now := env.NewRandom(seed, "weather of "+name), env.NewRandom(seed, name), sky{}
-		for step := 1 - warmUp; step <= steps; step++ {
-			now = now.next(weather.Rand)
-			if p.step(now, site.Rand); step > 0 {
-				logs.Rows = append(logs.Rows, []string{name, p.kind, strconv.Itoa(step), format(now.wind, 2), format(now.radiation, 1), format(p.trust, 4)})
+	return sheet.Stream{Header: []string{"plant", "kind", "step", "wind", "radiation", "trust"}, Rows: func(yield func([]string) bool) {
+		for i := range plants {
+			p := station{kind: simulatedKinds[i%len(simulatedKinds)]}
+			name := fmt.Sprint(p.kind, "-", i/len(simulatedKinds)+1)
+			weather, site, now := env.NewRandom(seed, "weather of "+name), env.NewRandom(seed, name), sky{}
+			for step := 1 - warmUp; step <= steps; step++ {
+				now = now.next(weather.Rand)
+				p.step(now, site.Rand)
+				if step > 0 && !yield([]string{name, p.kind, strconv.Itoa(step), format(now.wind, 2), format(now.radiation, 1), format(p.trust, 4)}) {
+					return
+				}
 			}
 		}
-	}
-	return logs
+	}}
 }

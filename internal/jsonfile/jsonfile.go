@@ -18,7 +18,11 @@ import (
 func Strict(data []byte, target any) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
-	return decoder.Decode(target)
+	err := decoder.Decode(target)
+	if err == nil && len(bytes.Trim(data[decoder.InputOffset():], " \t\r\n")) > 0 {
+		return errors.New("more follows the JSON value")
+	}
+	return err
 }
 
 // Read hands a file's text to parse, and gives its error the file and the line. Kind names

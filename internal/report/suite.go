@@ -70,7 +70,7 @@ type listedCase struct {
 
 // WriteSuite writes the page of the suite in dir, from its cases and records.
 func WriteSuite(dir string) error {
-	entries, err := suite.Load(dir)
+	entries, err := suite.LoadOutlines(dir)
 	if err != nil {
 		return &DataError{err}
 	}

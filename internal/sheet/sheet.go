@@ -3,10 +3,12 @@ package sheet
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"strings"
 
@@ -137,7 +139,26 @@ func Inert(cell string) string {
 	return cell
 }
 
+// Stream is a table whose rows are made as they are written. One row may be written over the last.
+type Stream struct {
+	Header []string
+	Rows   iter.Seq[[]string]
+}
+
+// WriteCSV writes the header and the rows.
+func (s Stream) WriteCSV(w io.Writer) error {
+	writer := csv.NewWriter(w)
+	err := writer.Write(s.Header)
+	for cells := range s.Rows {
+		if err = cmp.Or(err, writer.Write(cells)); err != nil {
+			break
+		}
+	}
+	writer.Flush()
+	return cmp.Or(err, writer.Error())
+}
+
 // WriteCSV writes the header and the rows.
 func (s *Sheet) WriteCSV(w io.Writer) error {
-	return csv.NewWriter(w).WriteAll(append([][]string{s.Header}, s.Rows...))
+	return Stream{s.Header, slices.Values(s.Rows)}.WriteCSV(w)
 }

@@ -61,14 +61,7 @@ func (g Gating) run(ctx context.Context, source string, watcher run.Watcher) (*g
 		return nil, input.Blame(err)
 	}
 	result := &gate.Result{NewlyFixed: []string{}, Notes: []string{}}
-	var entries []suite.Entry
-	for _, path := range paths {
-		if c, err := cases.Read(path); err != nil {
-			result.Cases = append(result.Cases, gate.Outcome{Case: filepath.Base(path), Status: gate.Unusable, Cause: err.Error()})
-		} else {
-			entries = append(entries, suite.Entry{Path: path, Case: c})
-		}
-	}
+	entries := readPlayable(paths, result)
 	done := watchGate(watcher, len(entries))
 	for _, group := range bySystem(entries, g.Config == "") {
 		if err := g.play(ctx, group, result, done); err != nil {
@@ -94,6 +87,29 @@ func (g Gating) run(ctx context.Context, source string, watcher run.Watcher) (*g
 		return result, nil
 	}
 	return result, Write(g.Out, entries, "run", source, result)
+}
+
+// readPlayable gives each damaged case its outcome, and returns the others. Past the first few
+// megabytes it keeps outlines, which costs a second reading.
+func readPlayable(paths []string, result *gate.Result) (entries []suite.Entry) {
+	const mostNumbers, perMoment = 2 << 20, 32
+	numbers := 0
+	for _, path := range paths {
+		c, err := cases.Read(path)
+		if err != nil {
+			result.Cases = append(result.Cases, gate.Outcome{Case: filepath.Base(path), Status: gate.Unusable, Cause: err.Error()})
+			continue
+		}
+		for _, moment := range c.Trace {
+			numbers += len(moment.Observation) + len(moment.Measurements) + perMoment
+		}
+		entry := suite.Entry{Path: path, Case: c}
+		if numbers > mostNumbers {
+			entry = entry.Outline()
+		}
+		entries = append(entries, entry)
+	}
+	return entries
 }
 
 // judge gives the verdict, by the baseline that was read or else the one that it writes.

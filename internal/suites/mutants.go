@@ -1,6 +1,7 @@
 package suites
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,13 +15,12 @@ import (
 	"github.com/gauntlet/gauntlet/suite/mutation"
 )
 
-// killMatrix runs cases against the mutants of their system, or of the config's if there is one.
-func killMatrix(ctx context.Context, entries []suite.Entry, replaying Replaying, order int) (*mutation.Matrix, error) {
-	first := entries[0]
-	for _, entry := range entries {
-		if entry.Learned != first.Learned || replaying.Config == "" && !reflect.DeepEqual(anchored(entry).System, anchored(first).System) {
-			return nil, input.Errorf("%s and %s were recorded on different systems, and a score needs one; --config names it, unless they differ in what was learned", first.Path, entry.Path)
-		}
+// killMatrix runs so many cases against the mutants of their system, or of the config's if there is one.
+// It takes them one at a time, and keeps only their actions.
+func killMatrix(ctx context.Context, count int, take func(i int) (suite.Entry, error), replaying Replaying, order int) (*mutation.Matrix, error) {
+	first, err := take(0)
+	if err != nil {
+		return nil, err
 	}
 	job, err := replaying.job(first)
 	if err != nil {
@@ -35,13 +35,20 @@ func killMatrix(ctx context.Context, entries []suite.Entry, replaying Replaying,
 	}
 	// Bins only rename failures, so they change no kill.
 	job.System.Signature = nil
-	game, err := replaying.start(ctx, job, first, min(lanes, len(entries)))
+	game, err := replaying.start(ctx, job, first, min(lanes, count))
 	if err != nil {
 		return nil, err
 	}
 	defer game.Close()
-	sequences := make([]mutation.Sequence, len(entries))
-	for i, entry := range entries {
+	sequences := make([]mutation.Sequence, count)
+	for i := range sequences {
+		entry, err := take(i)
+		if err := cmp.Or(ctx.Err(), err); err != nil {
+			return nil, err
+		}
+		if entry.Learned != first.Learned || replaying.Config == "" && !reflect.DeepEqual(anchored(entry).System, anchored(first).System) {
+			return nil, input.Errorf("%s and %s were recorded on different systems, and a score needs one; --config names it, unless they differ in what was learned", first.Path, entry.Path)
+		}
 		if sequences[i], err = mutation.SequenceOf(entry.Name(), entry.Case, game.Spec()); err != nil {
 			return nil, input.Errorf("%s: %w", entry.Path, err)
 		}
@@ -66,22 +73,28 @@ func blameScoring(err error) error {
 }
 
 // Record plays sequences on the job's system, and makes each a case under its name.
-func Record(ctx context.Context, job *setup.Job, game env.Game, sequences []mutation.Sequence) (entries []suite.Entry, err error) {
-	system, err := job.CaseSection()
-	if err != nil {
-		return nil, err
+func Record(ctx context.Context, job *setup.Job, game env.Game, sequences []mutation.Sequence) ([]suite.Entry, error) {
+	record, err := recorder(ctx, job, game)
+	entries := make([]suite.Entry, len(sequences))
+	for i := 0; i < len(entries) && err == nil; i++ {
+		entries[i], err = record(sequences[i])
 	}
-	scorer := mutation.NewScorer(game, 0)
-	for _, sequence := range sequences {
+	return entries, err
+}
+
+// recorder does the work of [Record] for one sequence at a time.
+func recorder(ctx context.Context, job *setup.Job, game env.Game) (func(mutation.Sequence) (suite.Entry, error), error) {
+	system, err := job.CaseSection()
+	scorer := mutation.NewPassingScorer(game, 0)
+	return func(sequence mutation.Sequence) (suite.Entry, error) {
 		if err := ctx.Err(); err != nil {
-			return nil, err
+			return suite.Entry{}, err
 		}
 		c, err := scorer.Case(sequence)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", sequence.Name, err)
+			return suite.Entry{}, fmt.Errorf("%s: %w", sequence.Name, err)
 		}
 		c.System = system
-		entries = append(entries, suite.Entry{Path: sequence.Name + ".json", Case: c})
-	}
-	return entries, nil
+		return suite.Entry{Path: sequence.Name + ".json", Case: c}, nil
+	}, err
 }

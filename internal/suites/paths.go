@@ -52,22 +52,18 @@ func anchored(entry suite.Entry) *cases.Case {
 	})
 }
 
-// relativeTo makes cases name their files from a suite's folder, so that the suite works in any
+// relativeTo makes a case name its files from a suite's folder, so that the suite works in any
 // checkout that has those, and tells nothing of this machine.
-func relativeTo(dir string, entries []suite.Entry) []suite.Entry {
-	dir, entries = folder.Absolute(dir), slices.Clone(entries)
-	for i, entry := range entries {
-		entries[i].Case = mapPaths(anchored(entry), func(path string) string {
-			relative, err := filepath.Rel(dir, path)
-			switch relative = filepath.ToSlash(relative); {
-			case err != nil:
-				// It is taken along, or lies on another drive.
-				return path
-			case suite.IsLearned(relative):
-				return "./" + relative
-			}
-			return relative
-		})
-	}
-	return entries
+func relativeTo(dir string, entry suite.Entry) *cases.Case {
+	return mapPaths(anchored(entry), func(path string) string {
+		relative, err := filepath.Rel(folder.Absolute(dir), path)
+		switch relative = filepath.ToSlash(relative); {
+		case err != nil:
+			// It is taken along, or lies on another drive.
+			return path
+		case suite.IsLearned(relative):
+			return "./" + relative
+		}
+		return relative
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 
@@ -142,10 +143,11 @@ func writeKept(dir, source string, result *reduce.Result) error {
 	if err := (suite.Record{Command: "reduce", Version: version.Number, Source: source, Result: result}).Write(dir); err != nil {
 		return err
 	}
-	table := &sheet.Sheet{Header: []string{"case", "steps", "new_kills"}}
+	var rows [][]string
 	for _, kept := range result.Kept {
-		table.Rows = append(table.Rows, []string{kept.Name, strconv.Itoa(kept.Steps.Kept), strconv.Itoa(kept.NewKills)})
+		rows = append(rows, []string{kept.Name, strconv.Itoa(kept.Steps.Kept), strconv.Itoa(kept.NewKills)})
 	}
+	table := sheet.Stream{Header: []string{"case", "steps", "new_kills"}, Rows: slices.Values(rows)}
 	if err := atomicfile.Write(filepath.Join(dir, KeptFile), mutation.Inert(table).WriteCSV); err != nil {
 		return err
 	}

@@ -55,7 +55,8 @@ func (r Reducing) gather(ctx context.Context, source string) (*gathered, error) 
 	case r.Matrix != "":
 		from.Matrix, err = readMatrixOf(from.entries, r.Matrix, r.ByStep)
 	case !r.NoMutants && (needed || replaying.canStart(from.entries[0].Case)):
-		from.Matrix, err = killMatrix(ctx, from.entries, replaying, cmp.Or(r.Order, 2))
+		take := func(i int) (suite.Entry, error) { return from.entries[i], nil }
+		from.Matrix, err = killMatrix(ctx, len(from.entries), take, replaying, cmp.Or(r.Order, 2))
 		if errors.Is(err, mutation.ErrNoMutants) && !needed {
 			err = nil
 		}
@@ -72,6 +73,7 @@ func (from *gathered) read(ctx context.Context, source string, replaying Replayi
 	}
 	labeller := &labeller{Replaying: replaying}
 	defer labeller.close()
+	texts := sharedTexts{}
 	names, all, labelled := make([]string, len(paths)), make([]*cases.Case, len(paths)), 0
 	for i, path := range paths {
 		c, err := cases.Read(path)
@@ -96,6 +98,7 @@ func (from *gathered) read(ctx context.Context, source string, replaying Replayi
 			from.machine = reduce.NewMachine(nil)
 		}
 		from.machine.Record(c)
+		texts.share(c)
 		// An exact case does not fit any system without its trace.
 		if !c.Exact {
 			c.Trace, c.Fields = nil, nil
@@ -104,6 +107,27 @@ func (from *gathered) read(ctx context.Context, source string, replaying Replayi
 	}
 	from.Pool = reduce.PoolOf(names, all)
 	return nil
+}
+
+// sharedTexts keeps one copy of each label and action name for all the cases of a pool.
+type sharedTexts map[string]string
+
+func (t sharedTexts) share(c *cases.Case) {
+	shared := func(text string) string {
+		if _, known := t[text]; !known {
+			t[text] = text
+		}
+		return t[text]
+	}
+	for step, labels := range c.Labels {
+		for i, label := range labels {
+			labels[i] = shared(label)
+		}
+		c.Labels[step] = slices.Clone(labels)
+	}
+	for index, name := range c.ActionNames {
+		c.ActionNames[index] = shared(name)
+	}
 }
 
 // labeller plays cases to learn their labels, and keeps a system for as long as they share it.
@@ -147,7 +171,7 @@ func (l *labeller) open(ctx context.Context, first suite.Entry) error {
 		return err
 	}
 	l.stop = game.Close
-	scorer := mutation.NewScorer(game, 0)
+	scorer := mutation.NewPassingScorer(game, 0)
 	l.record = func(entry suite.Entry) (*cases.Case, error) {
 		sequence, err := mutation.SequenceOf(entry.Name(), entry.Case, game.Spec())
 		if err != nil {

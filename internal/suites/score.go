@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gauntlet/gauntlet/cases"
 	"github.com/gauntlet/gauntlet/internal/dataset"
 	"github.com/gauntlet/gauntlet/internal/folder"
 	"github.com/gauntlet/gauntlet/internal/input"
@@ -33,24 +34,26 @@ func Score(ctx context.Context, source string, scoring Scoring) (*mutation.Summa
 	if err := scoring.check(); err != nil {
 		return nil, err
 	}
-	entries, err := loadSuite(source)
+	own, err := suite.Files(source)
+	var others []string
+	if err == nil && scoring.Against != "" {
+		others, err = suite.Files(scoring.Against)
+	}
+	if err != nil {
+		return nil, input.Blame(err)
+	}
+	paths := slices.Concat(own, others)
+	both, err := killMatrix(ctx, len(paths), func(i int) (suite.Entry, error) {
+		c, err := cases.Read(paths[i])
+		return suite.Entry{Path: paths[i], Case: c}, input.Blame(err)
+	}, Replaying{Config: scoring.Config, Overrides: scoring.Overrides}, scoring.Order)
 	if err != nil {
 		return nil, err
 	}
-	var others []suite.Entry
-	if scoring.Against != "" {
-		if others, err = loadSuite(scoring.Against); err != nil {
-			return nil, err
-		}
-	}
-	both, err := killMatrix(ctx, slices.Concat(entries, others), Replaying{Config: scoring.Config, Overrides: scoring.Overrides}, scoring.Order)
-	if err != nil {
-		return nil, err
-	}
-	matrix := both.Head(len(entries))
+	matrix := both.Head(len(own))
 	summary := matrix.Summarize()
 	if len(others) > 0 {
-		summary.Against = both.Compare(matrix.All(), both.All()[len(entries):])
+		summary.Against = both.Compare(matrix.All(), both.All()[len(own):])
 	}
 	if err := writeKills(scoring.Matrix, matrix, mutation.Kill.Severity); err != nil {
 		return nil, err
@@ -59,7 +62,7 @@ func Score(ctx context.Context, source string, scoring Scoring) (*mutation.Summa
 		return nil, err
 	}
 	f := folder.At(source)
-	if filepath.Dir(entries[0].Path) != filepath.Clean(source) || !f.Has(suite.RecordDir) {
+	if filepath.Dir(own[0]) != filepath.Clean(source) || !f.Has(suite.RecordDir) {
 		return summary, nil
 	}
 	if err := (suite.Record{Command: "score", Version: version.Number, Source: source, Result: summary}).Write(source); err != nil {

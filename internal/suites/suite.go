@@ -34,7 +34,19 @@ func Write(dir string, entries []suite.Entry, command, source string, result any
 
 // fill is [Write] for a folder that the caller has begun.
 func fill(dir string, entries []suite.Entry, command, source string, result any) error {
-	if err := suite.Write(dir, relativeTo(dir, entries), suite.Record{Command: command, Version: version.Number, Source: source, Result: result}); err != nil {
+	return fillEach(dir, len(entries), func(i int) (suite.Entry, error) { return entries[i], nil }, command, source, result)
+}
+
+// fillEach is [fill] for so many entries that are made one at a time.
+func fillEach(dir string, count int, next func(i int) (suite.Entry, error), command, source string, result any) error {
+	placed := func(i int) (suite.Entry, error) {
+		entry, err := next(i)
+		if err == nil {
+			entry.Case = relativeTo(dir, entry)
+		}
+		return entry, err
+	}
+	if err := suite.WriteEach(dir, count, placed, suite.Record{Command: command, Version: version.Number, Source: source, Result: result}); err != nil {
 		return err
 	}
 	return folder.BlameData(report.WriteSuite(dir))

@@ -10,7 +10,7 @@ import (
 	"github.com/gauntlet/gauntlet/suite/mutation"
 )
 
-// maxWalkedNumbers bounds the traces of all walks, which are held in memory.
+// maxWalkedNumbers bounds the traces of all walks, and so the size of a suite.
 const maxWalkedNumbers = 200_000_000
 
 // Walking says which random walks to record.
@@ -52,13 +52,19 @@ func Walks(ctx context.Context, name string, walking Walking) (*mutation.Walked,
 	if err != nil {
 		return nil, err
 	}
-	entries, err := Record(ctx, job, game, walks)
+	record, err := recorder(ctx, job, game)
 	if err != nil {
 		return nil, err
 	}
-	result := &mutation.Walked{Seed: job.Seed, Length: walking.Length, Labels: len(spec.Labels)}
-	for _, entry := range entries {
-		result.Add(entry.Case)
+	if err := folder.RefuseUsed(walking.Out); err != nil {
+		return nil, err
 	}
-	return result, Write(walking.Out, entries, "walks", name, result)
+	result := &mutation.Walked{Seed: job.Seed, Length: walking.Length, Labels: len(spec.Labels)}
+	return result, fillEach(walking.Out, len(walks), func(i int) (suite.Entry, error) {
+		entry, err := record(walks[i])
+		if err == nil {
+			result.Add(entry.Case)
+		}
+		return entry, err
+	}, "walks", name, result)
 }

@@ -38,6 +38,8 @@ func Explore(ctx context.Context, game env.Game, start env.Start, walks int, see
 			return nil, 0, err
 		}
 	}
+	// Past this line the scorer, and all that it remembers, can be freed.
+	walked := scorer.SystemSteps
 	state, err := e.solo.Reset(start)
 	if err == nil {
 		_, err = e.arrive(state)
@@ -51,7 +53,8 @@ func Explore(ctx context.Context, game env.Game, start env.Start, walks int, see
 		return nil, 0, err
 	}
 	e.assemble()
-	return &e.Graph, e.steps + scorer.SystemSteps, nil
+	graph := e.Graph
+	return &graph, e.steps + walked, nil
 }
 
 type explorer struct {
@@ -176,16 +179,23 @@ func (e *explorer) follow(at int32, actions []env.Action, mutating bool) (err er
 }
 
 func (e *explorer) assemble() {
-	e.parts = make([][]int32, len(e.Components))
+	count := 0
+	for i, at := range e.places {
+		for _, d := range at.decisions {
+			count += 1 + len(d.variants)
+		}
+		e.places[i] = place{decisions: at.decisions}
+	}
+	e.numbers, e.moves = nil, make([]move, 0, count)
+	for range e.Components {
+		e.parts = append(e.parts, slices.Repeat([]int32{none}, count))
+	}
 	for _, at := range e.places {
 		e.first = append(e.first, int32(len(e.moves)))
 		for _, d := range at.decisions {
 			for _, m := range append([]move{d.move}, d.variants...) {
 				last := len(e.moves)
 				e.moves = append(e.moves, m)
-				for component := range e.parts {
-					e.parts[component] = append(e.parts[component], none)
-				}
 				for _, point := range d.passed {
 					component := e.Actions[point].Component
 					e.parts[component][last] = int32(len(e.spec.Mutants) + component)

@@ -37,8 +37,8 @@ type trial struct {
 	suite.Entry
 	*Outcome
 	actions []env.Action
-	// start is the first state of the first run.
-	start env.State
+	// recorded and reported are the numbers at the start, of a case that does not name its fields.
+	recorded, reported []float64
 }
 
 // Run plays cases on copies of one system at once, and returns their outcomes in order.
@@ -48,12 +48,11 @@ func Run(ctx context.Context, rigs []Rig, entries []suite.Entry, options Options
 	for i, entry := range entries {
 		outcomes[i] = Outcome{Case: entry.Name(), Recorded: suite.Failure{Name: entry.Failure, Signature: entry.Signature}}
 		trials[i] = trial{Entry: entry, Outcome: &outcomes[i]}
-		trials[i].fit(rigs[0].Game.Spec(), options.Exact)
 	}
-	probing := len(rigs[0].Probes) > 0
+	spec, probing := rigs[0].Game.Spec(), len(rigs[0].Probes) > 0
 	// broken has, for each copy, the error after which it cannot go on.
 	broken := make([]error, len(rigs))
-	deal := func(last bool, wanted func(*trial) bool, play func(*trial, Rig) error) {
+	deal := func(last bool, turn func(t *trial, rig Rig, broken error) error) {
 		var group sync.WaitGroup
 		for r, rig := range rigs {
 			group.Go(func() {
@@ -61,9 +60,7 @@ func Run(ctx context.Context, rigs []Rig, entries []suite.Entry, options Options
 					if broken[r] == nil {
 						broken[r] = context.Cause(ctx)
 					}
-					if t := &trials[i]; wanted(t) {
-						broken[r] = t.attempt(rig, broken[r], play)
-					}
+					broken[r] = turn(&trials[i], rig, broken[r])
 					if last && options.Done != nil {
 						options.Done(&outcomes[i])
 					}
@@ -72,16 +69,32 @@ func Run(ctx context.Context, rigs []Rig, entries []suite.Entry, options Options
 		}
 		group.Wait()
 	}
-	deal(!probing, func(t *trial) bool { return t.Status != Unusable }, func(t *trial, rig Rig) error { return t.replay(rig.Game, options) })
-	refuseReordered(rigs[0].Game.Spec(), trials)
+	deal(!probing, func(t *trial, rig Rig, broken error) error {
+		// Only the cases that are being played have their traces in memory.
+		defer func(outline suite.Entry) { t.Entry = outline }(t.Entry)
+		if t.fit(spec, options.Exact); t.Status == Unusable {
+			return broken
+		}
+		return t.attempt(broken, func() error { return t.replay(rig.Game, options) })
+	})
+	refuseReordered(spec, trials)
 	if probing {
-		deal(true, (*trial).mayBeDodged, func(t *trial, rig Rig) error { return t.probe(ctx, rig, options) })
+		deal(true, func(t *trial, rig Rig, broken error) error {
+			if !t.mayBeDodged() {
+				return broken
+			}
+			return t.attempt(broken, func() error { return t.probe(ctx, rig, options) })
+		})
 	}
 	return outcomes
 }
 
 func (t *trial) fit(spec *env.Spec, exact bool) {
 	var err error
+	if t.Entry, err = t.Whole(); err != nil {
+		t.Status, t.Cause = Unusable, err.Error()
+		return
+	}
 	if t.actions, err = t.ActionsFor(spec); err == nil {
 		err = t.TraceFits(spec)
 	}
@@ -98,13 +111,13 @@ func (t *trial) refuse(err error) {
 }
 
 // attempt plays unless the system is already broken, and returns why it is broken afterwards.
-func (t *trial) attempt(rig Rig, broken error, play func(*trial, Rig) error) error {
+func (t *trial) attempt(broken error, play func() error) error {
 	if broken != nil {
 		t.Status, t.Cause = Inconclusive, "not played: "+broken.Error()
 		return broken
 	}
 	began := time.Now()
-	err := play(t, rig)
+	err := play()
 	t.Took += time.Since(began)
 	switch {
 	case err == nil:
@@ -127,8 +140,9 @@ func (t *trial) replay(game env.Game, options Options) error {
 	r, err := suite.Replay(game, t.Entry.Case, t.actions, suite.ReplayOptions{
 		Runs: options.Runs, Tolerance: options.Tolerance, Exact: options.Exact,
 		Watch: func(step int, _ *env.Action, state *env.State) {
-			if step == 0 && t.Fields == nil {
-				t.start.CopyFrom(state)
+			if step == 0 && t.Fields == nil && len(t.Trace) > 0 && len(t.Trace[0].Observation) > 0 {
+				t.recorded = slices.Concat(t.Trace[0].Observation, t.Trace[0].Measurements)
+				t.reported = slices.Concat(state.Observation, state.Measurements)
 			}
 		},
 	})
@@ -152,13 +166,12 @@ func refuseReordered(spec *env.Spec, trials []trial) {
 	var unnamed []*trial
 	for i := range trials {
 		t := &trials[i]
-		if len(t.start.Observation) == 0 || len(t.Trace) == 0 || len(t.Trace[0].Observation) == 0 {
+		if t.recorded == nil {
 			continue
 		}
 		unnamed = append(unnamed, t)
-		now := slices.Concat(t.start.Observation, t.start.Measurements)
-		for field, value := range slices.Concat(t.Trace[0].Observation, t.Trace[0].Measurements) {
-			was[field], is[field] = append(was[field], value), append(is[field], now[field])
+		for field, value := range t.recorded {
+			was[field], is[field] = append(was[field], value), append(is[field], t.reported[field])
 		}
 	}
 	moved := 0

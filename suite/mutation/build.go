@@ -30,7 +30,7 @@ func Build(ctx context.Context, game env.Game, sequences []Sequence, order int) 
 	var working sync.WaitGroup
 	for lane := range lanes {
 		working.Go(func() {
-			scorer := NewScorer(game, lane)
+			scorer := NewPassingScorer(game, lane)
 			for i := lane; i < len(sequences) && ctx.Err() == nil; i += lanes {
 				if err := scorer.fill(m, i, sequences[i]); err != nil {
 					errs[i] = fmt.Errorf("%s: %w", m.Sequences[i], err)

@@ -9,12 +9,12 @@ import (
 	"github.com/gauntlet/gauntlet/suite/labels"
 )
 
-// remembered bounds, roughly, the bytes of steps that a scorer keeps.
-const remembered, bytesPerStep = 96 << 20, 300
+// These bound, roughly, the bytes of steps that a scorer keeps.
+const remembered, rememberedInPassing, bytesPerStep = 96 << 20, 8 << 20, 300
 
 // Node is a state of the system. Sequences that reach the same snapshot share a node.
 type Node struct {
-	snapshot []byte
+	snapshot string
 	legal    labels.Vector
 	steps    []*Step
 	// Without snapshots the way to a node is by replaying: start, then each step's action.
@@ -35,9 +35,9 @@ type Step struct {
 	// Failed means that the oracle reported a failure.
 	Failed bool
 
+	adapted bool
 	from    *Node
 	effect  uint64
-	adapted bool
 	// passed holds the mutants that could have acted.
 	passed labels.Vector
 	// mutated holds the same action's steps with mutants switched on.
@@ -174,14 +174,14 @@ func (s *Scorer) arrive(state *env.State, start env.Start, via *Step) (node *Nod
 		node, via = s.nodes[string(snapshot)], nil
 	}
 	if node == nil {
-		node = &Node{snapshot: snapshot, legal: carve(&s.spareWords, labels.Words(len(state.Mask))), start: start, via: via}
+		node = &Node{snapshot: string(snapshot), legal: carve(&s.spareWords, labels.Words(len(state.Mask))), start: start, via: via}
 		for action, legal := range state.Mask {
 			if legal {
 				node.legal.Set(action)
 			}
 		}
 		if s.spec.Snapshots {
-			s.nodes[string(snapshot)] = node
+			s.nodes[node.snapshot] = node
 			s.kept += 2 * len(snapshot)
 		}
 	}
@@ -214,7 +214,7 @@ func (s *Scorer) goTo(node *Node, history mutant) error {
 
 // tidy forgets all steps once there are too many. Nodes that callers hold stay usable.
 func (s *Scorer) tidy() {
-	if s.kept > remembered {
+	if s.kept > s.room {
 		clear(s.roots)
 		clear(s.nodes)
 		s.kept, s.at, s.spareSteps = 0, nil, nil

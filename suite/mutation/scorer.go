@@ -41,7 +41,8 @@ type Scorer struct {
 
 	roots map[int64][]root
 	nodes map[string]*Node
-	kept  int
+	// kept counts their bytes, which are forgotten once past room.
+	kept, room int
 
 	spareSteps  []Step
 	spareWords  []uint64
@@ -64,7 +65,7 @@ type Scorer struct {
 func NewScorer(game env.Game, lane int) *Scorer {
 	spec := game.Spec()
 	s := &Scorer{
-		game: game, spec: spec, lane: lane, solo: env.NewSolo(game, lane), on: unknown,
+		game: game, spec: spec, lane: lane, solo: env.NewSolo(game, lane), on: unknown, room: remembered,
 		points: slices.Repeat([]int{none}, len(spec.Labels)), unlabelled: labels.NewVector(len(spec.Mutants)),
 		adaptation: slices.Index(spec.Labels, spec.Adaptation),
 		roots:      map[int64][]root{}, nodes: map[string]*Node{}, begins: make([]int, len(spec.Mutants)),
@@ -77,6 +78,14 @@ func NewScorer(game env.Game, lane int) *Scorer {
 		}
 		s.met = append(s.met, labels.NewVector(len(spec.Mutants)))
 	}
+	return s
+}
+
+// NewPassingScorer is [NewScorer] for sequences that come once each. They share little but their
+// first steps, so it remembers much less.
+func NewPassingScorer(game env.Game, lane int) *Scorer {
+	s := NewScorer(game, lane)
+	s.room = rememberedInPassing
 	return s
 }
 

@@ -91,25 +91,30 @@ func (m *Matrix) Head(sequences int) *Matrix {
 }
 
 // Sheet has a row for each sequence: its name, its steps, and a value for each mutant.
-func (m *Matrix) Sheet(value func(Kill) int) *sheet.Sheet {
-	table := &sheet.Sheet{Header: slices.Concat([]string{"case", "steps"}, m.Mutants)}
-	for i, name := range m.Sequences {
-		row := append(make([]string, 0, len(table.Header)), name, strconv.Itoa(m.Steps[i]))
-		for _, kill := range m.Row(i) {
-			row = append(row, strconv.Itoa(value(kill)))
+func (m *Matrix) Sheet(value func(Kill) int) sheet.Stream {
+	return sheet.Stream{Header: slices.Concat([]string{"case", "steps"}, m.Mutants), Rows: func(yield func([]string) bool) {
+		var row []string
+		for i, name := range m.Sequences {
+			row = append(row[:0], name, strconv.Itoa(m.Steps[i]))
+			for _, kill := range m.Row(i) {
+				row = append(row, strconv.Itoa(value(kill)))
+			}
+			if !yield(row) {
+				return
+			}
 		}
-		table.Rows = append(table.Rows, row)
-	}
-	return table
+	}}
 }
 
 // Inert marks as text those names in a matrix's sheet that a spreadsheet would take for formulas.
-func Inert(table *sheet.Sheet) *sheet.Sheet {
+func Inert(table sheet.Stream) sheet.Stream {
 	for i := range table.Header {
 		table.Header[i] = sheet.Inert(table.Header[i])
 	}
-	for _, row := range table.Rows {
-		row[0] = sheet.Inert(row[0])
-	}
-	return table
+	return sheet.Stream{Header: table.Header, Rows: func(yield func([]string) bool) {
+		table.Rows(func(row []string) bool {
+			row[0] = sheet.Inert(row[0])
+			return yield(row)
+		})
+	}}
 }

@@ -42,7 +42,7 @@ func (s *Scorer) step(action env.Action, on mutant) (*env.State, error) {
 
 func (s *Scorer) restore(node *Node) error {
 	s.at, s.on = nil, unknown
-	return s.game.Restore(s.lane, node.snapshot)
+	return s.game.Restore(s.lane, []byte(node.snapshot))
 }
 
 var signatures = maphash.MakeSeed()

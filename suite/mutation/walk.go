@@ -18,7 +18,7 @@ const redraws = 32
 
 // Walks draws random walks of the original in a game's first lane. The system needs no mutants.
 func Walks(ctx context.Context, game env.Game, count, length int, seed int64) ([]Sequence, error) {
-	scorer, random, walks := NewScorer(game, 0), env.NewRandom(seed, "walks"), make([]Sequence, count)
+	scorer, random, walks := NewPassingScorer(game, 0), env.NewRandom(seed, "walks"), make([]Sequence, count)
 	for i := range walks {
 		if err := ctx.Err(); err != nil {
 			return nil, err

@@ -126,7 +126,7 @@ def _parts(dataset: Path) -> list[str]:
 
 
 def _shared_arrays(chunks: list[pyarrow.ListArray]) -> Any:
-    """An array takes over 100 bytes beside its numbers, so there is one for each distinct vector."""
+    """An array takes over 100 bytes beside its numbers, so equal vectors share one."""
     import numpy
     import pyarrow
 

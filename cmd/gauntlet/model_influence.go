@@ -80,11 +80,12 @@ func readLogs(path string) (*influence.Logs, error) {
 	if err != nil {
 		return nil, input.Errorf("%w", err)
 	}
-	table, err := dataset.ParseSheet(data, influence.Columns...)
+	var reader influence.Reader
+	table, err := dataset.DrainSheet(data, reader.Drain, influence.Columns...)
 	if err != nil {
 		return nil, input.Errorf("%s: %w", path, err)
 	}
-	logs, err := influence.ReadLogs(table)
+	logs, err := reader.Finish(table)
 	if err != nil {
 		return nil, input.Errorf("%s: %w", path, err)
 	}

@@ -15,17 +15,18 @@ import (
 
 // ParseSheet reads a user's table from an Arrow IPC file or stream, or else from CSV.
 func ParseSheet(data []byte, needed ...string) (*sheet.Sheet, error) {
-	if !isArrow(data) {
-		return sheet.ParseCSV(data, needed...)
-	}
-	s, err := parseArrow(data, maxUnpackedBytes)
-	if err != nil {
-		return nil, err
-	}
-	return s, s.Need(needed...)
+	return DrainSheet(data, nil, needed...)
 }
 
-func parseArrow(data []byte, room int) (*sheet.Sheet, error) {
+// DrainSheet is [ParseSheet] with a [sheet.Drain].
+func DrainSheet(data []byte, drain sheet.Drain, needed ...string) (*sheet.Sheet, error) {
+	if !isArrow(data) {
+		return sheet.DrainCSV(data, drain, needed...)
+	}
+	return parseArrow(data, maxUnpackedBytes, drain, needed...)
+}
+
+func parseArrow(data []byte, room int, drain sheet.Drain, needed ...string) (*sheet.Sheet, error) {
 	file, err := openBatches(data, room)
 	if err != nil {
 		return nil, err
@@ -34,18 +35,21 @@ func parseArrow(data []byte, room int) (*sheet.Sheet, error) {
 	for _, field := range file.reader.Schema().Fields() {
 		s.Header = append(s.Header, strings.TrimSpace(field.Name))
 	}
+	if err := s.Need(needed...); err != nil {
+		return nil, err
+	}
 	for {
 		batch, err := file.next()
 		if batch == nil {
 			return s, err
 		}
-		if err := file.addRows(s, batch); err != nil {
+		if err := file.addRows(s, batch, drain); err != nil {
 			return nil, err
 		}
 	}
 }
 
-func (b *batches) addRows(s *sheet.Sheet, batch arrow.RecordBatch) (err error) {
+func (b *batches) addRows(s *sheet.Sheet, batch arrow.RecordBatch, drain sheet.Drain) (err error) {
 	defer blameDamage(&err)
 	// Columns of nulls take no room in a file, however many rows they claim.
 	const cellBytes = 16
@@ -62,7 +66,9 @@ func (b *batches) addRows(s *sheet.Sheet, batch arrow.RecordBatch) (err error) {
 				b.spend(len(cells[i]))
 			}
 		}
-		s.Rows = append(s.Rows, cells)
+		if err := s.Add(cells, drain); err != nil {
+			return err
+		}
 	}
 	return nil
 }

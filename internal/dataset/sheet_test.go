@@ -46,7 +46,7 @@ func arrowForms(t testing.TB) (forms [][]byte) {
 const testRoom = 1 << 20
 
 func parseOrRefuse(t *testing.T, data []byte) {
-	s, err := parseArrow(data, testRoom)
+	s, err := parseArrow(data, testRoom, nil)
 	if err != nil && strings.ContainsFunc(err.Error(), unicode.IsControl) {
 		t.Fatalf("got %q", err)
 	}

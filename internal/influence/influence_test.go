@@ -22,7 +22,7 @@ func must[T any](value T, err error) T {
 }
 
 func TestTheFunctionBeatsTheHeuristicsAndSurvivesItsFile(t *testing.T) {
-	logs, backend := must(ReadLogs(simulated(4, 4000, 101))), must(cpu.New(cpu.Options{Threads: 1}))
+	logs, backend := must(new(Reader).Finish(simulated(4, 4000, 101))), must(cpu.New(cpu.Options{Threads: 1}))
 	learned := must(Learn(t.Context(), logs, backend, 3000, 101))
 	file := must(learned.Marshal())
 	loaded := must(Unmarshal(file, backend))
@@ -47,7 +47,7 @@ func TestTheFunctionBeatsTheHeuristicsAndSurvivesItsFile(t *testing.T) {
 }
 
 func TestEachHeuristicFitsARuleOfItsOwnKind(t *testing.T) {
-	logs := must(ReadLogs(simulated(1, 5000, 101)))
+	logs := must(new(Reader).Finish(simulated(1, 5000, 101)))
 	for name, h := range map[string]heuristic{"present": presentWeather, "variance": recentVariance} {
 		for _, examples := range [][]example{logs.training[0], logs.heldOut[0]} {
 			for i := range examples {
@@ -70,13 +70,40 @@ func simulated(plants, steps int, seed int64) *sheet.Sheet {
 func TestExamplesCrossNoGapNoPlantAndNotTheSplit(t *testing.T) {
 	s := simulated(2, 50, 101)
 	s.Rows[20][4] = ""
-	logs := must(ReadLogs(s))
+	logs := must(new(Reader).Finish(s))
 	if got := []int{len(logs.training[0]), len(logs.heldOut[0]), len(logs.training[1]), len(logs.heldOut[1]), logs.Skipped}; !slices.Equal(got, []int{31, 6, 36, 6, 1}) {
 		t.Errorf("the counts are %v", got)
 	}
 	slices.Reverse(s.Rows)
-	if !reflect.DeepEqual(logs, must(ReadLogs(s))) {
+	if !reflect.DeepEqual(logs, must(new(Reader).Finish(s))) {
 		t.Error("the order of numbered rows matters")
+	}
+}
+
+func TestDrainedLogsAreThoseOfTheWholeSheet(t *testing.T) {
+	s := simulated(2, 7000, 101)
+	// The decimal mark shows only after the first rows.
+	for i, row := range s.Rows {
+		if i < 5000 {
+			copy(row[3:], []string{"1.250", "300", "1"})
+		}
+	}
+	drained := func() (*Logs, error) {
+		var text strings.Builder
+		var reader Reader
+		must(0, s.WriteCSV(&text))
+		rest := must(sheet.DrainCSV([]byte(strings.NewReplacer(",", ";", ".", ",").Replace(text.String())), reader.Drain, Columns...))
+		if rest.Forgotten == 0 {
+			t.Error("nothing was drained")
+		}
+		return reader.Finish(rest)
+	}
+	if !reflect.DeepEqual(must(drained()), must(new(Reader).Finish(s))) {
+		t.Error("draining changes the logs")
+	}
+	s.Rows[2][2] = "2"
+	if _, err := drained(); err == nil || !strings.Contains(err.Error(), "line 4: step 2 comes twice") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -89,7 +116,7 @@ func TestBadLogsAreRefused(t *testing.T) {
 	} {
 		s := simulated(1, 50, 101)
 		change(s)
-		if _, err := ReadLogs(s); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := new(Reader).Finish(s); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}
@@ -105,7 +132,7 @@ func FuzzLogs(f *testing.F) {
 		if err != nil {
 			return
 		}
-		logs, err := ReadLogs(s)
+		logs, err := new(Reader).Finish(s)
 		for kind := 0; err == nil && kind < len(logs.Kinds); kind++ {
 			predict := heuristic(constant).fit(logs.training[kind])
 			if mean := absoluteError(predict, logs.heldOut[kind]) / float64(len(logs.heldOut[kind])); !(mean <= 1) {

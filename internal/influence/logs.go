@@ -47,25 +47,48 @@ type reading struct {
 
 type plantName struct{ kind, plant string }
 
-// ReadLogs takes a sheet that has the [Columns].
-func ReadLogs(s *sheet.Sheet) (*Logs, error) {
-	logs := &Logs{}
-	names, byPlant, err := logs.split(s)
-	if err != nil {
+// Reader gathers logs from a sheet that has the [Columns]. The zero value is ready.
+type Reader struct {
+	names   []plantName
+	plants  map[plantName]*plantLog
+	skipped int
+}
+
+type plantLog struct {
+	readings []reading
+	// rows also counts those that were skipped.
+	rows int
+}
+
+// Drain is a [sheet.Drain]. A row's text takes several times the room of its numbers.
+func (r *Reader) Drain(s *sheet.Sheet) error {
+	if !s.SettleMark(numbered(s)...) {
+		return nil
+	}
+	defer s.Forget()
+	return r.take(s)
+}
+
+// Finish takes the rows that the sheet still has.
+func (r *Reader) Finish(s *sheet.Sheet) (*Logs, error) {
+	if err := r.take(s); err != nil {
 		return nil, err
 	}
-	for _, name := range names {
+	logs := &Logs{Skipped: r.skipped}
+	slices.SortFunc(r.names, func(a, b plantName) int { return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.plant, b.plant)) })
+	for _, name := range r.names {
 		if !slices.Contains(logs.Kinds, name.kind) {
 			if len(logs.Kinds) == maxKinds {
 				return nil, fmt.Errorf("it has more than %d kinds of plant", maxKinds)
 			}
 			logs.Kinds, logs.training, logs.heldOut = append(logs.Kinds, name.kind), append(logs.training, nil), append(logs.heldOut, nil)
 		}
-		readings, kind := byPlant[name], len(logs.Kinds)-1
+		readings, kind := r.plants[name].readings, len(logs.Kinds)-1
+		delete(r.plants, name)
 		slices.SortStableFunc(readings, func(a, b reading) int { return cmp.Compare(a.step, b.step) })
 		for i := 1; i < len(readings); i++ {
 			if readings[i].step == readings[i-1].step {
-				return nil, s.Errorf(readings[i].row, "step %v comes twice for one plant; tell plants apart in a column \"plant\"", readings[i].step)
+				return nil, s.Errorf(readings[i].row-s.Forgotten, "step %v comes twice for one plant; tell plants apart in a column \"plant\"", readings[i].step)
 			}
 		}
 		if len(readings) < History {
@@ -85,18 +108,23 @@ func ReadLogs(s *sheet.Sheet) (*Logs, error) {
 	return logs, nil
 }
 
-// split sorts the rows by plant, and the plants by kind and name.
-func (l *Logs) split(s *sheet.Sheet) (names []plantName, byPlant map[plantName][]reading, err error) {
-	numbered := slices.Clone(Columns)
+func numbered(s *sheet.Sheet) []string {
 	if s.Column("step") >= 0 {
-		numbered = append(numbered, "step")
+		return append(slices.Clone(Columns), "step")
 	}
-	numbers, err := s.Numbers(numbered...)
+	return Columns
+}
+
+// take sorts the rows by plant.
+func (r *Reader) take(s *sheet.Sheet) error {
+	numbers, err := s.Numbers(numbered(s)...)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	byPlant = map[plantName][]reading{}
-	rows, kindColumn, plantColumn := map[plantName]float64{}, s.Column("kind"), s.Column("plant")
+	if r.plants == nil {
+		r.plants = map[plantName]*plantLog{}
+	}
+	kindColumn, plantColumn := s.Column("kind"), s.Column("plant")
 	for row, cells := range s.Rows {
 		name := plantName{kind: "plant"}
 		if kindColumn >= 0 {
@@ -105,35 +133,39 @@ func (l *Logs) split(s *sheet.Sheet) (names []plantName, byPlant map[plantName][
 		if plantColumn >= 0 {
 			name.plant = cells[plantColumn]
 		}
-		rows[name]++
-		r := reading{rows[name], numbers[0][row], numbers[1][row], numbers[2][row], row}
+		if r.plants[name] == nil {
+			r.plants[name] = &plantLog{}
+		}
+		plant := r.plants[name]
+		plant.rows++
+		read := reading{float64(plant.rows), numbers[0][row], numbers[1][row], numbers[2][row], s.Forgotten + row}
 		if len(numbers) > len(Columns) {
-			r.step = numbers[len(Columns)][row]
+			read.step = numbers[len(Columns)][row]
 		}
 		switch {
-		case math.IsNaN(r.step + r.wind + r.radiation + r.trust):
-			l.Skipped++
+		case math.IsNaN(read.step + read.wind + read.radiation + read.trust):
+			r.skipped++
 			continue
 		case name.kind == "" || plantColumn >= 0 && name.plant == "":
-			return nil, nil, s.Errorf(row, "the plant or its kind is blank")
-		case r.trust < 0 || r.trust > 1:
-			return nil, nil, s.Errorf(row, "trust is %v; it must be from 0 to 1", r.trust)
-		case r.wind < 0 || r.wind > 100:
-			return nil, nil, s.Errorf(row, "wind is %v; it must be from 0 to 100 m/s", r.wind)
-		case r.radiation < 0 || r.radiation > 2000:
-			return nil, nil, s.Errorf(row, "radiation is %v; it must be from 0 to 2000 W/m²", r.radiation)
+			return s.Errorf(row, "the plant or its kind is blank")
+		case read.trust < 0 || read.trust > 1:
+			return s.Errorf(row, "trust is %v; it must be from 0 to 1", read.trust)
+		case read.wind < 0 || read.wind > 100:
+			return s.Errorf(row, "wind is %v; it must be from 0 to 100 m/s", read.wind)
+		case read.radiation < 0 || read.radiation > 2000:
+			return s.Errorf(row, "radiation is %v; it must be from 0 to 2000 W/m²", read.radiation)
 		}
-		if byPlant[name] == nil {
-			names = append(names, name)
+		if plant.readings == nil {
+			r.names = append(r.names, name)
 		}
-		byPlant[name] = append(byPlant[name], r)
+		plant.readings = append(plant.readings, read)
 	}
-	slices.SortFunc(names, func(a, b plantName) int { return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.plant, b.plant)) })
-	return names, byPlant, nil
+	return nil
 }
 
 // appendExamples takes each run of steps that has no gap.
 func appendExamples(examples []example, readings []reading) []example {
+	examples = slices.Grow(examples, len(readings))
 	for end := History; end <= len(readings); end++ {
 		window := readings[end-History : end]
 		if window[History-1].step-window[0].step != History-1 {

@@ -24,9 +24,9 @@ var (
 // Numbers reads columns that the sheet has, with NaN for a blank. The first number among
 // them that leaves no doubt tells the decimal mark.
 func (s *Sheet) Numbers(names ...string) ([][]float64, error) {
-	columns, values := make([]int, len(names)), make([][]float64, len(names))
-	for i, name := range names {
-		columns[i], values[i] = s.Column(name), make([]float64, len(s.Rows))
+	columns, values := s.columns(names), make([][]float64, len(names))
+	for i := range values {
+		values[i] = make([]float64, len(s.Rows))
 	}
 	mark, sure := s.decimalMark(columns)
 	for row, cells := range s.Rows {
@@ -43,7 +43,26 @@ func (s *Sheet) Numbers(names ...string) ([][]float64, error) {
 	return values, nil
 }
 
+// SettleMark reports whether the rows so far tell the decimal mark of some columns. If so, it holds for later rows.
+func (s *Sheet) SettleMark(names ...string) bool {
+	mark, sure := s.decimalMark(s.columns(names))
+	if sure {
+		s.mark = mark
+	}
+	return sure
+}
+
+func (s *Sheet) columns(names []string) (positions []int) {
+	for _, name := range names {
+		positions = append(positions, s.Column(name))
+	}
+	return positions
+}
+
 func (s *Sheet) decimalMark(columns []int) (mark byte, sure bool) {
+	if s.mark != 0 {
+		return s.mark, true
+	}
 	for _, cells := range s.Rows {
 		for _, column := range columns {
 			cell := cells[column]

@@ -25,11 +25,31 @@ type Sheet struct {
 	Rows   [][]string
 	// lines holds each row's line, if it came from a text file.
 	lines []int
+	// Forgotten counts the rows that came before Rows.
+	Forgotten int
+	// mark is the decimal mark, once [Sheet.SettleMark] has found it.
+	mark byte
 }
+
+// Drain is shown a long sheet now and then while it is read. It may use the rows so far, and [Sheet.Forget] them.
+type Drain func(s *Sheet) error
+
+// Add appends a row, and shows the sheet to a drain that is not nil each time that the rows have doubled.
+func (s *Sheet) Add(cells []string, drain Drain) error {
+	const fewest = 4096
+	s.Rows = append(s.Rows, cells)
+	if rows := len(s.Rows); drain != nil && rows >= fewest && rows&(rows-1) == 0 {
+		return drain(s)
+	}
+	return nil
+}
+
+// Forget lets go of the rows. [Sheet.Errorf] still knows them, by negative numbers.
+func (s *Sheet) Forget() { s.Rows, s.Forgotten = nil, s.Forgotten+len(s.Rows) }
 
 // Errorf blames a row by its place in the file.
 func (s *Sheet) Errorf(row int, format string, args ...any) error {
-	if s.lines == nil {
+	if row += s.Forgotten; s.lines == nil {
 		return fmt.Errorf("row %d: %s", row+1, fmt.Sprintf(format, args...))
 	}
 	return fmt.Errorf("line %d: %s", s.lines[row], fmt.Sprintf(format, args...))
@@ -57,7 +77,10 @@ func (s *Sheet) Need(names ...string) error {
 
 // ParseCSV finds the header by the columns that are needed, which also tells the separator.
 // It skips what stands above the header, empty rows and repeats of the header.
-func ParseCSV(data []byte, needed ...string) (*Sheet, error) {
+func ParseCSV(data []byte, needed ...string) (*Sheet, error) { return DrainCSV(data, nil, needed...) }
+
+// DrainCSV is [ParseCSV] with a [Drain].
+func DrainCSV(data []byte, drain Drain, needed ...string) (*Sheet, error) {
 	text, err := textfile.Decode(data)
 	if err != nil {
 		return nil, err
@@ -86,7 +109,10 @@ func ParseCSV(data []byte, needed ...string) (*Sheet, error) {
 		if cells = trim(cells); len(cells) > len(s.Header) {
 			return nil, fmt.Errorf("line %d: it has %d cells and the header has %d", skipped+line, len(cells), len(s.Header))
 		} else if len(cells) > 0 && !slices.Equal(cells, s.Header) {
-			s.Rows, s.lines = append(s.Rows, append(cells, make([]string, len(s.Header)-len(cells))...)), append(s.lines, skipped+line)
+			s.lines = append(s.lines, skipped+line)
+			if err := s.Add(append(cells, make([]string, len(s.Header)-len(cells))...), drain); err != nil {
+				return nil, err
+			}
 		}
 	}
 }

@@ -88,7 +88,4 @@ func asController(driver policy.Policy) vacuum.Controller {
 	}}
 }
 
-// ReadRegular is [textfile.ReadRegular].
-var ReadRegular = textfile.ReadRegular
-
 func (*vacuumOptions) Placed() []string { return []string{"robot_x", "robot_y"} }

@@ -9,11 +9,11 @@ import (
 
 	"github.com/gauntlet/gauntlet/distance"
 	"github.com/gauntlet/gauntlet/env"
-	"github.com/gauntlet/gauntlet/internal/catalog"
 	"github.com/gauntlet/gauntlet/internal/folder"
 	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/internal/setting"
 	"github.com/gauntlet/gauntlet/internal/setup"
+	"github.com/gauntlet/gauntlet/internal/textfile"
 	"github.com/gauntlet/gauntlet/nn"
 )
 
@@ -36,7 +36,7 @@ const DefaultSteps = 500_000
 
 // Read loads a learned distance.
 func Read(path string, backend nn.Backend) (*distance.Learned, error) {
-	file, err := catalog.ReadRegular(path)
+	file, err := textfile.ReadRegular(path)
 	if err != nil {
 		return nil, input.Blame(err)
 	}

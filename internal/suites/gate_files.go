@@ -10,10 +10,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gauntlet/gauntlet/internal/catalog"
 	"github.com/gauntlet/gauntlet/internal/folder"
 	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/internal/setup"
+	"github.com/gauntlet/gauntlet/internal/textfile"
 	"github.com/gauntlet/gauntlet/suite/gate"
 )
 
@@ -61,7 +61,7 @@ func (g Gating) checkJUnit() error {
 	if g.JUnit == "" {
 		return nil
 	}
-	text, err := catalog.ReadRegular(g.JUnit)
+	text, err := textfile.ReadRegular(g.JUnit)
 	switch {
 	case g.WriteBaseline != "" && folder.Absolute(g.JUnit) == folder.Absolute(g.WriteBaseline):
 		return input.Errorf("--junit and --write-baseline name the same file")

@@ -7,11 +7,11 @@ import (
 	"runtime"
 
 	"github.com/gauntlet/gauntlet/env"
-	"github.com/gauntlet/gauntlet/internal/catalog"
 	"github.com/gauntlet/gauntlet/internal/folder"
 	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/internal/run"
 	"github.com/gauntlet/gauntlet/internal/setup"
+	"github.com/gauntlet/gauntlet/internal/textfile"
 	"github.com/gauntlet/gauntlet/suite"
 	"github.com/gauntlet/gauntlet/suite/gate"
 )
@@ -109,7 +109,7 @@ func (g Gating) rig(job *setup.Job, game env.Game) (rig gate.Rig, err error) {
 	if inRun := filepath.Join(path, folder.PolicyFile); folder.Exists(inRun) {
 		path = inRun
 	}
-	file, err := catalog.ReadRegular(path)
+	file, err := textfile.ReadRegular(path)
 	if err != nil {
 		return rig, input.Errorf("--policy needs a run's folder or its %s: %w", folder.PolicyFile, err)
 	}

@@ -22,7 +22,7 @@ func must[T any](value T, err error) T {
 }
 
 func TestTheFunctionBeatsTheHeuristicsAndSurvivesItsFile(t *testing.T) {
-	logs, backend := must(new(Reader).Finish(simulated(4, 4000, 101))), must(cpu.New(cpu.Options{Threads: 1}))
+	logs, backend := must(new(Reader).Finish(simulated(4, 4000))), must(cpu.New(cpu.Options{Threads: 1}))
 	learned := must(Learn(t.Context(), logs, backend, 3000, 101))
 	file := must(learned.Marshal())
 	loaded := must(Unmarshal(file, backend))
@@ -47,7 +47,7 @@ func TestTheFunctionBeatsTheHeuristicsAndSurvivesItsFile(t *testing.T) {
 }
 
 func TestEachHeuristicFitsARuleOfItsOwnKind(t *testing.T) {
-	logs := must(new(Reader).Finish(simulated(1, 5000, 101)))
+	logs := must(new(Reader).Finish(simulated(1, 5000)))
 	for name, h := range map[string]heuristic{"present": presentWeather, "variance": recentVariance} {
 		for _, examples := range [][]example{logs.training[0], logs.heldOut[0]} {
 			for i := range examples {
@@ -62,13 +62,13 @@ func TestEachHeuristicFitsARuleOfItsOwnKind(t *testing.T) {
 	}
 }
 
-func simulated(plants, steps int, seed int64) *sheet.Sheet {
-	logs := Simulate(plants, steps, seed)
+func simulated(plants, steps int) *sheet.Sheet {
+	logs := Simulate(plants, steps, 101)
 	return &sheet.Sheet{Header: logs.Header, Rows: slices.Collect(logs.Rows)}
 }
 
 func TestExamplesCrossNoGapNoPlantAndNotTheSplit(t *testing.T) {
-	s := simulated(2, 50, 101)
+	s := simulated(2, 50)
 	s.Rows[20][4] = ""
 	logs := must(new(Reader).Finish(s))
 	if got := []int{len(logs.training[0]), len(logs.heldOut[0]), len(logs.training[1]), len(logs.heldOut[1]), logs.Skipped}; !slices.Equal(got, []int{31, 6, 36, 6, 1}) {
@@ -81,7 +81,7 @@ func TestExamplesCrossNoGapNoPlantAndNotTheSplit(t *testing.T) {
 }
 
 func TestDrainedLogsAreThoseOfTheWholeSheet(t *testing.T) {
-	s := simulated(2, 7000, 101)
+	s := simulated(2, 7000)
 	// The decimal mark shows only after the first rows.
 	for i, row := range s.Rows {
 		if i < 5000 {
@@ -114,7 +114,7 @@ func TestBadLogsAreRefused(t *testing.T) {
 		"too few rows":              func(s *sheet.Sheet) { s.Rows = s.Rows[:20] },
 		"no rows":                   func(s *sheet.Sheet) { s.Rows = nil },
 	} {
-		s := simulated(1, 50, 101)
+		s := simulated(1, 50)
 		change(s)
 		if _, err := new(Reader).Finish(s); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)

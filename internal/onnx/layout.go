@@ -204,7 +204,7 @@ func gatherElements(m *memory, in []Tensor, a Attributes) Tensor {
 	return out
 }
 
-func scatterElements(m *memory, in []Tensor, a Attributes) Tensor {
+func scatterElements(_ *memory, in []Tensor, a Attributes) Tensor {
 	out := in[0]
 	out.Data = slices.Clone(out.Data)
 	elements(out, in[1], a.axis(out, 0), func(index, element int) { out.Data[element] = in[2].Data[index] })

@@ -40,6 +40,8 @@ var storedRuns = map[string]string{
 	"mcts":           "{system: cell, tester: mcts}",
 	"depth-first":    "{system: {kind: cell, bugs: [F6]}, tester: depth-first}",
 	"boundary":       "{system: {kind: cell, bugs: [F6]}, tester: boundary}",
+	"frontier":       "{system: platoon, tester: frontier}",
+	"margins":        "{system: cars, requirements: [{name: near, formula: 'G y5 - y4 <= 40'}, {name: far, formula: 'G y2 - y1 <= 900'}], tester: fuzzer}",
 	"dfp":            "{system: vacuum, tester: {kind: dfp, hidden: [4]}}",
 }
 

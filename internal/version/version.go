@@ -9,7 +9,7 @@ import (
 )
 
 // Number is the release that this source is, or follows.
-const Number = "0.2.0"
+const Number = "0.3.0"
 
 // Build says what a binary was made from.
 type Build struct {

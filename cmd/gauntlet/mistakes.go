@@ -18,14 +18,31 @@ func usageError(_ context.Context, c *cli.Command, err error, _ bool) error {
 	if len(c.VisibleCommands()) > 0 && c.Args().Present() {
 		// The flag may be right for the command that was meant.
 		return unknownCommand(c)
-	} else if !unknown {
+	}
+	if strings.HasPrefix(err.Error(), "Required flag") {
+		return input.Errorf("%s needs %s; see '%s --help'", c.Name, strings.Join(missingFlags(c), " and "), c.FullName())
+	}
+	if !unknown {
 		return input.Errorf("%w; see '%s --help'", err, c.FullName())
+	}
+	if name == "tester" && c.Name == "train" {
+		return input.Errorf("train has no flag --tester; write --set tester=KIND")
 	}
 	var known []string
 	for _, flag := range slices.Concat(c.VisibleFlags(), c.VisiblePersistentFlags()) {
 		known = append(known, "--"+flag.Names()[0])
 	}
 	return input.Errorf("%s has no flag --%s; %s", c.Name, name, setting.Suggest("--"+name, known))
+}
+
+func missingFlags(c *cli.Command) []string {
+	var missing []string
+	for _, flag := range c.Flags {
+		if f, ok := flag.(cli.RequiredFlag); ok && f.IsRequired() && !flag.IsSet() {
+			missing = append(missing, "--"+flag.Names()[0])
+		}
+	}
+	return missing
 }
 
 // unknownCommand names the nearest command, or the place of one that is in another group.

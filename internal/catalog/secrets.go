@@ -30,8 +30,12 @@ var (
 		regexp.MustCompile(`(\w+://)[^\s/:@$]*:([^\s/@$][^\s/@]*)@`),
 		regexp.MustCompile(`(?i)(authorization: *(?:bearer|basic)) +([^\s$][^\s"']*)`),
 	}
-	// harmless names are of switches, and of tokens that are words.
-	harmless = regexp.MustCompile(`(?i)^-*(no|ask|with|without|use|prompt|per|eos|bos|pad|unk|stop)[_-]`)
+	// A switch takes no value, unless = gives it one.
+	switchName = regexp.MustCompile(`(?i)^-*(no|ask|with|without|use|prompt)[_-]`)
+	// Some tokens are words.
+	wordName = regexp.MustCompile(`(?i)^-*(per|eos|bos|pad|unk|stop)[_-]`)
+	// A small number or a yes or no keeps nobody out.
+	plainValue = regexp.MustCompile(`(?i)^(\d{1,3}|true|false|yes|no|on|off|none)$`)
 )
 
 // Secret is one that a command plainly spells out.
@@ -59,7 +63,9 @@ func FindSecrets(command []string) (secrets []Secret) {
 			if s.to = len(command[s.word]); s.from > 0 {
 				s.to = min(s.to, s.from+match[5]-match[4])
 			}
-			if s.Value = strings.Trim(command[s.word][s.from:s.to], `"'`); !harmless.MatchString(s.After) {
+			s.Value = strings.Trim(command[s.word][s.from:s.to], `"'`)
+			isSwitch := switchName.MatchString(s.After) && line[match[4]-1] != '='
+			if !isSwitch && !wordName.MatchString(s.After) && !plainValue.MatchString(s.Value) {
 				secrets = append(secrets, s)
 			}
 		}

@@ -36,6 +36,8 @@ type marginRecord struct {
 const (
 	surveySteps, surveyEpisodes = 100, 2
 	shortestTurn                = 500
+	// A first failure is often luck, and a tester needs this many steps to learn to find more.
+	leastPatience = 4 * shortestTurn
 	// lesserShare is that of a margin which does not respond, or leads to nothing new.
 	lesserShare = 1.0 / 8
 )
@@ -75,7 +77,7 @@ func (t *Turns) Observe(step *Step) {
 			}
 			// Without signatures a kind of failure is new only once.
 			if m.Failed = true; failure.Signature != "" || len(m.Kinds) > 1 {
-				m.Barren = m.Steps + m.turn()
+				m.Barren = m.Steps + max(leastPatience, m.turn())
 			}
 		}
 	}

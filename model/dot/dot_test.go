@@ -34,12 +34,13 @@ func TestTextSurvivesWriting(t *testing.T) {
 
 func TestErrorsNameTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                             "m.dot:1: not DOT: unexpected end-of-file",
-		"digraph {\na -> ;\n}":         `m.dot:2: not DOT: unexpected ";"`,
-		"digraph {\n\na -> b\n}":       "m.dot:3: the edge from",
-		"graph {\na -- b\n}":           "m.dot:2: a transition needs a direction",
-		"digraph {\na -> {b c}\n}":     "m.dot:2: an edge must join",
-		"digraph { a -> b [label=x] }": "m.dot: no start state",
+		"":                                         "m.dot:1: not DOT: unexpected end-of-file",
+		"digraph {\na -> ;\n}":                     `m.dot:2: not DOT: unexpected ";"`,
+		"digraph {\n\na -> b\n}":                   "m.dot:3: the edge from",
+		"digraph {\na\u00a0-> a\n}":                "m.dot:2: a non-breaking",
+		"graph {\na -- b\n}":                       "m.dot:2: a transition needs a direction",
+		"digraph {\na -> {b c}\n}":                 "m.dot:2: an edge must join",
+		"digraph { a -> b [label=x] }":             "m.dot: no start state",
 		"digraph {\n__start0 -> a\n__start0 -> b}": "m.dot:3: a second start state",
 		"digraph " + strings.Repeat("{", 1000):     "m.dot:1: subgraphs may be nested",
 	} {

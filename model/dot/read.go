@@ -63,7 +63,7 @@ func Parse(path string, data []byte) (*Graph, error) {
 
 var (
 	syntaxError = regexp.MustCompile(`^(\d+):\d+: error: .*; got: (?:unknown/invalid token )?(.*)$`)
-	landmarks   = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"|<(?:[^<>]|<[^<>]*>)*>|/\*.*?\*/|(?://|#)[^\n]*|->|--|[{}]`)
+	landmarks   = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"|<(?:[^<>]|<[^<>]*>)*>|/\*.*?\*/|(?://|#)[^\n]*|->|--|[{}\x{a0}\x{202f}\x{200b}]`)
 )
 
 // arrowLines lists the line of each arrow, since the parser's tree keeps no positions.
@@ -78,6 +78,9 @@ func arrowLines(path string, text []byte) ([]int, error) {
 			lines = append(lines, line)
 		case "--":
 			return nil, fmt.Errorf("%s:%d: a transition needs a direction: write -> in a digraph", path, line)
+		case "\u00a0", "\u202f", "\u200b":
+			// The parser would take it for part of a name.
+			return nil, fmt.Errorf("%s:%d: a non-breaking or invisible space; retype it as a plain one", path, line)
 		case "{":
 			if depth++; depth > MaxNesting {
 				return nil, fmt.Errorf("%s:%d: subgraphs may be nested at most %d deep", path, line, MaxNesting)

@@ -41,7 +41,7 @@ class GymSystem:
         distort: (observation, tester's action) -> what the controller sees instead.
         observation: names, or names and bounds, for the flattened observation.
         failures: the failures that `oracle` may name; none leaves it to the config's requirements.
-        oracle: names a step's failures. Without one, termination is the only failure.
+        oracle: names a step's failures. Without one, termination is, unless it is a success.
         margin: how far the system is from failing.
         mask: which of the tester's actions are legal next.
         annotate: fills in further parts of the State, such as labels and signals.
@@ -123,7 +123,8 @@ class GymSystem:
         outcome = Outcome(plant, observation, info, control, reward, terminated, truncated)
         if self._oracle is not None:
             return self._report(outcome, self._oracle(outcome))
-        return self._report(outcome, list(self.spec.failures) if terminated else None)
+        failed = terminated and not info.get("is_success")
+        return self._report(outcome, list(self.spec.failures) if failed else None)
 
     def close(self) -> None:
         self._env.close()

@@ -145,3 +145,16 @@ def test_without_failures_termination_is_none() -> None:
     while not state.terminated:
         state = system.step(1)
     assert not state.failure
+
+
+def test_a_declared_success_is_no_failure() -> None:
+    class Arrives(gymnasium.Wrapper):
+        def step(self, action: int) -> Any:
+            return self.env.step(action)[0], 1.0, True, False, {"is_success": True}
+
+    env = Arrives(gymnasium.make("CartPole-v1"))
+    system = GymSystem(env, lambda _: 0, nudge, actions=["left", "none", "right"])
+    system.reset(1)
+    state = system.step(1)
+    assert state.terminated
+    assert not state.failure

@@ -34,6 +34,8 @@ type Case struct {
 	SystemVersion string `json:"system_version"`
 	// System is the config's system section, if that starts no program.
 	System map[string]any `json:"system,omitempty"`
+	// Requirements is the config's section of that name, if there is no System to hold it.
+	Requirements []any `json:"requirements,omitempty"`
 	// Learned is the file, from the case's folder, of what an outside system had learned.
 	Learned string `json:"learned,omitempty"`
 	// Stderr is the end of what the system had printed when it failed.
@@ -57,6 +59,14 @@ type Case struct {
 	Labels [][]string `json:"labels,omitempty"`
 	// Trace holds the state after the reset and after each action. It may be left out.
 	Trace []Moment `json:"trace,omitempty"`
+}
+
+// SetSystem records a system section. One that names no kind of system gives only its requirements.
+func (c *Case) SetSystem(section map[string]any) {
+	c.System, c.Requirements = section, nil
+	if requirements, ok := section["requirements"].([]any); ok && section["kind"] == nil {
+		c.System, c.Requirements = nil, requirements
+	}
 }
 
 // Moment is what the system reported at one point. One without numbers says nothing about them.

@@ -68,7 +68,8 @@ func (s *Store) Offer(kind int, id uint64, build func() *Case) (stored bool, err
 	}
 	c := build()
 	s.numbers += len(c.Trace) * (len(s.spec.Observation) + len(s.spec.Measurements) + len(s.spec.Actions.Box) + 1)
-	c.System, c.Learned = s.system, s.learned
+	c.SetSystem(s.system)
+	c.Learned = s.learned
 	name := fmt.Sprintf("%s-%016x.json", Slug(c.Failure), id)
 	if err := atomicfile.Write(filepath.Join(s.dir, name), c.Write); err != nil {
 		return false, err

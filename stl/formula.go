@@ -26,6 +26,9 @@ var infinity = math.Inf(1)
 type Formula struct {
 	// Signals lists the names that the formula reads, in order of appearance.
 	Signals []Signal
+	// Ambiguity, if set, points at a place such as "always p and q", which is read as
+	// "(always p) and q" but seldom meant so. Whoever takes formulas from people should refuse it.
+	Ambiguity *Error
 	// root is free of not and implies.
 	root *term
 }

@@ -15,7 +15,7 @@ func Parse(text string) (*Formula, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &parser{tokens: tokens}
+	p := &parser{text: []rune(text), tokens: tokens}
 	root := p.truth(p.implication)
 	if p.peek().kind != endToken {
 		p.fail(p.peek(), "expected an operator or the formula's end, not %v", p.peek())
@@ -23,16 +23,21 @@ func Parse(text string) (*Formula, error) {
 	if p.err != nil {
 		return nil, p.err
 	}
-	return &Formula{Signals: p.signals, root: root}, nil
+	return &Formula{Signals: p.signals, Ambiguity: p.ambiguity, root: root}, nil
 }
 
 // parser descends from the loosest operator to the tightest. After its first error it sees
 // only the end, so that every rule returns at once.
 type parser struct {
+	text    []rune
 	tokens  []token
 	signals []Signal
 	depth   int
 	err     *Error
+	// temporal counts the temporal operators so far, and latest is the last always or eventually to end.
+	temporal  int
+	latest    reach
+	ambiguity *Error
 }
 
 type rule func() *term
@@ -99,24 +104,25 @@ func (p *parser) asTruth(start token, t *term) *term {
 
 func (p *parser) implication() *term {
 	start, left := p.peek(), p.disjunction()
+	connective := p.peek()
 	if !p.accept("implies") {
 		return left
 	}
-	return &term{operator: or, left: p.asTruth(start, left).negated(), right: p.truth(p.nested(p.implication))}
+	return &term{operator: or, left: p.asTruth(start, left).negated(), right: p.rightSide(connective, p.nested(p.implication))}
 }
 
 func (p *parser) disjunction() *term {
 	start, left := p.peek(), p.conjunction()
-	for p.accept("or", "|") {
-		left = &term{operator: or, left: p.asTruth(start, left), right: p.truth(p.conjunction)}
+	for connective := p.peek(); p.accept("or", "|"); connective = p.peek() {
+		left = &term{operator: or, left: p.asTruth(start, left), right: p.rightSide(connective, p.conjunction)}
 	}
 	return left
 }
 
 func (p *parser) conjunction() *term {
 	start, left := p.peek(), p.until()
-	for p.accept("and") {
-		left = &term{operator: and, left: p.asTruth(start, left), right: p.truth(p.until)}
+	for connective := p.peek(); p.accept("and"); connective = p.peek() {
+		left = &term{operator: and, left: p.asTruth(start, left), right: p.rightSide(connective, p.until)}
 	}
 	return left
 }
@@ -133,6 +139,7 @@ func (p *parser) until() *term {
 
 func (p *parser) prefixed() *term {
 	var t *term
+	start := p.peek()
 	switch {
 	case p.accept("not"):
 		return p.truth(p.nested(p.prefixed)).negated()
@@ -145,7 +152,12 @@ func (p *parser) prefixed() *term {
 	default:
 		return p.comparison()
 	}
+	operand := p.peek()
 	t.right = p.truth(p.nested(p.prefixed))
+	if end := p.peek().column; p.latest.end != end {
+		p.latest = reach{operand: operand.column, end: end}
+	}
+	p.latest.start = start.column
 	return t
 }
 
@@ -156,6 +168,7 @@ func (p *parser) atLetterName() bool {
 }
 
 func (p *parser) window(o operator) *term {
+	p.temporal++
 	t, open := &term{operator: o, to: infinity}, p.peek()
 	if !p.accept("[") {
 		return t

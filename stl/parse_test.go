@@ -55,6 +55,30 @@ func TestAnErrorPointsAtItsColumn(t *testing.T) {
 	}
 }
 
+func TestAmbiguityShowsBothReadings(t *testing.T) {
+	for text, want := range map[string]string{
+		"always x > 1 and y > 1":       "'always (x > 1 and y > 1)' or '(always x > 1) and y > 1'",
+		"◇[0,2] x ≥ 1\n ∨ y":           "'◇[0,2] (x ≥ 1 ∨ y)' or '(◇[0,2] x ≥ 1) ∨ y'",
+		"not G F a -> b or c":          "'G F (a -> b or c)' or '(G F a) -> b or c'",
+		"G (a) and b and G c":          "'G ((a) and b)' or '(G (a)) and b'",
+		"G (a and F b or c)":           "'F (b or c)' or '(F b) or c'",
+		"(always x > 1) and y > 1":     "",
+		"always (x > 1 and y > 1)":     "",
+		"y > 1 and always x > 1":       "",
+		"G a and G b or not (c U d)":   "",
+		"G a implies (b and F[0,1] c)": "",
+		"F > 1 and G < 2":              "",
+	} {
+		formula, err := Parse(text)
+		if err != nil {
+			t.Fatal(text, err)
+		}
+		if got := formula.Ambiguity; (got == nil) != (want == "") || got != nil && !strings.HasSuffix(got.Problem, want) {
+			t.Errorf("%q gives %v, want %s", text, got, want)
+		}
+	}
+}
+
 func TestLimits(t *testing.T) {
 	if _, err := Parse(strings.Repeat("(", MaxDepth) + "x" + strings.Repeat(")", MaxDepth)); err != nil {
 		t.Error(err)

@@ -18,13 +18,13 @@ func initCommand(out *output) *cli.Command {
 	return &cli.Command{
 		Name: "init", Usage: "write a commented config to edit", ArgsUsage: "PRESET",
 		Description: "PRESET is a preset's or a component model's name, or 'process' to start on your own system.",
-		Flags:       []cli.Flag{&cli.StringFlag{Name: "out", Usage: "write to a new `FILE` (default: standard output)"}},
+		Flags:       []cli.Flag{&cli.StringFlag{Name: "out", Usage: "write to a new `FILE` (default: standard output)"}, setFlag()},
 		Action: func(_ context.Context, c *cli.Command) error {
-			name, _, err := argument(c)
+			name, changes, err := argument(c)
 			if err != nil {
 				return err
 			}
-			text, err := setup.Template(name)
+			text, err := setup.Template(name, changes...)
 			if err != nil {
 				return err
 			}

@@ -36,6 +36,18 @@ type Requirement struct {
 
 // Check returns the first mistake that can be seen without the system.
 func Check(requirements []Requirement) error {
+	formulas, err := parse(requirements)
+	for i, formula := range formulas {
+		if formula.Ambiguity != nil {
+			return setting.Errorf(keyOf(i, "formula"), "%v", formula.Ambiguity)
+		}
+	}
+	return err
+}
+
+// CheckStored is [Check] for what a run or a case has kept, whose formulas must go on meaning
+// what they did, even if they can be read in two ways.
+func CheckStored(requirements []Requirement) error {
 	_, err := parse(requirements)
 	return err
 }

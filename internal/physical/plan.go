@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gauntlet/gauntlet/agent"
@@ -93,21 +94,37 @@ func (e *executor) readSuite() (err error) {
 	}
 	e.plan.Tester = "suite"
 	for _, c := range e.plan.cases {
-		takesRequirements := c.System[requirement.Key] != nil && e.site.Requirements == nil && !e.site.Has(requirement.Key)
-		takesOracles := c.System[acceptor.Key] != nil && e.site.LearnedOracles == nil && !e.site.Has(acceptor.Key)
-		if takesRequirements || takesOracles {
+		if err := e.takeRequirements(c); err != nil {
+			return err
+		}
+		if c.System[acceptor.Key] != nil && e.site.LearnedOracles == nil && !e.site.Has(acceptor.Key) {
 			recorded, err := setup.LoadCase(c.Path, c.Case, nil)
 			if err != nil {
 				return err
 			}
-			if takesRequirements {
-				e.site.Requirements = recorded.Requirements
-			}
-			if takesOracles {
-				e.site.LearnedOracles = recorded.LearnedOracles
-			}
+			e.site.LearnedOracles = recorded.LearnedOracles
 		}
 		e.plan.Expected = append(e.plan.Expected, expectation{c.Name(), c.Failure, []string{c.Signature}, len(c.Actions)})
+	}
+	return nil
+}
+
+// takeRequirements adds a case's requirements to those of the cases before it, unless the site has its own.
+func (e *executor) takeRequirements(c suite.Entry) error {
+	if e.site.Has(requirement.Key) {
+		return nil
+	}
+	recorded, err := setup.CaseRequirements(c.Path, c.Case)
+	if err != nil {
+		return err
+	}
+	for _, r := range recorded {
+		i := slices.IndexFunc(e.site.Requirements, func(taken requirement.Requirement) bool { return taken.Name == r.Name })
+		if i < 0 {
+			e.site.Requirements = append(e.site.Requirements, r)
+		} else if e.site.Requirements[i].Formula != r.Formula {
+			return input.Errorf("%s: an earlier case has another formula for %q; give the --on config the requirements to judge by", c.Path, r.Name)
+		}
 	}
 	return nil
 }

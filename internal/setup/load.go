@@ -2,11 +2,11 @@ package setup
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 
 	"github.com/gauntlet/gauntlet/cases"
@@ -26,6 +26,9 @@ func Load(name string, overrides ...Override) (*Job, error) {
 		return nil, err
 	}
 	job, err := Decode(document, overrides)
+	if err == nil && !folder.IsRunConfig(name) {
+		err = job.RefuseAmbiguity()
+	}
 	if err != nil || keptAlready(name, job.System.Options, overrides) && !Overridden(overrides, "compare") {
 		return job, err
 	}
@@ -71,6 +74,9 @@ func Decode(document *config.Document, overrides []Override) (*Job, error) {
 		return nil, err
 	}
 	job, err := read(document)
+	if err == nil && Overridden(overrides, requirement.Key) {
+		err = job.RefuseAmbiguity()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +91,7 @@ func read(document *config.Document) (*Job, error) {
 	if err := document.Decode(&job.Config, catalog.Kinds()); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(job.checkComputing(), requirement.Check(job.Requirements)); err != nil {
+	if err := cmp.Or(job.checkComputing(), requirement.CheckStored(job.Requirements)); err != nil {
 		return nil, document.Locate(err)
 	}
 	job.fitAim("objective", &job.Objective.Aim, job.Tester.Options)
@@ -99,7 +105,11 @@ func (j *Job) With(changes []config.Assignment) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	return read(document)
+	job, err := read(document)
+	if err == nil && !reflect.DeepEqual(job.Requirements, j.Requirements) {
+		err = job.RefuseAmbiguity()
+	}
+	return job, err
 }
 
 // Save writes every effective setting to a run's folder.
@@ -121,11 +131,7 @@ func LoadCase(path string, c *cases.Case, overrides []Override) (*Job, error) {
 	if len(c.System) == 0 {
 		return nil, needsConfig
 	}
-	text, err := json.Marshal(configOf(c.System))
-	if err != nil {
-		return nil, err
-	}
-	document, err := config.Parse(path, filepath.Dir(path), text)
+	document, err := parseRecorded(path, configOf(c.System))
 	if err != nil {
 		return nil, err
 	}

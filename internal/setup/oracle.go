@@ -1,9 +1,12 @@
 package setup
 
 import (
+	"encoding/json"
 	"maps"
+	"path/filepath"
 	"slices"
 
+	"github.com/gauntlet/gauntlet/cases"
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/acceptor"
 	"github.com/gauntlet/gauntlet/env/requirement"
@@ -58,10 +61,13 @@ func (j *Job) Judged(system env.Game) (env.Game, error) {
 }
 
 // CaseSection is how a case names its system: the system section, with any oracles in it.
-// It is nil for an outside system, which only a config may name.
+// For an outside system, which only a config may name, it has the requirements at most.
 func (j *Job) CaseSection() (map[string]any, error) {
 	if j.IsOutside() {
-		return nil, nil
+		if len(j.Requirements) == 0 {
+			return nil, nil
+		}
+		return config.Plain(&requirementsSection{j.Requirements})
 	}
 	section, err := config.Plain(j.System)
 	if err != nil || len(j.Requirements)+len(j.LearnedOracles) == 0 {
@@ -76,6 +82,43 @@ func (j *Job) CaseSection() (map[string]any, error) {
 	}
 	return section, err
 }
+
+type requirementsSection struct {
+	Requirements []requirement.Requirement `yaml:"requirements"`
+}
+
+// CaseRequirements reads the requirements that the case at path was judged by.
+func CaseRequirements(path string, c *cases.Case) ([]requirement.Requirement, error) {
+	recorded := c.System[requirement.Key]
+	if len(c.Requirements) > 0 {
+		recorded = c.Requirements
+	}
+	if recorded == nil {
+		return nil, nil
+	}
+	document, err := parseRecorded(path, map[string]any{requirement.Key: recorded})
+	if err != nil {
+		return nil, err
+	}
+	var section requirementsSection
+	if err := document.Decode(&section, nil); err != nil {
+		return nil, err
+	}
+	return section.Requirements, document.Locate(requirement.CheckStored(section.Requirements))
+}
+
+// parseRecorded makes a document of the settings in the case at path.
+func parseRecorded(path string, settings map[string]any) (*config.Document, error) {
+	text, err := json.Marshal(settings)
+	if err != nil {
+		return nil, err
+	}
+	return config.Parse(path, filepath.Dir(path), text)
+}
+
+// RefuseAmbiguity returns an error if a formula can be read in two ways. What a run, a
+// comparison or a case has kept is loaded without it, and plays as it did.
+func (j *Job) RefuseAmbiguity() error { return j.Blame("", requirement.Check(j.Requirements)) }
 
 // configOf turns a case's section back into a config.
 func configOf(section map[string]any) map[string]any {

@@ -11,6 +11,7 @@ import (
 	"github.com/gauntlet/gauntlet/env/robot"
 	"github.com/gauntlet/gauntlet/internal/catalog"
 	"github.com/gauntlet/gauntlet/internal/config"
+	"github.com/gauntlet/gauntlet/internal/folder"
 	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
@@ -70,18 +71,26 @@ func refuseSite(document *config.Document) error {
 // LoadSite reads the config of a physical system.
 func LoadSite(name string, overrides ...Override) (*Site, error) {
 	document, err := Find(name)
-	if err == nil {
-		err = Apply(document, overrides)
-	}
 	if err != nil {
+		return nil, err
+	}
+	// The file itself must keep the other commands away, so no flag can make up for it.
+	marked := isSite(document)
+	if err := Apply(document, overrides); err != nil {
 		return nil, err
 	}
 	site := &Site{Safety: robot.DefaultSafety(), Tester: "frozen", Start: agent.DefaultStartConfig(), Seed: 1, origin: origin{document}}
 	if err := document.Decode(site, catalog.LinkKinds()); err != nil {
 		return nil, err
 	}
+	if !marked {
+		return nil, site.Errorf("system", "other commands would take this for a simulator, and move it unguarded; add a %s section to the file, at least '%[1]s: {}'", SafetyKey)
+	}
 	if err := site.refuseCommand(site.System.Options); err != nil && !keptAlready(name, site.System.Options, overrides) {
 		return nil, err
+	}
+	if folder.IsRunConfig(name) && !Overridden(overrides, requirement.Key) {
+		return site, document.Locate(requirement.CheckStored(site.Requirements))
 	}
 	return site, document.Locate(requirement.Check(site.Requirements))
 }

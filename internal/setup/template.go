@@ -15,11 +15,13 @@ var ownSystem = configs.Preset{
 }
 
 // Template returns a preset, or a config for the user's own system, with every key
-// spelt out and explained.
-func Template(name string) ([]byte, error) {
+// spelt out and explained, after the flags' changes.
+func Template(name string, overrides ...Override) ([]byte, error) {
 	var names []string
 	for _, model := range configs.ComponentModels() {
-		if model.Name == name {
+		if model.Name == name && len(overrides) > 0 {
+			return nil, input.Errorf("%s: %s is a component model, which has no settings; edit its file", overrides[0].Flag, name)
+		} else if model.Name == name {
 			return model.Text, nil
 		}
 	}
@@ -31,12 +33,15 @@ func Template(name string) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		job, err := Decode(document, nil)
+		job, err := Decode(document, overrides)
+		if err == nil {
+			err = job.RefuseSecrets()
+		}
 		if err != nil {
 			return nil, err
 		}
 		// Decoding has tied the default folder to this one; the file should work anywhere.
-		if outside, ok := job.System.Options.(catalog.Outside); ok {
+		if outside, ok := job.System.Options.(catalog.Outside); ok && !job.Has("system.dir") {
 			outside.SetDir(".")
 		}
 		text, err := config.Commented(job.Config)

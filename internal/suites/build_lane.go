@@ -88,9 +88,10 @@ func (l *buildLane) shrinkCase(ctx context.Context, w witness, options shrink.Op
 		err = input.Errorf("%s: %w", w.Path, err)
 	}
 	// The case is now a recording of the system that it was shrunk on.
-	if outcome.Case != w.Case && (l.Config != "" || len(l.Overrides) > 0) {
+	if outcome.Case != w.Case && (l.job.IsOutside() || l.Config != "" || len(l.Overrides) > 0) {
 		section, sectionErr := sectionFor(l.job, w.Entry)
-		outcome.Case.System, err = section, cmp.Or(err, sectionErr)
+		outcome.Case.SetSystem(section)
+		err = cmp.Or(err, sectionErr)
 	}
 	// The next case must not find the restarts used up.
 	if err != nil || outcome.Status == shrink.Lost {

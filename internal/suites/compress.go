@@ -62,9 +62,11 @@ func Compress(ctx context.Context, source string, c Compressing) (*compress.Resu
 	for _, kept := range result.Kept {
 		if kept.Original == "" {
 			kept.Case.Learned = first.Learned
-			if kept.Case.System, err = sectionFor(job, first); err != nil {
+			section, err := sectionFor(job, first)
+			if err != nil {
 				return nil, err
 			}
+			kept.Case.SetSystem(section)
 		}
 		entries = append(entries, suite.Entry{Path: filepath.Join(filepath.Dir(first.Path), kept.File), Case: kept.Case})
 	}

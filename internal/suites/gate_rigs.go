@@ -79,7 +79,8 @@ func (g Gating) play(ctx context.Context, entries []suite.Entry, result *gate.Re
 	for i, outcome := range outcomes {
 		result.NoteChanges(entries[i].Case, rigs[0].Game.Spec())
 		for _, finding := range outcome.Findings {
-			finding.Case.System, finding.Case.Learned = section, learned
+			finding.Case.SetSystem(section)
+			finding.Case.Learned = learned
 		}
 	}
 	result.Cases = append(result.Cases, outcomes...)

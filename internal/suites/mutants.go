@@ -94,7 +94,7 @@ func recorder(ctx context.Context, job *setup.Job, game env.Game) (func(mutation
 		if err != nil {
 			return suite.Entry{}, fmt.Errorf("%s: %w", sequence.Name, err)
 		}
-		c.System = system
+		c.SetSystem(system)
 		return suite.Entry{Path: sequence.Name + ".json", Case: c}, nil
 	}, err
 }

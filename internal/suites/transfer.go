@@ -160,7 +160,8 @@ func (t Transferring) carry(ctx context.Context, entries []suite.Entry, lab *lab
 		return nil, err
 	}
 	for _, test := range outcome.Tests {
-		test.Case.System, test.Case.Learned = system, first.Learned
+		test.Case.SetSystem(system)
+		test.Case.Learned = first.Learned
 	}
 	return outcome, nil
 }

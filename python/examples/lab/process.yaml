@@ -1,4 +1,5 @@
-# The lab as a child process, with no broker between.
+# The lab as a child process behind the guard, with no broker between.
 system:
   kind: process
   command: [python3, lab.py]
+safety: {}

@@ -34,6 +34,12 @@ func isSuite(dir string) bool {
 	return err == nil
 }
 
+// An interrupted build keeps its cases, and marks those that it had not finished with.
+func isShrunk(dir string) bool {
+	record, _ := os.ReadFile(filepath.Join(dir, "out", "record", "build.json"))
+	return isSuite(dir) && !strings.Contains(string(record), `"interrupted"`)
+}
+
 func isFinished(dir string) bool {
 	summary, _ := os.ReadFile(filepath.Join(dir, "out", "summary.json"))
 	return strings.Contains(string(summary), `"status": "finished"`)
@@ -60,7 +66,7 @@ var writers = []struct {
 	{"fine-tune run --from run --updates 20 --out out", has("out/policy.safetensors")},
 	{"export run --observations 20 --out out.onnx", has("out.onnx")},
 	{"report run", has("run/report.html")},
-	{"suite build run --size 3 --out out", isSuite},
+	{"suite build run --size 3 --out out", isShrunk},
 	{"suite run run --out out", isSuite},
 	{"suite run run --junit out.xml", has("out.xml")},
 	{"suite run run --write-baseline out.json", has("out.json")},

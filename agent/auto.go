@@ -48,6 +48,8 @@ type Auto struct {
 	scout     *scout
 	thrift    *thrift
 	falsifier *falsifier
+	// kept is the policy in Kept, or nil.
+	kept policy.Policy
 	autoState
 }
 
@@ -58,6 +60,7 @@ type autoState struct {
 	Lanes     []turn
 	Thrift    thriftState
 	Falsifier falsifierState
+	Kept      keptState
 }
 
 // turn is a lane's episode.
@@ -199,6 +202,9 @@ func (a *Auto) Act(lane int, state *env.State, action *env.Action) {
 
 // Observe implements [Agent].
 func (a *Auto) Observe(step *Step) error {
+	if a.objective.takesTurns() {
+		a.Kept.observe(step, a.objective)
+	}
 	a.falsifier.settle(step)
 	if a.thrift.observe(step); a.thrift.hunts(step.Lane) {
 		return a.thrift.hunter.observe(step)
@@ -222,6 +228,7 @@ func (a *Auto) Adapt(relearned bool) error {
 	a.planning.adapt(relearned)
 	a.falsifier.begin()
 	a.Players, a.Records = a.newPlayers(), [len(a.Records)]record{}
+	a.Kept, a.kept = keptState{}, nil
 	for i := range a.Lanes {
 		a.Lanes[i].Begun, a.scout.Trips[i].Dive.Under = false, false
 	}
@@ -230,6 +237,9 @@ func (a *Auto) Adapt(relearned bool) error {
 
 // Policy implements [Agent].
 func (a *Auto) Policy() policy.Policy {
+	if a.keptIsBetter() {
+		return a.kept
+	}
 	if a.hunterIsSurest() {
 		return a.thrift.hunter.actor.Policy()
 	}
@@ -256,5 +266,9 @@ func (a *Auto) Save(encoder *gob.Encoder) error { return a.state().save(encoder)
 func (a *Auto) Load(decoder *gob.Decoder) error {
 	defer a.planning.ready()
 	a.Players, a.Falsifier = bandit{}, falsifierState{Random: a.Falsifier.Random, Lanes: a.Falsifier.Lanes}
-	return a.state().load(decoder)
+	a.Kept = keptState{}
+	if err := a.state().load(decoder); err != nil {
+		return err
+	}
+	return a.openKept()
 }

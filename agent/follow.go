@@ -10,8 +10,8 @@ type Follower interface {
 
 // Follow implements [Follower].
 func (a *Auto) Follow(margin int) error {
-	if !a.objective.follow(margin) {
-		return nil
+	if err := a.keep(); err != nil || !a.objective.follow(margin) {
+		return err
 	}
 	a.planning.adapt(false)
 	a.fuzzer.forgetMargin()

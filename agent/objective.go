@@ -52,9 +52,11 @@ func (o *Objective) soughtBy(margin int) (kinds []int) {
 
 func (o *Objective) takesTurns() bool { return len(o.Margins) > 0 }
 
+func (o *Objective) inTurn(margin int) bool { return slices.Contains(o.Margins, margin) }
+
 // follow makes one of Margins the margin, and reports whether it is one.
 func (o *Objective) follow(margin int) bool {
-	if !slices.Contains(o.Margins, margin) {
+	if !o.inTurn(margin) {
 		return false
 	}
 	o.Margin = margin

@@ -124,10 +124,13 @@ func (t *thrift) Load(decoder *gob.Decoder) error {
 }
 
 // hunterIsSurest reports whether the hunter's policy fails a fresh episode more surely than any other player's.
-func (a *Auto) hunterIsSurest() bool {
+func (a *Auto) hunterIsSurest() bool { return a.thrift.hunter.Record.surely() > a.huntersRival() }
+
+// huntersRival is how surely the best of the other players fails an episode.
+func (a *Auto) huntersRival() float64 {
 	rival := max(a.fuzzer.Corpus.surest().Transplants.surely(), 0)
 	for _, r := range a.Records {
 		rival = max(rival, r.surely())
 	}
-	return a.thrift.hunter.Record.surely() > rival
+	return rival
 }

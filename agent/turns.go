@@ -25,7 +25,7 @@ type marginRecord struct {
 	Kinds    []int
 	// Steps counts those of its own turns.
 	Steps float64
-	// Least and Most bound its values at the ends of episodes. Ties counts those that equal the one before.
+	// Least and Most bound its values in anyone's turn. Ties counts the episodes that end as the one before did.
 	Least, Most, Latest float64
 	Ties                int64
 	// Failed means that it has led to a failure, and then more are expected until Steps reaches Barren.
@@ -40,6 +40,8 @@ const (
 	leastPatience = 4 * shortestTurn
 	// lesserShare is that of a margin which does not respond, or leads to nothing new.
 	lesserShare = 1.0 / 8
+	// leastShare is that of one which stays far from zero. It may yet respond once it is followed.
+	leastShare = 1.0 / 64
 )
 
 // NewTurns returns nil unless the objective has several margins.
@@ -60,16 +62,14 @@ func (t *Turns) Observe(step *Step) {
 		t.Margins[t.Followed-1].Steps++
 	}
 	to := step.To
-	if to.End == env.Running && len(to.Failures) == 0 {
-		return
-	}
 	if to.End != env.Running {
 		t.Episodes++
 	}
 	for i := range t.Margins {
 		m := &t.Margins[i]
-		if to.End != env.Running {
-			m.note(to.Measurements[m.Position])
+		value := to.Measurements[m.Position]
+		if m.Least, m.Most = min(m.Least, value), max(m.Most, value); to.End != env.Running {
+			m.noteEnd(value)
 		}
 		for j, failure := range to.Failures {
 			if !step.New[j] || !slices.Contains(m.Kinds, failure.Kind) {
@@ -83,12 +83,12 @@ func (t *Turns) Observe(step *Step) {
 	}
 }
 
-func (m *marginRecord) note(value float64) {
+func (m *marginRecord) noteEnd(value float64) {
 	const rounding = 1e-6
 	if math.Abs(value-m.Latest) <= rounding*math.Abs(value) {
 		m.Ties++
 	}
-	m.Least, m.Most, m.Latest = min(m.Least, value), max(m.Most, value), value
+	m.Latest = value
 }
 
 // turn grows, since a tester needs some steps to settle after each change.
@@ -103,10 +103,14 @@ func (m *marginRecord) distance() float64 {
 }
 
 func (t *Turns) share(m *marginRecord) float64 {
+	share := 1.0
 	if flat := 2*m.Ties >= t.Episodes; m.Failed && m.Steps >= m.Barren || !m.Failed && flat {
-		return lesserShare
+		share = lesserShare
 	}
-	return 1
+	if far := m.distance(); !m.Failed && far > 1 {
+		share = min(share, max(1/(far*far), leastShare))
+	}
+	return share
 }
 
 // next returns the margin that is most behind with its share, and of several the closest to failing.

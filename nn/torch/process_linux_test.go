@@ -23,6 +23,9 @@ func residentBytes(t *testing.T) int {
 }
 
 func TestMemoryIsFlat(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is long, and the race detector allocates")
+	}
 	backend := open(t, 1)
 	r, input := regression(backend, tiny, 4, 0.1, nn.Huber), make([]float32, 4*tiny.Inputs)
 	backend.Download(input, r.Input)

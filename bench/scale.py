@@ -24,9 +24,10 @@ SCALES = (0.1, 1, 10)
 class Job(NamedTuple):
     key: str
     title: str
-    usual: int
-    unit: str
     command: str
+    usual: int = 0
+    unit: str = ""
+    exit_code: int = 0
 
 
 class Cost(NamedTuple):
@@ -71,8 +72,7 @@ class Bench:
             text=True,
             check=False,
         )
-        # A system that fails its test makes some commands exit with 1.
-        if done.returncode > int(timed.startswith("gauntlet")):
+        if done.returncode not in (0, job.exit_code):
             raise SystemExit(f"{line}, with n={size}:\n{done.stderr}")
         seconds, kilobytes = map(float, (self.folder / "cost").read_text().split())
         return Cost(seconds, kilobytes / 1024)
@@ -83,6 +83,10 @@ def row(job: Job, small: Cost, usual: Cost, large: Cost) -> str:
     growth = f"{large.seconds / max(usual.seconds, 0.01):.1f}x"
     memory = [f"{cost.megabytes:,.0f}" for cost in (small, usual, large)]
     return f"| {' | '.join([job.title, f'{job.usual:,} {job.unit}', *times, growth, *memory])} |"
+
+
+def sizeless_row(job: Job, cost: Cost) -> str:
+    return f"| {job.title} | | | {cost.seconds:.2f} | | | | {cost.megabytes:,.0f} | |"
 
 
 def main() -> None:
@@ -99,8 +103,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         benches = [Bench(Path(folder), scale) for scale in SCALES]
         for job in JOBS:
-            if job.key in only:
+            if job.key not in only:
+                continue
+            if job.usual:
                 print(row(job, *(bench.cost(job) for bench in benches)), flush=True)
+            else:
+                print(sizeless_row(job, benches[0].cost(job)), flush=True)
 
 
 if __name__ == "__main__":

@@ -78,11 +78,12 @@ func (c Compressing) on(ctx context.Context, game env.Game, entries []suite.Entr
 	if err != nil {
 		return nil, err
 	}
-	originals := make([]compress.Original, len(entries))
-	for i, entry := range entries {
-		originals[i] = compress.Original{Name: entry.Name(), Case: entry.Case}
-		originals[i].Actions, err = entry.ActionsFor(game.Spec())
-		if err = cmp.Or(err, entry.TraceFits(game.Spec())); err != nil {
+	originals, err := fitted(entries, game.Spec())
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		if err := entry.TraceFits(game.Spec()); err != nil {
 			return nil, input.Errorf("%s: %w", entry.Path, err)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/gauntlet/gauntlet/cases"
+	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/internal/folder"
 	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/internal/report"
@@ -21,6 +23,19 @@ func loadSuite(source string) ([]suite.Entry, error) {
 		return nil, input.Blame(err)
 	}
 	return entries, nil
+}
+
+// fitted gives the cases their actions as a system numbers them.
+func fitted(entries []suite.Entry, spec *env.Spec) ([]cases.Fitted, error) {
+	all := make([]cases.Fitted, len(entries))
+	for i, entry := range entries {
+		actions, err := entry.ActionsFor(spec)
+		if err != nil {
+			return nil, input.Errorf("%s: %w", entry.Path, err)
+		}
+		all[i] = cases.Fitted{Name: entry.Name(), Case: entry.Case, Actions: actions}
+	}
+	return all, nil
 }
 
 // Write makes a suite with a command's record and the report. Commands also call

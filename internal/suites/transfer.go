@@ -141,12 +141,9 @@ func (t Transferring) carry(ctx context.Context, entries []suite.Entry, lab *lab
 	if err := lab.check(labJob, games[1].Spec()); err != nil {
 		return nil, err
 	}
-	originals := make([]transfer.Original, len(entries))
-	for i, entry := range entries {
-		originals[i] = transfer.Original{Name: entry.Name(), Case: entry.Case}
-		if originals[i].Actions, err = entry.ActionsFor(games[0].Spec()); err != nil {
-			return nil, input.Errorf("%s: %w", entry.Path, err)
-		}
+	originals, err := fitted(entries, games[0].Spec())
+	if err != nil {
+		return nil, err
 	}
 	if options.Candidates = cmp.Or(t.Candidates, builtInCandidates); labJob.IsOutside() {
 		options.Candidates = cmp.Or(t.Candidates, outsideCandidates)

@@ -34,9 +34,6 @@ var Methods = []string{Cover, Farthest, Autoencoder, Pivot, Random}
 // MaxPairs bounds the size times the number of cases.
 const MaxPairs = 200_000_000
 
-// Original is a case to be compressed.
-type Original = cases.Fitted
-
 // Suite is a suite made ready for compression.
 type Suite struct {
 	spec    *env.Spec
@@ -53,7 +50,7 @@ type Suite struct {
 }
 
 // New plays each original up to its state. The seed decides all that the methods draw.
-func New(ctx context.Context, game env.Game, originals []Original, measure distance.Measure, backend nn.Backend, seed int64) (*Suite, error) {
+func New(ctx context.Context, game env.Game, originals []cases.Fitted, measure distance.Measure, backend nn.Backend, seed int64) (*Suite, error) {
 	s := &Suite{spec: game.Spec(), solo: env.NewSolo(game, 0), measure: measure, backend: backend, seed: seed, models: map[string]*model{}}
 	for _, original := range originals {
 		in, err := s.read(original)

@@ -57,8 +57,8 @@ func rail() env.Game {
 	return env.WithHorizon(env.Copies(spec, 1, func() env.Lane { return &cart{} }), 30)
 }
 
-func original(x float64, lures ...float64) Original {
-	o := Original{Name: fmt.Sprint(x, lures), Case: &cases.Case{Failure: "fall", Risk: 3, Start: map[string]float64{"x": x}}}
+func original(x float64, lures ...float64) cases.Fitted {
+	o := cases.Fitted{Name: fmt.Sprint(x, lures), Case: &cases.Case{Failure: "fall", Risk: 3, Start: map[string]float64{"x": x}}}
 	for _, lure := range lures {
 		o.Actions = append(o.Actions, env.Action{Vector: []float64{lure}})
 	}
@@ -66,7 +66,7 @@ func original(x float64, lures ...float64) Original {
 }
 
 // besideThePit has starts on both sides, so that what lies between them is no start.
-func besideThePit(count int, seed int64) (originals []Original) {
+func besideThePit(count int, seed int64) (originals []cases.Fitted) {
 	random := env.NewRandom(seed, "")
 	for range count {
 		x := 50 + float64((6+random.IntN(10))*(2*random.IntN(2)-1))
@@ -75,7 +75,7 @@ func besideThePit(count int, seed int64) (originals []Original) {
 	return originals
 }
 
-func prepare(t *testing.T, originals ...Original) (*Suite, error) {
+func prepare(t *testing.T, originals ...cases.Fitted) (*Suite, error) {
 	game := rail()
 	return New(t.Context(), game, originals, must(distance.NewRollouts(game, 0.8, 1)), must(cpu.New(cpu.Options{Threads: 1})), 1)
 }

@@ -117,7 +117,7 @@ func (s *Suite) project(row []float64) (input, error) {
 // episode as a case.
 func (s *Suite) play(start env.Start, prefix []env.Action, wanted []float64) (input, error) {
 	c := cases.New(s.spec, start)
-	made := Original{Name: "generated", Case: c}
+	made := cases.Fitted{Name: "generated", Case: c}
 	var action env.Action
 	now, err := s.solo.Reset(start)
 	for step := 0; err == nil; step++ {

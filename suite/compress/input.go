@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/gauntlet/gauntlet/cases"
 	"github.com/gauntlet/gauntlet/distance"
 	"github.com/gauntlet/gauntlet/env"
 )
@@ -15,7 +16,7 @@ var ErrUnplayable = errors.New("the case no longer fits the system")
 
 // input is a case as the distance sees it: the state from which it holds its last action.
 type input struct {
-	Original
+	cases.Fitted
 	state   distance.State
 	profile distance.Profile
 	// values are the start fields known to lead to the state, or else those of the case's start.
@@ -24,12 +25,12 @@ type input struct {
 	latent *point
 }
 
-func (s *Suite) read(original Original) (input, error) {
+func (s *Suite) read(original cases.Fitted) (input, error) {
 	held, from := original.Actions[len(original.Actions)-1], len(original.Actions)-1
 	for from > 0 && original.Actions[from-1].Index == held.Index && slices.Equal(original.Actions[from-1].Vector, held.Vector) {
 		from--
 	}
-	in := input{Original: original, values: map[string]float64{}}
+	in := input{Fitted: original, values: map[string]float64{}}
 	in.state = distance.State{Start: original.Case.Opening(), Prefix: original.Actions[:from], Held: held}
 	now, err := s.solo.Reset(in.state.Start)
 	if err != nil {

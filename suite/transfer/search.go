@@ -135,7 +135,7 @@ func (s *search) profileCandidates(ctx context.Context) (err error) {
 }
 
 func (s *search) choose(in *intent) (_ *Test, err error) {
-	test := &Test{Original: in.Original, search: s, intent: in}
+	test := &Test{Original: in.Fitted, search: s, intent: in}
 	switch s.Method {
 	case Copy:
 		test.choice, err = s.follow(in)

@@ -48,12 +48,9 @@ type Options struct {
 	Check bool
 }
 
-// Original is a case to be carried into the lab.
-type Original = cases.Fitted
-
 // Test is a case as carried into the lab.
 type Test struct {
-	Original Original
+	Original cases.Fitted
 	Case     *cases.Case
 	// Distance is from the original's intent: behavioural, or zero for the other methods.
 	Distance float64
@@ -84,7 +81,7 @@ var ErrUnfit = errors.New("the lab does not fit")
 
 // intent is the moment before a case's failure.
 type intent struct {
-	Original
+	cases.Fitted
 	first   []float64
 	state   distance.State
 	after   env.State
@@ -93,7 +90,7 @@ type intent struct {
 }
 
 // Transfer finds a test in the lab for each case of source.
-func Transfer(ctx context.Context, source env.Game, originals []Original, lab Lab, options Options) (*Outcome, error) {
+func Transfer(ctx context.Context, source env.Game, originals []cases.Fitted, lab Lab, options Options) (*Outcome, error) {
 	if err := fits(source.Spec(), lab.Game.Spec()); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnfit, err)
 	}
@@ -153,13 +150,13 @@ func fits(source, lab *env.Spec) error {
 }
 
 // recall plays a case up to its failure. It returns nil if there is none.
-func (s *search) recall(solo *env.Solo, original Original) (*intent, error) {
+func (s *search) recall(solo *env.Solo, original cases.Fitted) (*intent, error) {
 	start := original.Case.Opening()
 	state, err := solo.Reset(start)
 	if err != nil {
 		return nil, err
 	}
-	in, before := &intent{Original: original, first: slices.Clone(state.Observation)}, &env.State{}
+	in, before := &intent{Fitted: original, first: slices.Clone(state.Observation)}, &env.State{}
 	for step, action := range original.Actions {
 		if state.End != env.Running || !state.Allows(action) {
 			break

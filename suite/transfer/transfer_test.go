@@ -50,15 +50,15 @@ func rail(length float64) (env.Game, *int) {
 	return env.WithHorizon(env.Copies(spec, 1, func() env.Lane { return &cart{steps: steps} }), 30), steps
 }
 
-func original(x, pit, lure float64) transfer.Original {
+func original(x, pit, lure float64) cases.Fitted {
 	action := env.Action{Vector: []float64{lure}}
-	return transfer.Original{
+	return cases.Fitted{
 		Name: "case", Actions: []env.Action{action, action},
 		Case: &cases.Case{Failure: "fall", Start: map[string]float64{"x": x, "pit": pit}},
 	}
 }
 
-func carry(t *testing.T, method transfer.Method, fixed map[string]float64, originals ...transfer.Original) (*transfer.Outcome, env.Game, error) {
+func carry(t *testing.T, method transfer.Method, fixed map[string]float64, originals ...cases.Fitted) (*transfer.Outcome, env.Game, error) {
 	t.Helper()
 	source, _ := rail(10)
 	lab, _ := rail(20)
@@ -71,7 +71,7 @@ func carry(t *testing.T, method transfer.Method, fixed map[string]float64, origi
 
 func TestATestKeepsTheSideFromWhichItsCaseFell(t *testing.T) {
 	for name, c := range map[string]struct {
-		original  transfer.Original
+		original  cases.Fitted
 		fixed     map[string]float64
 		signature string
 	}{
@@ -153,7 +153,7 @@ func (byPosition) Between(a, b distance.Profile) float64 { return math.Abs(float
 func TestTheLearnedMethodNeverStepsTheLab(t *testing.T) {
 	source, _ := rail(10)
 	lab, steps := rail(20)
-	outcome, err := transfer.Transfer(t.Context(), source, []transfer.Original{original(0, 2, 3)}, transfer.Lab{Game: lab, Fixed: map[string]float64{"pit": 15}},
+	outcome, err := transfer.Transfer(t.Context(), source, []cases.Fitted{original(0, 2, 3)}, transfer.Lab{Game: lab, Fixed: map[string]float64{"pit": 15}},
 		transfer.Options{Method: transfer.Learned, Candidates: 5000, Measure: func(env.Game) (distance.Measure, error) { return byPosition{}, nil }})
 	if err != nil || *steps != 0 || outcome.Tests[0].Case.Start["x"] != 14 {
 		t.Errorf("took %d steps; error %v", *steps, err)

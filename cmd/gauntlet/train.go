@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -53,8 +54,8 @@ func startOrResume(ctx context.Context, c *cli.Command, watcher run.Watcher) (*r
 		if err != nil {
 			return nil, err
 		}
-		// An earlier run's config loads even with a secret in it.
-		if err := job.RefuseSecrets(); err != nil {
+		// An earlier run's config loads even with a slip or a secret in it.
+		if err := cmp.Or(job.RefuseSlips(), job.RefuseSecrets()); err != nil {
 			return nil, err
 		}
 		dir, release, err := outDir(c, "")

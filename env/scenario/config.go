@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/gauntlet/gauntlet/configs"
 	"github.com/gauntlet/gauntlet/env"
@@ -54,6 +55,16 @@ func (c *Config) document() (*config.Document, error) {
 
 // Load reads and compiles a model. A mistake in it is blamed on its line, now or when play reaches it.
 func Load(config Config) (*Model, error) {
+	model, err := LoadStored(config)
+	if err == nil && model.slip != nil {
+		return nil, model.slip
+	}
+	return model, err
+}
+
+// LoadStored is [Load] for the model of a stored run or case, which must go on playing as it did,
+// even if it looks misspelt.
+func LoadStored(config Config) (*Model, error) {
 	if err := setting.Check(config); err != nil {
 		return nil, err
 	}
@@ -65,14 +76,6 @@ func Load(config Config) (*Model, error) {
 }
 
 func read(document *config.Document, config Config) (*Model, error) {
-	model, err := readWithSlips(document, config)
-	if err == nil && model.slip != nil {
-		return nil, model.slip
-	}
-	return model, err
-}
-
-func readWithSlips(document *config.Document, config Config) (*Model, error) {
 	written := &file{}
 	written.Net.Bound, written.RL.Horizon = 1000, 100
 	if err := document.Decode(written, nil); err != nil {
@@ -96,13 +99,19 @@ func (c *Config) Load() (*Model, error) { return Load(*c) }
 
 // loaded gives nil if the model can no longer be read.
 func (c *Config) loaded() *Model {
-	if c.compiled != nil {
-		return c.compiled
-	}
-	if document, err := c.document(); err == nil {
-		c.compiled, _ = readWithSlips(document, Config{Aim: c.Aim})
+	if c.compiled == nil {
+		c.compiled, _ = LoadStored(Config{Model: c.Model, Aim: c.Aim})
 	}
 	return c.compiled
+}
+
+// Slip returns what [Load] refuses and [LoadStored] does not, unless the model is still the one
+// with which the recorded version of a system begins.
+func (c *Config) Slip(recorded string) error {
+	if m := c.loaded(); m != nil && !strings.HasPrefix(recorded, m.spec.Version) {
+		return m.slip
+	}
+	return nil
 }
 
 // Coverage sorts the labels of the config's model by kind, given which of them a run has covered.
@@ -115,8 +124,12 @@ func (c *Config) Coverage(covered func(label int) bool) []Coverage {
 
 // Warnings lists what is allowed in the config's model but looks like a mistake, each with its line.
 func (c *Config) Warnings() []string {
-	if m, err := Load(*c); err == nil {
-		return m.warnings
+	m := c.loaded()
+	switch {
+	case m == nil:
+		return nil
+	case m.slip != nil:
+		return append([]string{m.slip.Error()}, m.warnings...)
 	}
-	return nil
+	return m.warnings
 }

@@ -214,7 +214,7 @@ func (c *compiler) equal(s *scope, a, b term) term {
 		slot, value := a.variable.slot, b.eval(nil)
 		if a.kind == word && !a.passed && !b.passed && a.variable.index(value) < 0 {
 			name := c.words[int(value)]
-			return c.refuse(s, "%s is never %q; %s", a.variable.name, name, setting.Suggest(name, c.valueNames(a.variable)))
+			c.suspect(s.key, "%s is never %q; %s", a.variable.name, name, setting.Suggest(name, c.valueNames(a.variable)))
 		}
 		return term{kind: boolean, eval: func(v []float64) float64 { return truth(v[slot] == value) }}
 	}

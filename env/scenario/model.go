@@ -29,7 +29,7 @@ type Model struct {
 	document *config.Document
 	spec     env.Spec
 	warnings []string
-	// slip is the first event that looks misspelt.
+	// slip is the first event or word that looks misspelt.
 	slip error
 
 	// initial has every slot's value at a reset, and state the variables that make up a state.

@@ -11,7 +11,7 @@ import (
 // Events and states are declared by their use, so a misspelt one is a new one. The oracle would then
 // miss an event, or stay in a state, and blame the system.
 
-// suspect keeps a model from being played. Its recorded steps can still be drawn.
+// suspect keeps a model from new work. What was stored with it still plays.
 func (c *compiler) suspect(key, format string, args ...any) {
 	c.slip = cmp.Or(c.slip, c.blame(key, format, args...))
 }

@@ -57,6 +57,15 @@ func Warnings(options any) []string {
 	return nil
 }
 
+// Slip returns the first thing that looks misspelt in a system's model, which [Open] lets through.
+// A model that still has the recorded version has none.
+func Slip(options any, recorded string) error {
+	if modelled, ok := options.(interface{ Slip(string) error }); ok {
+		return modelled.Slip(recorded)
+	}
+	return nil
+}
+
 // Paths returns those of a kind of system's keys that name files, each with the names of what is
 // built in, which it takes as they are.
 func Paths(kind string) map[string][]string {

@@ -39,17 +39,17 @@ func defaultScenario() scenarioOptions { return scenarioOptions{Config: scenario
 
 func openScenario(ctx context.Context, options scenarioOptions, lanes int) (env.Game, error) {
 	switch {
-	case !IsOutside(&options):
-		return scenario.New(options.Config, lanes)
 	case options.Manual && options.Process != nil:
 		return nil, setting.Errorf("manual", "cannot be used with process; choose one")
 	case options.Manual && lanes > 1:
 		return nil, setting.Errorf("lanes", "must be 1 for a person at the terminal")
 	}
-	model, err := scenario.Load(options.Config)
+	model, err := scenario.LoadStored(options.Config)
 	switch {
 	case err != nil:
 		return nil, err
+	case !IsOutside(&options):
+		return model.Game(lanes), nil
 	case model.Faulty():
 		return nil, setting.Errorf("fault", "belongs to the model's own handlers, which a program or a person replaces; leave it out, or name the model's first")
 	case options.Manual:

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -197,7 +198,7 @@ func (p *planner) groups(c contender, changes []config.Assignment) ([]comparison
 			return nil, err
 		}
 		varied.Compare = setup.DefaultComparing()
-		if err := varied.RefuseSecrets(); err != nil {
+		if err := cmp.Or(varied.RefuseSlips(), varied.RefuseSecrets()); err != nil {
 			return nil, err
 		}
 		text, err := config.Marshal(varied.Config)

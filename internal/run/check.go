@@ -24,7 +24,6 @@ type Checked struct {
 
 // Check builds all that a job's run would, and tests the system on steps of random play.
 func Check(ctx context.Context, job *setup.Job, steps int) (*Checked, error) {
-
 	job.NeedsNoFailures = true
 	var spec *env.Spec
 	var first env.Game

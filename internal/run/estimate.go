@@ -94,8 +94,10 @@ func (e Estimation) job(source string, isRun bool) (job *setup.Job, learned stri
 		return nil, "", input.Errorf("--config and --no-policy apply to a run folder, and %s is none", source)
 	case isRun && e.Config == "":
 		job, learned, err = LoadLatest(source, e.Overrides)
+	case isRun:
+		job, err = loadInstead(source, e.Config, e.Overrides)
 	default:
-		job, err = setup.Load(cmp.Or(e.Config, source), e.Overrides...)
+		job, err = setup.Load(source, e.Overrides...)
 	}
 	if err == nil && job.Estimate.Method == estimate.MonteCarlo {
 		for _, o := range e.Overrides {

@@ -90,7 +90,7 @@ func (e Evaluation) job(dir string) (job *setup.Job, learned string, err error) 
 	if e.Config == "" {
 		job, learned, err = LoadLatest(dir, e.Overrides)
 	} else {
-		job, err = setup.Load(e.Config, e.Overrides...)
+		job, err = loadInstead(dir, e.Config, e.Overrides)
 	}
 	if err != nil {
 		return nil, "", err

@@ -34,6 +34,14 @@ func LoadLatest(dir string, overrides []setup.Override) (job *setup.Job, learned
 	return job, learned, err
 }
 
+// loadInstead reads a config that takes the place of that of the run in dir.
+func loadInstead(dir, config string, overrides []setup.Override) (*setup.Job, error) {
+	// A policy can play without its run's summary.
+	var summary Summary
+	_ = folder.At(dir).ReadSummary(&summary)
+	return setup.LoadFor(summary.SystemVersion, config, overrides...)
+}
+
 // relearn makes the session's game that against the system which knew the file at path.
 // Cases will know the file by the given name.
 func (s *Session) relearn(learner catalog.Learner, path, name string) error {

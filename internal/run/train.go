@@ -43,10 +43,6 @@ func Train(ctx context.Context, job *setup.Job, dir string, watcher Watcher) (*S
 	if err := folder.RefuseUsed(dir); err != nil {
 		return nil, err
 	}
-	// An earlier run's config loads even with such a formula. A comparison's was checked when it was planned.
-	if err := job.RefuseAmbiguity(); err != nil && !job.InComparison {
-		return nil, err
-	}
 	t, err := newTraining(ctx, job, dir, watcher)
 	if err != nil {
 		return nil, err

@@ -31,6 +31,8 @@ type Job struct {
 	link any
 	// fromCase means that a case described the system.
 	fromCase bool
+	// recordedVersion is that of the system on which the stored work to be played was made, if any.
+	recordedVersion string
 	// NeedsNoFailures lets a system through that has no oracle, as when the cases hold the expected answers.
 	NeedsNoFailures bool
 }

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 
 	"github.com/gauntlet/gauntlet/cases"
@@ -20,14 +19,20 @@ import (
 )
 
 // Load reads a config file or, if there is none of that name, a preset.
-func Load(name string, overrides ...Override) (*Job, error) {
+func Load(name string, overrides ...Override) (*Job, error) { return LoadFor("", name, overrides...) }
+
+// LoadFor is [Load] for playing what was recorded on a version of a system.
+func LoadFor(version, name string, overrides ...Override) (*Job, error) {
 	document, err := Find(name)
 	if err != nil {
 		return nil, err
 	}
 	job, err := Decode(document, overrides)
-	if err == nil && !folder.IsRunConfig(name) {
-		err = job.RefuseAmbiguity()
+	if err != nil {
+		return nil, err
+	}
+	if job.recordedVersion = version; !folder.IsRunConfig(name) {
+		err = job.RefuseSlips()
 	}
 	if err != nil || keptAlready(name, job.System.Options, overrides) && !Overridden(overrides, "compare") {
 		return job, err
@@ -75,7 +80,7 @@ func Decode(document *config.Document, overrides []Override) (*Job, error) {
 	}
 	job, err := read(document)
 	if err == nil && Overridden(overrides, requirement.Key) {
-		err = job.RefuseAmbiguity()
+		err = job.refuseAmbiguity()
 	}
 	if err != nil {
 		return nil, err
@@ -106,10 +111,11 @@ func (j *Job) With(changes []config.Assignment) (*Job, error) {
 		return nil, err
 	}
 	job, err := read(document)
-	if err == nil && !reflect.DeepEqual(job.Requirements, j.Requirements) {
-		err = job.RefuseAmbiguity()
+	if err != nil {
+		return nil, err
 	}
-	return job, err
+	job.recordedVersion = j.recordedVersion
+	return job, job.refuseMisspelling()
 }
 
 // Save writes every effective setting to a run's folder.
@@ -141,6 +147,6 @@ func LoadCase(path string, c *cases.Case, overrides []Override) (*Job, error) {
 	} else if job.IsOutside() {
 		return nil, needsConfig
 	}
-	job.fromCase = true
-	return job, nil
+	job.fromCase, job.recordedVersion = true, c.SystemVersion
+	return job, job.refuseMisspelling()
 }

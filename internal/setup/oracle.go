@@ -116,10 +116,6 @@ func parseRecorded(path string, settings map[string]any) (*config.Document, erro
 	return config.Parse(path, filepath.Dir(path), text)
 }
 
-// RefuseAmbiguity returns an error if a formula can be read in two ways. What a run, a
-// comparison or a case has kept is loaded without it, and plays as it did.
-func (j *Job) RefuseAmbiguity() error { return j.Blame("", requirement.Check(j.Requirements)) }
-
 // configOf turns a case's section back into a config.
 func configOf(section map[string]any) map[string]any {
 	system := maps.Clone(section)

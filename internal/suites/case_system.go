@@ -35,7 +35,7 @@ func (r Replaying) canStart(c *cases.Case) bool {
 
 func (r Replaying) job(entry suite.Entry) (*setup.Job, error) {
 	if r.Config != "" {
-		return setup.Load(r.Config, r.Overrides...)
+		return setup.LoadFor(entry.SystemVersion, r.Config, r.Overrides...)
 	}
 	return setup.LoadCase(entry.Path, entry.Case, r.Overrides)
 }

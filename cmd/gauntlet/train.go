@@ -72,7 +72,7 @@ func startOrResume(ctx context.Context, c *cli.Command, watcher run.Watcher) (*r
 	if err != nil {
 		return nil, err
 	}
-	return run.Resume(ctx, c.String("resume"), changes, watcher)
+	return run.Resume(ctx, c.String("resume"), changes, nil, watcher)
 }
 
 func describeRun(w io.Writer, s *run.Summary) {

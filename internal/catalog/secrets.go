@@ -89,16 +89,31 @@ func Command(options any) (key string, command []string) {
 
 // WithoutSecrets returns options whose command names a variable in place of each secret.
 func WithoutSecrets(options any) any {
+	_, command := Command(options)
+	return withCommand(options, hideSecrets(command))
+}
+
+// WithSecretsOf undoes [WithoutSecrets], if the options still have the command that it made of the original's.
+func WithSecretsOf(options, original any) (_ any, restored bool) {
+	_, hidden := Command(options)
+	_, command := Command(original)
+	if slices.Equal(hidden, command) || !slices.Equal(hidden, hideSecrets(command)) {
+		return options, false
+	}
+	return withCommand(options, command), true
+}
+
+func withCommand(options any, command []string) any {
 	switch o := options.(type) {
 	case *processOptions:
-		hidden := *o
-		hidden.Command = hideSecrets(o.Command)
-		return &hidden
+		changed := *o
+		changed.Command = command
+		return &changed
 	case *scenarioOptions:
-		if hidden := *o; o.Process != nil {
-			hidden.Process = new(*o.Process)
-			hidden.Process.Command = hideSecrets(o.Process.Command)
-			return &hidden
+		if changed := *o; o.Process != nil {
+			changed.Process = new(*o.Process)
+			changed.Process.Command = command
+			return &changed
 		}
 	}
 	return options
@@ -121,7 +136,7 @@ func hideSecrets(command []string) []string {
 	return hidden
 }
 
-// Censor replaces each secret that the options' command spells out by ***.
+// Censor replaces each secret that the options' command spells out or names by ***.
 func Censor(options any, text string) string {
 	_, command := Command(options)
 	return process.NewCensor(secretValues(command)).Replace(text)
@@ -130,6 +145,9 @@ func Censor(options any, text string) string {
 func secretValues(command []string) (values []string) {
 	for _, secret := range FindSecrets(command) {
 		values = append(values, secret.Value)
+	}
+	for _, named := range reference.FindAllStringSubmatch(strings.Join(command, " "), -1) {
+		values = append(values, os.Getenv(named[1]))
 	}
 	return values
 }
@@ -145,7 +163,6 @@ func withSecrets(config process.Config) (_ process.Config, err error) {
 			if value == "" && err == nil {
 				err = setting.Errorf("command", "names the environment variable %s, which is not set", name)
 			}
-			config.Secrets = append(config.Secrets, value)
 			return value
 		})
 	}

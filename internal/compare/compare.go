@@ -136,9 +136,9 @@ func makeRun(ctx context.Context, dir string, task comparison.Task, threads int,
 		if err != nil {
 			return nil, err
 		}
-		return run.Resume(ctx, out, catchUp(begun.Computing, job.Computing), watcher)
+		return run.Resume(ctx, out, catchUp(begun.Computing, job.Computing), job, watcher)
 	}
-	job.InComparison, job.Repeated = true, task.Seed != job.Seed
+	job.Repeated = task.Seed != job.Seed
 	if job.Seed = task.Seed; job.Threads == 0 {
 		job.Threads = threads
 	}

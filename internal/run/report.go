@@ -62,7 +62,7 @@ func reportOnRun(f *folder.Folder) error {
 		return input.Errorf("%s holds a fine-tuned policy and no episodes to report on; play it with eval or execute", f.Dir)
 	}
 	run := &report.Run{
-		Dir: f.Dir, Status: string(summary.Status), Error: summary.Error, Tally: summary.Tally, Seconds: summary.Seconds,
+		Dir: f.Dir, Status: string(summary.Status), Error: job.Censor(summary.Error), Tally: summary.Tally, Seconds: summary.Seconds,
 		Exhausted:  summary.Search != nil && summary.Search.Complete,
 		Evaluation: !f.Has(folder.CheckpointDir), Budget: job.Steps, Seed: job.Seed, Tester: cmp.Or(summary.Tester, job.Tester.Kind),
 		System: summary.System, SystemVersion: summary.SystemVersion, Version: summary.Version,

@@ -57,14 +57,17 @@ func Train(ctx context.Context, job *setup.Job, dir string, watcher Watcher) (*S
 	return t.run()
 }
 
-// Resume goes on with the run in a folder, from its checkpoint.
-func Resume(ctx context.Context, dir string, overrides []setup.Override, watcher Watcher) (*Summary, error) {
+// Resume goes on with the run in a folder, from its checkpoint. Planned is nil unless a comparison made the run.
+func Resume(ctx context.Context, dir string, overrides []setup.Override, planned *setup.Job, watcher Watcher) (*Summary, error) {
 	if setup.Overridden(overrides, setup.WarmKey) {
 		return nil, input.Errorf("a warm start begins a new run, and --resume goes on with an old one; choose one")
 	}
 	job, err := setup.LoadRun(dir, overrides)
 	if err != nil {
 		return nil, err
+	}
+	if planned != nil {
+		job.BorrowSecrets(planned)
 	}
 	f, err := folder.Lock(dir)
 	if err != nil {

@@ -25,8 +25,8 @@ type Job struct {
 	Repeated bool
 	// WarmCopy is where its comparison keeps the warm start.
 	WarmCopy string
-	// InComparison means that the run lies in a folder whose plan has its config already.
-	InComparison bool
+	// borrowsSecrets means that the command spells out secrets which its run folder does not have.
+	borrowsSecrets bool
 	// link holds the options of a physical system's link.
 	link any
 	// fromCase means that a case described the system.

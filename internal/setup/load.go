@@ -121,7 +121,7 @@ func (j *Job) With(changes []config.Assignment) (*Job, error) {
 // Save writes every effective setting to a run's folder.
 func (j *Job) Save(f *folder.Folder) error {
 	text, err := j.Text()
-	if f.Has(folder.ConfigFile) || j.InComparison {
+	if f.Has(folder.ConfigFile) && !j.borrowsSecrets {
 		// Resumed work goes on with the command that its folder has.
 		text, err = config.Marshal(&j.Config)
 	}

@@ -47,7 +47,12 @@ func keptAlready(path string, options any, overrides []Override) bool {
 	return folder.IsRunConfig(path) && (key == "" || !Overridden(overrides, setting.Join("system", key)))
 }
 
-// Censor takes the secrets that the job's command spells out from what its program once printed.
+// BorrowSecrets gives a run's job the secrets of the job that it was saved from, for this sitting.
+func (j *Job) BorrowSecrets(original *Job) {
+	j.System.Options, j.borrowsSecrets = catalog.WithSecretsOf(j.System.Options, original.System.Options)
+}
+
+// Censor takes the secrets of the job's command from what its program once printed.
 func (j *Job) Censor(text string) string {
 	return catalog.Censor(cmp.Or(j.link, j.System.Options), text)
 }

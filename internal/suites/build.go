@@ -86,6 +86,7 @@ func Build(ctx context.Context, sources []string, b Building) (*shrink.Result, e
 	for i, row := range result.Cases {
 		entries[i] = made[row.File]
 	}
+	Replaying{Config: b.Config, Overrides: b.Overrides}.censor(entries)
 	if err := Write(b.Out, entries, "build", strings.Join(sources, ", "), result); err != nil {
 		return nil, err
 	} else if cause != nil {

@@ -40,8 +40,6 @@ func (l *buildLane) load(ctx context.Context, w witness) (actions []env.Action, 
 		}
 		l.id, l.job, l.game = id, job, game
 	}
-	// Earlier versions stored what a system printed with its secrets.
-	w.Stderr = l.job.Censor(w.Stderr)
 	spec := l.game.Spec()
 	actions, err = w.ActionsFor(spec)
 	if err = cmp.Or(err, w.TraceFits(spec)); err != nil {

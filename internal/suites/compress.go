@@ -46,8 +46,8 @@ func Compress(ctx context.Context, source string, c Compressing) (*compress.Resu
 	if groups := bySystem(entries, c.Config == ""); len(groups) > 1 {
 		return nil, input.Errorf("%s and %s differ in their system or in what it had learned, and a distance needs one system; compress them apart, or name a built-in one with --config", groups[0][0].Path, groups[1][0].Path)
 	}
-	first := entries[0]
-	job, game, err := Replaying{Config: c.Config, Overrides: c.Overrides}.open(ctx, first)
+	first, replaying := entries[0], Replaying{Config: c.Config, Overrides: c.Overrides}
+	job, game, err := replaying.open(ctx, first)
 	if err != nil {
 		return nil, err
 	}
@@ -70,6 +70,7 @@ func Compress(ctx context.Context, source string, c Compressing) (*compress.Resu
 		}
 		entries = append(entries, suite.Entry{Path: filepath.Join(filepath.Dir(first.Path), kept.File), Case: kept.Case})
 	}
+	replaying.censor(entries)
 	return result, Write(c.Out, entries, "compress", source, result)
 }
 

@@ -86,6 +86,7 @@ func (g Gating) run(ctx context.Context, source string, watcher run.Watcher) (*g
 		result.Note("Nothing was written to %s, because a case is damaged.", g.Out)
 		return result, nil
 	}
+	g.censor(entries)
 	return result, Write(g.Out, entries, "run", source, result)
 }
 

@@ -82,8 +82,16 @@ func Reduce(ctx context.Context, source string, r Reducing) (*reduce.Result, err
 	if from.entries == nil {
 		return result, writeKept(r.Out, source, result)
 	}
-	return result, from.write(r.Out, source, choice.Picks, result)
+	entries, err := from.picked(choice.Picks)
+	if err != nil {
+		return nil, err
+	}
+	r.replaying().censor(entries)
+	from.machine.Keep(choice.Picks)
+	return result, from.write(r.Out, source, entries, result)
 }
+
+func (r Reducing) replaying() Replaying { return Replaying{Config: r.Config, Overrides: r.Overrides} }
 
 func (r Reducing) check(source string) error {
 	if r.Method != "" {
@@ -113,20 +121,22 @@ func (r Reducing) check(source string) error {
 	return setup.RefuseInapplicable("suite reduce", r.Overrides, []string{"system"})
 }
 
-// write reads the chosen cases again, whose traces were let go, and makes them a suite.
-func (from *gathered) write(dir, source string, picks []reduce.Pick, result *reduce.Result) error {
-	var entries []suite.Entry
+// picked reads the chosen cases again, whose traces were let go.
+func (from *gathered) picked(picks []reduce.Pick) (entries []suite.Entry, err error) {
 	for _, pick := range picks {
 		path := from.entries[pick.Sequence].Path
 		c, err := cases.Read(path)
 		if err != nil {
-			return input.Blame(err)
+			return nil, input.Blame(err)
 		}
 		c.Labels = from.entries[pick.Sequence].Labels
 		reduce.Cut(c, pick.Steps)
 		entries = append(entries, suite.Entry{Path: path, Case: c})
 	}
-	from.machine.Keep(picks)
+	return entries, nil
+}
+
+func (from *gathered) write(dir, source string, entries []suite.Entry, result *reduce.Result) error {
 	result.Machine = from.machine.Outline()
 	if err := folder.RefuseUsed(dir); err != nil {
 		return err

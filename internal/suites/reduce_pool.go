@@ -45,7 +45,7 @@ func (r Reducing) gather(ctx context.Context, source string) (*gathered, error) 
 		from.Pool, from.seconds.Reading = &reduce.Pool{Names: m.Sequences, Steps: m.Steps, Matrix: m}, time.Since(began).Seconds()
 		return from, nil
 	}
-	replaying := Replaying{Config: r.Config, Overrides: r.Overrides}
+	replaying := r.replaying()
 	if err := from.read(ctx, source, replaying); err != nil {
 		return nil, err
 	}

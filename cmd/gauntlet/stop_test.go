@@ -61,10 +61,12 @@ var writers = []struct {
 	{"compare vacuum --testers qtable --seeds 1 --steps 500 --out out", isFinished},
 	{"eval run --episodes 100 --out out", isFinished},
 	{"execute case.json --on site.yaml --arm --episodes 5 --out out", isFinished},
+	{"serve vacuum --out out <requests.jsonl", isFinished},
 	{"estimate cell.yaml --out out", has("out/estimate.json")},
 	{"estimate run --uniform --episodes 20 --set estimate.rounds=1 --set estimate.round_episodes=100", has("run/estimate.json")},
 	{"fine-tune run --from run --updates 20 --out out", has("out/policy.safetensors")},
 	{"export run --observations 20 --out out.onnx", has("out.onnx")},
+	{"export run --observations 20 --out out.safetensors", has("out.safetensors")},
 	{"report run", has("run/report.html")},
 	{"suite build run --size 3 --out out", isShrunk},
 	{"suite run run --out out", isSuite},
@@ -73,6 +75,7 @@ var writers = []struct {
 	{"suite walks cell --size 10 --out out", isSuite},
 	{"suite score walks --matrix out.csv", has("out.csv")},
 	{"suite reduce walks --size 2 --out out", isSuite},
+	{"suite reduce kills.csv --size 2 --out out", has("out/kept.csv")},
 	{"suite evolve cell --set system.bugs=[] --steps 6 --size 2 --generations 2 --out out", isSuite},
 	{"suite compress run --size 2 --out out", isSuite},
 	{"suite transfer run --lab lab.yaml --size 2 --out out", isSuite},
@@ -92,9 +95,14 @@ func storeInputs(t *testing.T) string {
 	if err := txtar.Write(txtar.Parse([]byte(inputFiles)), dir); err != nil {
 		t.Fatal(err)
 	}
+	episode := `{"op":"reset"}` + "\n" + strings.Repeat(`{"op":"step","action":0}`+"\n", 9)
+	if err := os.WriteFile(filepath.Join(dir, "requests.jsonl"), []byte(strings.Repeat(episode, 100)), 0o666); err != nil {
+		t.Fatal(err)
+	}
 	for _, command := range []string{
 		"train vacuum --set tester=dqn --set tester.hidden=[8] --steps 3000 --out run",
 		"suite walks cell --set system.bugs=[] --size 4 --out walks",
+		"suite score walks --matrix kills.csv",
 		"model plant-logs --plants 4 --steps 100 --out logs.csv",
 	} {
 		mustFinish(t, start(t, dir, strings.Fields(command)...))
@@ -208,8 +216,12 @@ type sitting struct {
 	stdout, stderr strings.Builder
 }
 
+// start takes a last argument of <FILE for standard input.
 func start(t *testing.T, dir string, args ...string) *sitting {
 	s := &sitting{Cmd: exec.CommandContext(t.Context(), "gauntlet", args...)}
+	if file, redirected := strings.CutPrefix(args[len(args)-1], "<"); redirected {
+		s.Args, s.Stdin = s.Args[:len(args)], strings.NewReader(textOf(t, filepath.Join(dir, file)))
+	}
 	s.Dir, s.Stdout, s.Stderr = dir, &s.stdout, &s.stderr
 	if err := s.Start(); err != nil {
 		t.Fatal(err)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 	"github.com/gauntlet/gauntlet/internal/setting"
 	"github.com/gauntlet/gauntlet/policy"
 )
@@ -89,7 +90,7 @@ func NewCEM(config CEMConfig, setup Setup) (*CEM, error) {
 	return c, nil
 }
 
-func (c *CEM) model(segment int) []float64 { return rowOf(c.Model, c.config.Segments, segment) }
+func (c *CEM) model(segment int) []float64 { return numeric.Row(c.Model, c.config.Segments, segment) }
 
 // Act implements [Agent].
 func (c *CEM) Act(lane int, state *env.State, action *env.Action) {

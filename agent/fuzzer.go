@@ -2,6 +2,7 @@ package agent
 
 import (
 	"encoding/gob"
+	"maps"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/policy"
@@ -182,4 +183,16 @@ func (f *Fuzzer) Save(encoder *gob.Encoder) error { return encoder.Encode(&f.fuz
 func (f *Fuzzer) Load(decoder *gob.Decoder) error {
 	f.fuzzerState = fuzzerState{}
 	return decoder.Decode(&f.fuzzerState)
+}
+
+// varyStart may give a replayed episode a start near its parent's. It reports whether
+// that is change enough, so that the actions can stay as they are.
+func (f *Fuzzer) varyStart(l *fuzzing, opening *Opening) bool {
+	if f.starts == nil || f.Random.IntN(2) == 0 {
+		return false
+	}
+	opening.Start.Values = maps.Clone(opening.Start.Values)
+	f.starts.Vary(opening.Start.Values, f.Random.Rand)
+	l.Attempt.Start = opening.Start
+	return f.Random.IntN(2) == 0
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 )
 
 // moves are what a [Search] enumerates and a dive draws from: the system's faults, or else all
@@ -29,13 +30,7 @@ func countMoves(spec *env.Spec) int {
 }
 
 // declaredOrder lists the positions of all moves.
-func declaredOrder(spec *env.Spec) []int {
-	order := make([]int, countMoves(spec))
-	for i := range order {
-		order[i] = i
-	}
-	return order
-}
+func declaredOrder(spec *env.Spec) []int { return numeric.UpTo(countMoves(spec)) }
 
 // newMoves numbers the declared faults or actions in the given order.
 func newMoves(spec *env.Spec, order []int) *moves {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 	"github.com/gauntlet/gauntlet/nn"
 	"github.com/gauntlet/gauntlet/policy"
 	"github.com/gauntlet/gauntlet/replay"
@@ -62,12 +63,8 @@ func newOdds(setup Setup) *odds {
 // describe returns a state's inputs, not yet normalised. They are valid until the next call.
 func (o *odds) describe(state *env.State) []float32 {
 	row := o.input.host
-	for i, value := range state.Observation {
-		row[i] = float32(value)
-	}
-	for i, value := range state.Measurements {
-		row[len(state.Observation)+i] = float32(value)
-	}
+	numeric.Convert(row, state.Observation)
+	numeric.Convert(row[len(state.Observation):], state.Measurements)
 	row[len(row)-1] = float32(math.Sqrt(float64(state.Elapsed)))
 	return row
 }

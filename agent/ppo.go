@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 	"github.com/gauntlet/gauntlet/internal/setting"
 	"github.com/gauntlet/gauntlet/nn"
 	"github.com/gauntlet/gauntlet/policy"
@@ -116,7 +117,7 @@ func NewPPO(config PPOConfig, setup Setup) (*PPO, error) {
 	return p, p.actor.Network.SetParameters(parameters)
 }
 
-func (p *PPO) drawn(lane int) []float32 { return rowOf(p.Drawn, len(p.LogChances), lane) }
+func (p *PPO) drawn(lane int) []float32 { return numeric.Row(p.Drawn, len(p.LogChances), lane) }
 
 // Preview implements [Previewer].
 func (p *PPO) Preview(states []env.State) { p.actor.Preview(states) }

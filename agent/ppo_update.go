@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gauntlet/gauntlet/internal/numeric"
 	"github.com/gauntlet/gauntlet/nn"
 )
 
@@ -31,7 +32,7 @@ func (p *PPO) learn() error {
 	r, steps := &p.Rollout, len(p.Rollout.Steps)
 	// The normaliser moves only here, so that a whole rollout is played by one policy.
 	for i := range steps {
-		p.actor.Normalizer.Observe(rowOf(r.States, steps, i))
+		p.actor.Normalizer.Observe(numeric.Row(r.States, steps, i))
 		p.order[i] = i
 	}
 	p.appraise(p.values, r.States)
@@ -121,8 +122,8 @@ func (p *PPO) update(rows []int) error {
 
 	loss := 0.0
 	for i, row := range rows {
-		action := rowOf(r.Actions, steps, row)
-		p.choices.set(p.outputs.row(i), rowOf(r.Masks, steps, row))
+		action := numeric.Row(r.Actions, steps, row)
+		p.choices.set(p.outputs.row(i), numeric.Row(r.Masks, steps, row))
 		gain, slope := clipped(p.choices.logChance(action)-float64(r.Steps[row].LogChance), float64(p.advantages[row]), p.config.Clip)
 		entropy := p.choices.gradient(p.gradient.row(i), action, -share*slope, -share*p.config.Entropy)
 

@@ -45,9 +45,3 @@ func (g stager) upload(s *staged) nn.Matrix {
 }
 
 func (g stager) download(s *staged) { g.backend.Download(s.host, s.Matrix) }
-
-// rowOf views one of the equal rows that values fall into.
-func rowOf[T any](values []T, rows, index int) []T {
-	width := len(values) / rows
-	return values[index*width:][:width]
-}

@@ -126,7 +126,7 @@ func (c StartConfig) place(field env.StartField, starts *policy.Starts) error {
 		}
 		return nil
 	case narrowed && span[0] > span[1]:
-		return setting.Errorf("ranges."+name, "runs from %v down to %v; put the lower first", span[0], span[1])
+		return setting.Ordered("ranges."+name, span)
 	case narrowed:
 		if err := cmp.Or(admitStart("ranges."+name, field, span[0]), admitStart("ranges."+name, field, span[1])); err != nil {
 			return err

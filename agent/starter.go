@@ -189,15 +189,3 @@ func (s *Starter) Frozen() *policy.Starts {
 	}
 	return &frozen
 }
-
-// varyStart may give a replayed episode a start near its parent's. It reports whether
-// that is change enough, so that the actions can stay as they are.
-func (f *Fuzzer) varyStart(l *fuzzing, opening *Opening) bool {
-	if f.starts == nil || f.Random.IntN(2) == 0 {
-		return false
-	}
-	opening.Start.Values = maps.Clone(opening.Start.Values)
-	f.starts.Vary(opening.Start.Values, f.Random.Rand)
-	l.Attempt.Start = opening.Start
-	return f.Random.IntN(2) == 0
-}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 	"github.com/gauntlet/gauntlet/policy"
 )
 
@@ -77,7 +78,7 @@ func (c *CEM) inherit(earlier policy.Policy) error {
 		c.Stride *= 2
 	}
 	for segment := range c.config.Segments {
-		model, action := c.model(segment), rowOf(trace, steps, min(segment*c.Stride, steps-1))
+		model, action := c.model(segment), numeric.Row(trace, steps, min(segment*c.Stride, steps-1))
 		for i, first := range c.first {
 			model[i] = doubt * first
 		}

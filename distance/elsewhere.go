@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 	"github.com/gauntlet/gauntlet/policy"
 )
 
@@ -47,7 +48,7 @@ func (e *Elsewhere) Profiles(states []State) ([]Profile, error) {
 			return nil, err
 		}
 		row := encoded[i*e.width:][:e.width]
-		narrow(row, e.move(slices.Concat(state.Observation, e.spec.Actions.Coordinates(state.Held))))
+		numeric.Convert(row, e.move(slices.Concat(state.Observation, e.spec.Actions.Coordinates(state.Held))))
 		scaler.Apply(row, row)
 	}
 	return e.profiles(encoded), nil

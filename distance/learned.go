@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 	"github.com/gauntlet/gauntlet/nn"
 	"github.com/gauntlet/gauntlet/policy"
 )
@@ -90,7 +91,7 @@ func (l *Learned) describe(dst, observation []float32, index int, vector []float
 	case !actions.Finite():
 		copy(dst, vector)
 	case len(actions.Features) > 0:
-		narrow(dst, actions.Features[index])
+		numeric.Convert(dst, actions.Features[index])
 	default:
 		clear(dst)
 		dst[index] = 1
@@ -101,12 +102,6 @@ func (l *Learned) encode(dst, observation []float32, index int, vector []float32
 	l.describe(dst, observation, index, vector)
 	scaler := policy.Normalizer{Shift: l.stored.Normalizer.Shift[:l.width], Scale: l.stored.Normalizer.Scale}
 	scaler.Apply(dst, dst)
-}
-
-func narrow(dst []float32, values []float64) {
-	for i, value := range values {
-		dst[i] = float32(value)
-	}
 }
 
 // Profiles implements [Measure].
@@ -123,8 +118,8 @@ func (l *Learned) Profiles(states []State) ([]Profile, error) {
 
 func (l *Learned) encodeState(dst []float32, state *State) {
 	observation, vector := dst[:len(state.Observation)], dst[len(state.Observation):]
-	narrow(observation, state.Observation)
-	narrow(vector, state.Held.Vector)
+	numeric.Convert(observation, state.Observation)
+	numeric.Convert(vector, state.Held.Vector)
 	l.encode(dst, observation, state.Held.Index, vector)
 }
 

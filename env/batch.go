@@ -2,12 +2,15 @@ package env
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"sync"
+
+	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
 // Batch makes a game of lanes that are stepped one after another.
-func Batch(spec *Spec, lanes ...Lane) Game { return &batch{spec: spec, lanes: lanes} }
+func Batch(spec *Spec, lanes ...Lane) Game { return newBatch(spec, lanes) }
 
 // Copies is [Batch] over count lanes from newLane.
 func Copies(spec *Spec, count int, newLane func() Lane) Game {
@@ -18,23 +21,6 @@ func Copies(spec *Spec, count int, newLane func() Lane) Game {
 	return Batch(spec, lanes...)
 }
 
-// Parallel makes a game of lanes that are stepped at the same time, which pays
-// when they wait on other processes. Results are those of [Batch].
-func Parallel(spec *Spec, lanes ...Lane) Game {
-	game := &parallel{batch: batch{spec: spec, lanes: lanes}, errs: make([]error, len(lanes))}
-	for lane := range lanes {
-		orders := make(chan order)
-		game.orders = append(game.orders, orders)
-		go func() {
-			for order := range orders {
-				game.errs[lane] = game.move(lane, order)
-				game.moving.Done()
-			}
-		}()
-	}
-	return game
-}
-
 // order is a reset if it has starts, else a step.
 type order struct {
 	starts  []Start
@@ -43,8 +29,13 @@ type order struct {
 }
 
 type batch struct {
-	spec  *Spec
-	lanes []Lane
+	spec    *Spec
+	lanes   []Lane
+	mutants map[string]int
+}
+
+func newBatch(spec *Spec, lanes []Lane) *batch {
+	return &batch{spec: spec, lanes: lanes, mutants: Positions(spec.Mutants)}
 }
 
 func (b *batch) Spec() *Spec { return b.spec }
@@ -91,10 +82,16 @@ func (b *batch) Restore(lane int, snapshot []byte) error {
 }
 
 func (b *batch) Configure(lane int, configuration Configuration) error {
-	if configurer, ok := b.lanes[lane].(Configurer); ok && (b.spec.Learns || len(b.spec.Mutants) > 0) {
-		return configurer.Configure(configuration)
+	configurer, ok := b.lanes[lane].(Configurer)
+	if !ok || !b.spec.Learns && len(b.spec.Mutants) == 0 {
+		return errors.ErrUnsupported
 	}
-	return errors.ErrUnsupported
+	for _, name := range configuration.Mutants {
+		if _, declared := b.mutants[name]; !declared {
+			return fmt.Errorf("there is no mutant %q; %s", name, setting.Suggest(name, b.spec.Mutants))
+		}
+	}
+	return configurer.Configure(configuration)
 }
 
 func (b *batch) Log(lane int) string {
@@ -115,45 +112,4 @@ func (b *batch) Close() error {
 	}
 	closing.Wait()
 	return errors.Join(errs...)
-}
-
-type parallel struct {
-	batch
-	orders []chan order
-	errs   []error
-	moving sync.WaitGroup
-}
-
-func (p *parallel) Reset(lanes []int, starts []Start, out []State) error {
-	return p.moveAll(lanes, order{starts: starts, out: out})
-}
-
-func (p *parallel) Step(lanes []int, actions []Action, out []State) error {
-	return p.moveAll(lanes, order{actions: actions, out: out})
-}
-
-func (p *parallel) moveAll(lanes []int, o order) error {
-	if len(lanes) == 0 {
-		return nil
-	}
-	p.moving.Add(len(lanes) - 1)
-	for _, lane := range lanes[1:] {
-		p.orders[lane] <- o
-	}
-	p.errs[lanes[0]] = p.move(lanes[0], o)
-	p.moving.Wait()
-	for _, lane := range lanes {
-		if p.errs[lane] != nil {
-			return p.errs[lane]
-		}
-	}
-	return nil
-}
-
-func (p *parallel) Close() error {
-	for _, orders := range p.orders {
-		close(orders)
-	}
-	p.orders = nil
-	return p.batch.Close()
 }

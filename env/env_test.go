@@ -2,6 +2,7 @@ package env_test
 
 import (
 	"encoding/json"
+	"errors"
 	"math"
 	"strings"
 	"testing"
@@ -148,5 +149,29 @@ func TestToleranceIsRelativeForLargeValues(t *testing.T) {
 	states[1].Observation[0] = 1e-5
 	if difference := env.Difference(spec, &states[0], &states[1], 1e-6); !strings.Contains(difference, "\"x\" is 1e-05") {
 		t.Errorf("got %q", difference)
+	}
+}
+
+type switched struct {
+	env.Lane
+	configured int
+}
+
+func (s *switched) Configure(env.Configuration) error {
+	s.configured++
+	return nil
+}
+
+func TestALaneIsGivenOnlyDeclaredMutants(t *testing.T) {
+	for _, join := range []func(*env.Spec, ...env.Lane) env.Game{env.Batch, env.Parallel} {
+		lane := &switched{}
+		game := join(&env.Spec{Mutants: []string{"hasty", "deaf"}}, lane)
+		err := game.Configure(0, env.Configuration{Mutants: []string{"deaf", "hastie"}})
+		if want := `there is no mutant "hastie"; did you mean "hasty"?`; err == nil || err.Error() != want || lane.configured != 0 {
+			t.Errorf("got %v after %d calls, want %s", err, lane.configured, want)
+		}
+		if err := errors.Join(game.Configure(0, env.Configuration{Mutants: []string{"deaf"}}), game.Close()); err != nil || lane.configured != 1 {
+			t.Errorf("got %v after %d calls", err, lane.configured)
+		}
 	}
 }

@@ -38,15 +38,6 @@ func (s *Spec) FaultNames() []string {
 	return names(s.Faults, func(f Fault) string { return f.Action })
 }
 
-// Positions maps each of names to its position.
-func Positions(names []string) map[string]int {
-	positions := make(map[string]int, len(names))
-	for i, name := range names {
-		positions[name] = i
-	}
-	return positions
-}
-
 func (s *Spec) validateFaults() error {
 	faults := s.FaultNames()
 	if len(faults) > 0 && !slices.Contains(s.Labels, Unsolvable) {

@@ -52,7 +52,8 @@ type Snapshotter interface {
 	Restore(snapshot []byte) error
 }
 
-// Configurer is a [Lane] whose system can learn or has mutants. It starts with the zero configuration.
+// Configurer is a [Lane] whose system can learn or has mutants. It starts with the zero configuration,
+// and is given only mutants that its spec declares.
 type Configurer interface {
 	Configure(configuration Configuration) error
 }

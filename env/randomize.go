@@ -31,20 +31,13 @@ func (r Randomization) altersActions() bool { return r.Slip[1] > 0 || r.ActionDe
 
 func (r Randomization) validate() error {
 	err := cmp.Or(
-		setting.Check(r), ordered("noise", r.Noise), ordered("slip", r.Slip),
-		ordered("delay", r.Delay), ordered("action_delay", r.ActionDelay),
+		setting.Check(r), setting.Ordered("noise", r.Noise), setting.Ordered("slip", r.Slip),
+		setting.Ordered("delay", r.Delay), setting.Ordered("action_delay", r.ActionDelay),
 	)
 	if err == nil && r.Noise[1] == 0 && (len(r.NoiseScale) > 0 || r.NoiseWhole) {
 		return setting.Errorf("noise", "must be above 0 for noise_scale and noise_whole to have any effect")
 	}
 	return err
-}
-
-func ordered[T cmp.Ordered](key string, bounds [2]T) error {
-	if bounds[0] > bounds[1] {
-		return setting.Errorf(key, "runs from %v down to %v; put the lower first", bounds[0], bounds[1])
-	}
-	return nil
 }
 
 // reading is one number that the channel may disturb.

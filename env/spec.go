@@ -1,14 +1,5 @@
 package env
 
-import (
-	"cmp"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"math"
-	"slices"
-)
-
 // Limits on what a system may declare and report.
 const (
 	MaxFields  = 100_000
@@ -62,45 +53,6 @@ type Spec struct {
 	Margins []string `json:"-"`
 }
 
-// Field is one named number. An infinite bound is no bound.
-type Field struct {
-	Name     string
-	Min, Max float64
-}
-
-// Unbounded returns a field that may take any value.
-func Unbounded(name string) Field { return Field{Name: name, Min: math.Inf(-1), Max: math.Inf(1)} }
-
-// Bounded reports whether the field has both bounds.
-func (f Field) Bounded() bool { return usable(f.Min) && usable(f.Max) }
-
-type fieldJSON struct {
-	Name string   `json:"name"`
-	Min  *float64 `json:"min,omitempty"`
-	Max  *float64 `json:"max,omitempty"`
-}
-
-// MarshalJSON leaves out infinite bounds, which JSON cannot hold.
-func (f Field) MarshalJSON() ([]byte, error) {
-	out := fieldJSON{Name: f.Name}
-	if !math.IsInf(f.Min, 0) {
-		out.Min = &f.Min
-	}
-	if !math.IsInf(f.Max, 0) {
-		out.Max = &f.Max
-	}
-	return json.Marshal(out)
-}
-
-// UnmarshalJSON reads an absent or null bound as no bound.
-func (f *Field) UnmarshalJSON(data []byte) error {
-	*f = Unbounded("")
-	in := fieldJSON{Min: &f.Min, Max: &f.Max}
-	err := json.Unmarshal(data, &in)
-	f.Name = in.Name
-	return err
-}
-
 // StartField is a starting condition that [Start] may set.
 type StartField struct {
 	Name string  `json:"name"`
@@ -119,27 +71,9 @@ type FailureKind struct {
 	Risk float64 `json:"risk"`
 }
 
-// FieldIndex returns the position of the named field, or -1.
-func FieldIndex(fields []Field, name string) int {
-	return slices.IndexFunc(fields, func(f Field) bool { return f.Name == name })
-}
-
-// FieldNames lists the names of fields.
-func FieldNames(fields []Field) []string {
-	return names(fields, func(f Field) string { return f.Name })
-}
-
 // FailureNames lists the names of the kinds of failure.
 func (s *Spec) FailureNames() []string {
 	return names(s.Failures, func(f FailureKind) string { return f.Name })
-}
-
-func names[T any](items []T, name func(T) string) []string {
-	out := make([]string, len(items))
-	for i, item := range items {
-		out[i] = name(item)
-	}
-	return out
 }
 
 // MarginIndex returns the margin's position among the measurements, or -1.
@@ -173,96 +107,3 @@ func (s *Spec) Reward(state *State) float64 {
 
 // Aimless reports whether there is nothing to find or to gain, until requirements are added.
 func (s *Spec) Aimless() bool { return len(s.Failures) == 0 && !s.Rewarded }
-
-// Validate returns the first thing wrong with the spec.
-func (s *Spec) Validate() error {
-	switch {
-	case s.Name == "":
-		return errors.New("the system has no name")
-	case len(s.Observation) == 0:
-		return errors.New("the observation has no fields")
-	case s.Margin != "" && s.MarginIndex() < 0:
-		return fmt.Errorf("the margin %q is not among the measurements", s.Margin)
-	case slices.ContainsFunc(s.Margins, func(name string) bool { return FieldIndex(s.Measurements, name) < 0 }):
-		return errors.New("one of the margins is not among the measurements")
-	case s.Adaptation != "" && !slices.Contains(s.Labels, s.Adaptation):
-		return fmt.Errorf("the adaptation %q is not among the labels", s.Adaptation)
-	case s.Derived < 0 || s.Derived > len(s.Measurements):
-		return fmt.Errorf("%d of the %d measurements are said to be derived", s.Derived, len(s.Measurements))
-	case s.Horizon < 0 || s.Horizon > MaxHorizon:
-		return fmt.Errorf("the horizon is %d; it must be from 1 to %d", s.Horizon, MaxHorizon)
-	}
-	for _, failure := range s.Failures {
-		if failure.Risk <= 0 || !usable(failure.Risk) {
-			return fmt.Errorf("failure %q has risk %v; it must be above 0", failure.Name, failure.Risk)
-		}
-	}
-	start := make([]Field, len(s.Start))
-	for i, field := range s.Start {
-		start[i] = Field{Name: field.Name, Min: field.Min, Max: field.Max}
-	}
-	return cmp.Or(
-		validateFields("observation fields", s.Observation),
-		validateFields("measurements", s.Measurements),
-		validateFields("start fields", start),
-		validateNames("failures", s.FailureNames()),
-		validateNames("system actions", s.SystemActions),
-		validateNames("labels", s.Labels),
-		validateNames("mutants", s.Mutants),
-		validateNames("signals", s.Signals),
-		s.Actions.validate(),
-		s.validateFaults(),
-	)
-}
-
-func validateFields(what string, fields []Field) error {
-	for _, field := range fields {
-		if ordered := field.Min <= field.Max; !ordered {
-			return fmt.Errorf("among the %s, %q has min %v and max %v", what, field.Name, field.Min, field.Max)
-		}
-	}
-	return validateNames(what, FieldNames(fields))
-}
-
-func validateNames(what string, names []string) error {
-	if len(names) > MaxFields {
-		return fmt.Errorf("there are %d %s; the limit is %d", len(names), what, MaxFields)
-	}
-	seen := make(map[string]bool, len(names))
-	for _, name := range names {
-		if name == "" {
-			return fmt.Errorf("one of the %s has no name", what)
-		}
-		if seen[name] {
-			return fmt.Errorf("two of the %s are named %q", what, name)
-		}
-		seen[name] = true
-	}
-	return nil
-}
-
-// Fits returns an error unless what was learned on s can play other: both need
-// the same fields and actions in the same order.
-func (s *Spec) Fits(other *Spec) error {
-	if !slices.Equal(s.Actions.Box, other.Actions.Box) {
-		return errors.New("the system's real-valued actions have other names or bounds")
-	}
-	return cmp.Or(
-		SameNames("observation fields", FieldNames(s.Observation), FieldNames(other.Observation)),
-		SameNames("measurements", FieldNames(s.Measurements), FieldNames(other.Measurements)),
-		SameNames("actions", s.Actions.Names, other.Actions.Names),
-	)
-}
-
-// SameNames returns an error unless the system, which has got, has the names that are wanted.
-func SameNames(what string, want, got []string) error {
-	if len(want) != len(got) {
-		return fmt.Errorf("the system has %d %s, not %d", len(got), what, len(want))
-	}
-	for i := range want {
-		if want[i] != got[i] {
-			return fmt.Errorf("among its %s the system has %q in place of %q", what, got[i], want[i])
-		}
-	}
-	return nil
-}

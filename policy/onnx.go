@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 	"github.com/gauntlet/gauntlet/internal/onnx"
 	"github.com/gauntlet/gauntlet/nn"
 )
@@ -97,7 +98,7 @@ func (t *translator) matrix(values []float32, width int) expr {
 
 // positions counts from 0.
 func (t *translator) positions(count int) expr {
-	return t.ints(tabulate(count, func(i int) int { return i })...)
+	return t.ints(numeric.UpTo(count)...)
 }
 
 // each repeats an expression for every state of the batch.

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 	"github.com/gauntlet/gauntlet/nn"
 )
 
@@ -94,13 +95,9 @@ func (p *Predictor) Spec() *env.Spec { return p.spec }
 
 // Flatten writes the inputs that describe a state, not yet normalised.
 func (p *Predictor) Flatten(dst []float32, state *env.State) {
-	for i, value := range state.Observation {
-		dst[i] = float32(value)
-	}
+	numeric.Convert(dst, state.Observation)
 	if p.Measured {
-		for i, value := range state.Measurements {
-			dst[len(state.Observation)+i] = float32(value)
-		}
+		numeric.Convert(dst[len(state.Observation):], state.Measurements)
 	}
 }
 

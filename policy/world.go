@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 	"github.com/gauntlet/gauntlet/nn"
 )
 
@@ -80,9 +81,7 @@ func (w *World) OutputChanges() int { return OutputFailures + len(w.spec.Failure
 
 // Locate writes a state's point.
 func (w *World) Locate(point []float32, state *env.State) {
-	for i, value := range state.Observation {
-		point[i] = float32(value)
-	}
+	numeric.Convert(point, state.Observation)
 	if point[len(point)-1] = 0; w.Margin >= 0 {
 		point[len(point)-1] = float32(state.Measurements[w.Margin])
 	}

@@ -9,6 +9,8 @@ package stl
 import (
 	"fmt"
 	"math"
+
+	"github.com/gauntlet/gauntlet/internal/numeric"
 )
 
 // Limits on a formula.
@@ -119,10 +121,7 @@ func ticks(span float64) float64 { return math.RoundToEven(span * 1e9) }
 
 // Robustness judges a finished trace, given as for [Monitor.Add] with the formula's signals in order.
 func (f *Formula) Robustness(samples []float64) (float64, error) {
-	columns := make([]int, len(f.Signals))
-	for i := range columns {
-		columns[i] = i
-	}
+	columns := numeric.UpTo(len(f.Signals))
 	monitor := f.NewMonitor(len(columns), columns)
 	err := monitor.Add(samples, true)
 	return monitor.Robustness(), err

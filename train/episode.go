@@ -3,6 +3,7 @@ package train
 import (
 	"github.com/gauntlet/gauntlet/cases"
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 )
 
 // Episode records one episode. Its memory is reused for the lane's next.
@@ -84,12 +85,12 @@ func (e *Episode) add(number int64, action env.Action, reward float64, state *en
 // Moment views what the system reported after the given number of steps.
 func (e *Episode) Moment(steps int) cases.Moment {
 	rows := len(e.Steps) + 1
-	return cases.Moment{Observation: row(e.Observations, rows, steps), Measurements: row(e.Measurements, rows, steps)}
+	return cases.Moment{Observation: numeric.Row(e.Observations, rows, steps), Measurements: numeric.Row(e.Measurements, rows, steps)}
 }
 
 // Action views the action of a step.
 func (e *Episode) Action(step int) env.Action {
-	return env.Action{Index: e.Steps[step].Action, Vector: row(e.Vectors, len(e.Steps), step)}
+	return env.Action{Index: e.Steps[step].Action, Vector: numeric.Row(e.Vectors, len(e.Steps), step)}
 }
 
 // asked views the action of a step as the tester chose it.
@@ -97,13 +98,8 @@ func (e *Episode) asked(step int) env.Action {
 	if len(e.Asked) == 0 {
 		return e.Action(step)
 	}
-	values := row(e.Asked, len(e.Steps), step)
+	values := numeric.Row(e.Asked, len(e.Steps), step)
 	return env.Action{Index: int(values[0]), Vector: values[1:]}
-}
-
-func row(values []float64, rows, index int) []float64 {
-	width := len(values) / rows
-	return values[index*width:][:width]
 }
 
 // asCase views the episode so far as a case of a failure in its latest step.

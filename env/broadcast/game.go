@@ -101,11 +101,7 @@ func (l *lane) report(out *env.State) {
 func (l *lane) Configure(configuration env.Configuration) error {
 	l.on = l.on[:0]
 	for _, name := range configuration.Mutants {
-		action, ok := l.mutants[name]
-		if !ok {
-			return fmt.Errorf("there is no mutant %q", name)
-		}
-		l.on = append(l.on, action)
+		l.on = append(l.on, l.mutants[name])
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package cell
 import (
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/corridor"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 )
 
 // Contenders offers both mechanisms for measuring.
@@ -48,8 +49,8 @@ func (r *rules) measure(seed int64, length int, meter *corridor.Meter) error {
 		for _, m := range due {
 			plant.apply(m)
 		}
-		applied += number(plant.world.flow(r.underWay).applied)
-		best += number(twin.world.flow(r.underWay).applied)
+		applied += numeric.Truth(plant.world.flow(r.underWay).applied)
+		best += numeric.Truth(twin.world.flow(r.underWay).applied)
 		twin.oracle.Run()
 		if plant.oracle.Run().Reconfigured {
 			var involved []int

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/envtest"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 )
 
 var cleanSteps = flag.Int("clean-steps", 10_000, "random steps for each sound plant")
@@ -39,7 +40,7 @@ func TestSoundPlantsNeverFail(t *testing.T) {
 				if len(b.state.Failures) > 0 {
 					t.Fatalf("%s: %s", name, b.verdict())
 				}
-				reconfigurations += int(number(b.passed("reconfigured")))
+				reconfigurations += int(numeric.Truth(b.passed("reconfigured")))
 			})
 		}
 		if reconfigurations == 0 {

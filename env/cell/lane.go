@@ -49,10 +49,7 @@ func newLane(r *rules) *lane {
 func (l *lane) Configure(configuration env.Configuration) error {
 	l.mechanism.mutants = l.mutants
 	for _, name := range configuration.Mutants {
-		number, ok := l.mutantNumbers[name]
-		if !ok {
-			return fmt.Errorf("there is no mutant %q", name)
-		}
+		number := l.mutantNumbers[name]
 		l.mechanism.mutants[number/len(l.agents)] |= only(agent(number % len(l.agents)))
 	}
 	return nil

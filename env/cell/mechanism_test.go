@@ -8,6 +8,7 @@ import (
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/corridor"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 )
 
 func TestEachBugHasACase(t *testing.T) {
@@ -147,7 +148,7 @@ func TestProductionGoesOnAfterAReconfiguration(t *testing.T) {
 		finished := 0
 		for range 120 {
 			b.play("wait")
-			finished += int(number(b.passed("finished")))
+			finished += int(numeric.Truth(b.passed("finished")))
 		}
 		// Six steps a workpiece, and one step at a time, allow for 20.
 		if finished < 15 || finished > 23 {

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 )
 
 // usage is how the installed roles use the plant.
@@ -125,7 +126,7 @@ func (l *lane) report(out *env.State) {
 	l.model.refresh()
 	causes, flags := out.Mask[1:][:len(w.failed)], v.failed[:len(w.failed)]
 	for f, failed := range w.failed {
-		flags[f], causes[f] = number(failed), !failed
+		flags[f], causes[f] = numeric.Truth(failed), !failed
 	}
 	rest := out.Mask[1+len(w.failed):]
 	for i, m := range l.moves[1+len(w.failed):] {
@@ -138,7 +139,7 @@ func (l *lane) report(out *env.State) {
 		v.pieces[piece.at]++
 	}
 	for t := range v.ordered {
-		v.ordered[t] = number(w.ordered[t+1])
+		v.ordered[t] = numeric.Truth(w.ordered[t+1])
 	}
 	for f := range v.stock {
 		v.stock[f] = float64(w.stock[l.faults[f].index])

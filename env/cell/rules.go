@@ -7,6 +7,7 @@ import (
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/corridor"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 )
 
 // version rises whenever the rules change.
@@ -160,7 +161,7 @@ func (r *rules) features(m move) []float64 {
 		ordered[m.index-1] = 1
 	case cause, repair:
 		f := r.faults[m.index]
-		repairs[0], kind[f.kind], agents[f.owner] = number(m.kind == repair), 1, 1
+		repairs[0], kind[f.kind], agents[f.owner] = numeric.Truth(m.kind == repair), 1, 1
 		if f.kind == brokenTool {
 			capability[slices.Index(capabilities, r.tools[f.index].capability)] = 1
 		}
@@ -169,13 +170,4 @@ func (r *rules) features(m move) []float64 {
 		}
 	}
 	return slices.Concat(repairs, kind, agents, capability, ordered)
-}
-
-// number goes by way of an integer, which the compiler makes without a branch.
-func number(flag bool) float64 {
-	var bit int32
-	if flag {
-		bit = 1
-	}
-	return float64(bit)
 }

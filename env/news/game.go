@@ -5,6 +5,7 @@ import (
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/corridor"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
@@ -121,9 +122,9 @@ func (l *lane) report(out *env.State) {
 	out.Observation[0] = demand
 	for server := range l.Servers {
 		fields := out.Observation[1+server*serverFields:]
-		fields[0], fields[1] = number(now.Running.has(server)), number(now.Multimedia.has(server))
+		fields[0], fields[1] = numeric.Truth(now.Running.has(server)), numeric.Truth(now.Multimedia.has(server))
 		for f, servers := range status {
-			fields[2+f] = number(servers.has(server))
+			fields[2+f] = numeric.Truth(servers.has(server))
 		}
 	}
 	capacity, cost := l.total(now, status)

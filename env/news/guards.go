@@ -1,6 +1,9 @@
 package news
 
-import "github.com/gauntlet/gauntlet/env"
+import (
+	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/numeric"
+)
 
 // offer says which moves are legal next, and how likely each is in the field.
 func (l *lane) offer(out *env.State) {
@@ -28,7 +31,7 @@ func (l *lane) offer(out *env.State) {
 		m := &l.moves[i]
 		active := l.service.Status[m.fault].has(m.server)
 		out.Mask[i] = active == m.repair && (m.repair || allowed[m.fault].has(m.server))
-		out.Probabilities[i] = l.weights[i] * number(out.Mask[i])
+		out.Probabilities[i] = l.weights[i] * numeric.Truth(out.Mask[i])
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/corridor"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 )
 
 // move is what an action does: set the level of demand, or cause or repair a fault.
@@ -53,7 +54,7 @@ func (c *Config) features(m move) []float64 {
 		return features
 	}
 	server := c.Servers[m.server]
-	copy(features[1:], []float64{number(m.repair), float64(m.server), float64(server.Capacity), float64(server.Cost)})
+	copy(features[1:], []float64{numeric.Truth(m.repair), float64(m.server), float64(server.Capacity), float64(server.Cost)})
 	features[5+m.fault] = 1
 	return features
 }
@@ -71,13 +72,6 @@ func (c *Config) weight(m move) float64 {
 		return 1 / c.MTTR
 	}
 	return 1 / c.MTTF
-}
-
-func number(flag bool) float64 {
-	if flag {
-		return 1
-	}
-	return 0
 }
 
 // An observation is the demand, then for each server its two settings and its faults.

@@ -10,8 +10,6 @@ package platoon
 
 import (
 	"slices"
-
-	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
 // version rises whenever the rules change.
@@ -54,17 +52,10 @@ var bugNames = []string{"stale-request", "stale-wish", "overfull", "leader-quits
 
 func (b bugs) has(bug bugs) bool { return b&bug != 0 }
 
-func bugsNamed(key string, names []string) (bugs, error) {
-	var set bugs
-	for i, name := range names {
-		switch at := slices.Index(bugNames, name); {
-		case at < 0:
-			return 0, setting.Errorf(key, "there is no %q; %s", name, setting.Suggest(name, bugNames))
-		case set.has(1 << at):
-			return 0, setting.Errorf(setting.Path(key, i), "%s is listed twice", name)
-		default:
-			set |= 1 << at
-		}
+// bugsNamed takes names from bugNames.
+func bugsNamed(names []string) (set bugs) {
+	for _, name := range names {
+		set |= 1 << slices.Index(bugNames, name)
 	}
-	return set, nil
+	return set
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
@@ -27,12 +28,11 @@ func New(ctx context.Context, config Config, lanes int) (env.Game, error) {
 }
 
 func newGame(config Config, starts *starts, lanes int) (env.Game, error) {
-	on, err := bugsNamed("bugs", config.Bugs)
-	if err != nil {
+	if err := setting.Distinct("bugs", config.Bugs); err != nil {
 		return nil, err
 	}
 	return env.WithHorizon(env.Copies(newSpec(starts), lanes, func() env.Lane {
-		return &lane{Config: config, starts: starts, bugs: on, random: env.NewRandom(0, "")}
+		return &lane{Config: config, starts: starts, bugs: bugsNamed(config.Bugs), random: env.NewRandom(0, "")}
 	}), config.Horizon), nil
 }
 
@@ -137,21 +137,14 @@ func (l *lane) Step(action env.Action, out *env.State) error {
 	return nil
 }
 
-func flag(on bool) float64 {
-	if on {
-		return 1
-	}
-	return 0
-}
-
 func (l *lane) report(margin float64, out *env.State) {
 	r := &l.now.Road
 	battery, distance := 100.0, l.starts.farthest
-	out.Observation[0], out.Observation[1] = flag(r.Station), float64(l.now.Controller.Busy)
+	out.Observation[0], out.Observation[1] = numeric.Truth(r.Station), float64(l.now.Controller.Busy)
 	for i := range (len(out.Observation) - roadFields) / vehicleFields {
 		v := &r.Vehicles[i]
 		*(*[vehicleFields]float64)(out.Observation[roadFields+i*vehicleFields:]) = [...]float64{
-			float64(v.Usage), float64(v.Leader + 1), flag(v.Heating), float64(v.Energy) / percent, float64(v.Distance) / kilometre,
+			float64(v.Usage), float64(v.Leader + 1), numeric.Truth(v.Heating), float64(v.Energy) / percent, float64(v.Distance) / kilometre,
 		}
 		if r.follows(i) {
 			battery, distance = min(battery, float64(v.Energy)/percent), min(distance, float64(v.Distance)/kilometre)
@@ -162,9 +155,9 @@ func (l *lane) report(margin float64, out *env.State) {
 	r.offer(l.EventRate, out)
 }
 
-func (l *lane) Configure(configuration env.Configuration) (err error) {
-	l.mutants, err = bugsNamed("mutants", configuration.Mutants)
-	return err
+func (l *lane) Configure(configuration env.Configuration) error {
+	l.mutants = bugsNamed(configuration.Mutants)
+	return nil
 }
 
 func (l *lane) Snapshot() ([]byte, error) { return binary.Append(nil, binary.LittleEndian, &l.now) }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gauntlet/gauntlet/configs"
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 	"github.com/gauntlet/gauntlet/model/component"
 )
 
@@ -34,7 +35,7 @@ func TestEveryConfigurationIsAStart(t *testing.T) {
 			if row[0].distance != first.Parameters["distance"] || len(row) > 1 && c.Components[c.Delegate(first.Parent, "leader")].Name != first.Name {
 				t.Errorf("%v is first in\n%s", row[0], c)
 			}
-			platoons, parked = platoons+min(len(row)-1, 1), parked+int(flag(row[0].usage == docked))
+			platoons, parked = platoons+min(len(row)-1, 1), parked+int(numeric.Truth(row[0].usage == docked))
 		}
 		if vehicles != len(c.OfType("Vehicle")) || platoons != len(c.OfType("Platoon")) || parked != strings.Count(c.String(), "docks") {
 			t.Errorf("%d vehicles, %d platoons and %d docked for\n%s", vehicles, platoons, parked, c)

@@ -197,35 +197,6 @@ func ReplaceNonFinite(line []byte, replace func(word string) string) []byte {
 	})
 }
 
-func absent(value json.RawMessage) bool { return len(value) == 0 || string(value) == "null" }
-
-// unset also covers what typed languages print for an empty name.
-func unset(value json.RawMessage) bool {
-	return absent(value) || string(value) == "false" || string(value) == `""`
-}
-
-// isNumber accepts 1, 1.0 and "1" alike.
-func isNumber(value json.RawMessage, want float64) bool {
-	got, err := strconv.ParseFloat(string(bytes.Trim(value, `"`)), 64)
-	return err == nil && got == want
-}
-
-// asText returns a string as it is, and any other value as JSON that does not
-// depend on spacing or on the order of keys.
-func asText(value json.RawMessage) string {
-	var decoded any
-	decoder := json.NewDecoder(bytes.NewReader(value))
-	decoder.UseNumber()
-	if decoder.Decode(&decoded) != nil || decoded == nil {
-		return ""
-	}
-	if text, ok := decoded.(string); ok {
-		return text
-	}
-	canonical, _ := json.Marshal(decoded) // It has just been decoded.
-	return string(canonical)
-}
-
 // DecodeRequest reads a request into the struct of whoever answers it.
 func DecodeRequest(line []byte, into any) error {
 	err := json.Unmarshal(line, into)

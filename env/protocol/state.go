@@ -5,11 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/gauntlet/gauntlet/env"
-	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
 // stateReply answers reset or step. Values stay raw so that a bad one can be
@@ -238,51 +235,4 @@ func appendValues(to []float64, what string, values []json.RawMessage, fields []
 		to = append(to, number)
 	}
 	return to, nil
-}
-
-// parseNumber reads true and false as 1 and 0.
-func parseNumber(value json.RawMessage) (number float64, ok bool) {
-	switch string(value) {
-	case "true":
-		return 1, true
-	case "false":
-		return 0, true
-	}
-	number, err := strconv.ParseFloat(string(value), 64)
-	return number, err == nil
-}
-
-func parseFlag(value json.RawMessage) (flag, ok bool) {
-	if absent(value) {
-		return false, true
-	}
-	number, ok := parseNumber(value)
-	return number == 1, ok && (number == 0 || number == 1)
-}
-
-// describe shows a value that is not what it should be.
-func describe(value json.RawMessage) string {
-	if absent(value) || quotedNonFinite.Match(value) {
-		return strings.Trim(string(value), `"`)
-	}
-	return Quote(string(value))
-}
-
-// vocabulary is a list of names from hello, which replies refer to.
-type vocabulary struct {
-	what      string
-	names     []string
-	positions map[string]int
-}
-
-func newVocabulary(what string, names []string) vocabulary {
-	return vocabulary{what: what, names: names, positions: env.Positions(names)}
-}
-
-func (v vocabulary) find(value json.RawMessage) (int, error) {
-	name := asText(value)
-	if position, ok := v.positions[name]; ok {
-		return position, nil
-	}
-	return -1, fmt.Errorf("the %s %s was not declared in hello; %s", v.what, Quote(name), setting.Suggest(LastBytes(name, MaxQuoteBytes), v.names))
 }

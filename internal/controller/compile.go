@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gauntlet/gauntlet/internal/numeric"
 	"github.com/gauntlet/gauntlet/internal/onnx"
 )
 
@@ -141,9 +142,7 @@ func (c *compiler) tensor(t onnx.Tensor) *value {
 	require(len(t.Shape) <= MaxRank, "a tensor has more than %d dimensions", MaxRank)
 	c.spend(len(t.Data))
 	v := &value{shape: t.Shape, size: len(t.Data), constant: make([]float32, len(t.Data)), whole: isWhole(t.Type)}
-	for i, x := range t.Data {
-		v.constant[i] = float32(x)
-	}
+	numeric.Convert(v.constant, t.Data)
 	return v
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gauntlet/gauntlet/internal/numeric"
 	"github.com/gauntlet/gauntlet/internal/onnx"
 )
 
@@ -14,7 +15,7 @@ var elementwise = map[string]operator{
 	"Sin": unary(math.Sin), "Cos": unary(math.Cos), "Tan": unary(math.Tan), "Atan": unary(math.Atan),
 	"Neg":        keeping(func(x float64) float64 { return -x }),
 	"Not":        keeping(func(x float64) float64 { return 1 - x }),
-	"Sign":       keeping(func(x float64) float64 { return truth(x > 0) - truth(x < 0) }),
+	"Sign":       keeping(func(x float64) float64 { return numeric.Truth(x > 0) - numeric.Truth(x < 0) }),
 	"Reciprocal": unary(func(x float64) float64 { return 1 / x }),
 
 	"Relu": relu, "Tanh": unary(tanh), "Softplus": unary(softplus), "Gelu": gelu, "Clip": clip,
@@ -60,13 +61,6 @@ func larger(x, y float64) float64   { return max(x, y) }
 func leaky(x, slope float64) float64 { return max(x, 0) + slope*min(x, 0) }
 func elu(x, alpha float64) float64   { return max(x, 0) + alpha*math.Expm1(min(x, 0)) }
 func softplus(x float64) float64     { return max(x, 0) + math.Log1p(math.Exp(-math.Abs(x))) }
-
-func truth(holds bool) float64 {
-	if holds {
-		return 1
-	}
-	return 0
-}
 
 func (c *compiler) mapped(x *value, f func(float64) float64) *value {
 	return c.emit(x.shape, func(r *Runner, out []float32) {
@@ -117,7 +111,7 @@ func binary(f func(x, y float64) float64) operator {
 
 func comparison(holds func(x, y float64) bool) operator {
 	return func(c call) *value {
-		return binary(func(x, y float64) float64 { return truth(holds(x, y)) })(c).asWhole(true)
+		return binary(func(x, y float64) float64 { return numeric.Truth(holds(x, y)) })(c).asWhole(true)
 	}
 }
 
@@ -155,7 +149,7 @@ func cast(c call) *value {
 		return c.mapped(c.in[0], math.Trunc).asWhole(true)
 	default:
 		require(to == onnx.Bool, "only float32, float64, int32, int64 and bool are supported")
-		return c.mapped(c.in[0], func(x float64) float64 { return truth(x != 0) }).asWhole(true)
+		return c.mapped(c.in[0], func(x float64) float64 { return numeric.Truth(x != 0) }).asWhole(true)
 	}
 }
 

@@ -6,6 +6,7 @@
 package controller
 
 import (
+	"github.com/gauntlet/gauntlet/internal/numeric"
 	"github.com/gauntlet/gauntlet/nn"
 	"github.com/gauntlet/gauntlet/nn/cpu"
 )
@@ -50,9 +51,7 @@ func (n *Network) NewRunner() *Runner {
 
 // Run takes [Network.Inputs] numbers and allocates nothing. The next call overwrites its result.
 func (r *Runner) Run(input []float64) []float32 {
-	for i := range r.network.Inputs {
-		r.memory[i] = float32(input[i])
-	}
+	numeric.Convert(r.memory, input[:r.network.Inputs])
 	for _, step := range r.network.steps {
 		step(r)
 	}

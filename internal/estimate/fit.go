@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/gauntlet/gauntlet/internal/numeric"
 )
 
 // fit is a step of the cross-entropy method: the tilt nearest to the nominal distribution of
@@ -164,11 +166,7 @@ func (g grid) cluster(elite []*trace, shares []float64, count int, random *rand.
 func nearest(centres [][]float64, point []float64) (index int, least float64) {
 	least = math.Inf(1)
 	for i, centre := range centres {
-		gap := 0.0
-		for j, value := range point {
-			gap += (value - centre[j]) * (value - centre[j])
-		}
-		if gap < least {
+		if gap := numeric.SquaredGap(point, centre); gap < least {
 			index, least = i, gap
 		}
 	}

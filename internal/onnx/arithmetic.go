@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/gauntlet/gauntlet/internal/numeric"
 )
 
 type operator func(m *memory, in []Tensor, a Attributes) Tensor
@@ -20,7 +22,7 @@ var operators = map[string]operator{
 	"Exp": unary(math.Exp), "Sin": unary(math.Sin), "Sqrt": unary(math.Sqrt),
 	"Neg":  unary(func(x float64) float64 { return -x }),
 	"Not":  unary(func(x float64) float64 { return 1 - x }),
-	"Sign": unary(func(x float64) float64 { return truth(x > 0) - truth(x < 0) }),
+	"Sign": unary(func(x float64) float64 { return numeric.Truth(x > 0) - numeric.Truth(x < 0) }),
 	"Relu": relu,
 
 	"Add": fold(addAll), "Mul": fold(multiplyAll), "And": fold(multiplyAll),
@@ -29,9 +31,9 @@ var operators = map[string]operator{
 	"Div":     fold(pairwise(func(x, y float64) float64 { return x / y })),
 	"Min":     fold(pairwise(func(x, y float64) float64 { return min(x, y) })),
 	"Mod":     fold(pairwise(func(x, y float64) float64 { return x - y*math.Floor(x/y) })),
-	"Equal":   comparison(func(x, y float64) float64 { return truth(x == y) }),
-	"Less":    comparison(func(x, y float64) float64 { return truth(x < y) }),
-	"Greater": comparison(func(x, y float64) float64 { return truth(x > y) }),
+	"Equal":   comparison(func(x, y float64) float64 { return numeric.Truth(x == y) }),
+	"Less":    comparison(func(x, y float64) float64 { return numeric.Truth(x < y) }),
+	"Greater": comparison(func(x, y float64) float64 { return numeric.Truth(x > y) }),
 	"Where":   where, "MatMul": matMul,
 
 	"ReduceSum": reduce(add, 0), "ReduceProd": reduce(multiply, 1), "ReduceMax": reduce(larger, math.Inf(-1)),

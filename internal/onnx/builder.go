@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+
+	"github.com/gauntlet/gauntlet/internal/numeric"
 )
 
 // Builder writes a graph from expressions over [Value].
@@ -76,7 +78,7 @@ func (g *Graph) prune(needed map[string]bool) (nodes []Node) {
 }
 
 // Constant adds a tensor. Equal ones are stored once.
-func Constant[N Number](b *Builder, kind Type, values []N, shape ...int) Value {
+func Constant[N numeric.Number](b *Builder, kind Type, values []N, shape ...int) Value {
 	t := NewTensor(kind, values, shape...)
 	key := sha256.Sum256(t.Marshal())
 	if _, known := b.constants[key]; !known {
@@ -88,7 +90,7 @@ func Constant[N Number](b *Builder, kind Type, values []N, shape ...int) Value {
 }
 
 // Vector adds a constant of one dimension.
-func Vector[N Number](b *Builder, kind Type, values ...N) Value {
+func Vector[N numeric.Number](b *Builder, kind Type, values ...N) Value {
 	return Constant(b, kind, values, len(values))
 }
 

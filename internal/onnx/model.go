@@ -1,7 +1,11 @@
 // Package onnx builds, writes, reads and evaluates ONNX models, as far as policies need.
 package onnx
 
-import "math"
+import (
+	"math"
+
+	"github.com/gauntlet/gauntlet/internal/numeric"
+)
 
 // The versions that are written. Runtimes have read them since 2020.
 const (
@@ -38,17 +42,10 @@ func (t Type) round(values []float64) []float64 {
 		}
 	case Bool:
 		for i, v := range values {
-			values[i] = truth(v != 0)
+			values[i] = numeric.Truth(v != 0)
 		}
 	}
 	return values
-}
-
-func truth(holds bool) float64 {
-	if holds {
-		return 1
-	}
-	return 0
 }
 
 // Model is the contents of a file.
@@ -98,15 +95,10 @@ type Tensor struct {
 	Data  []float64
 }
 
-// Number is what tensors are made from.
-type Number interface{ int | float32 | float64 }
-
 // NewTensor copies values into a tensor.
-func NewTensor[N Number](kind Type, values []N, shape ...int) Tensor {
+func NewTensor[N numeric.Number](kind Type, values []N, shape ...int) Tensor {
 	data := make([]float64, len(values))
-	for i, value := range values {
-		data[i] = float64(value)
-	}
+	numeric.Convert(data, values)
 	return Tensor{Type: kind, Shape: shape, Data: kind.round(data)}
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/gauntlet/gauntlet/internal/numeric"
 	"github.com/gauntlet/gauntlet/internal/protobuf"
 )
 
@@ -39,7 +40,7 @@ func (r *reader) tensor(m message) Tensor {
 	t.Data = slices.Concat(NewTensor(Double, r.ints(m, tensorInts)).Data, NewTensor(Double, r.ints(m, tensorSmallInts)).Data,
 		NewTensor(Double, r.floats(m, tensorFloats)).Data)
 	for t.Data = slices.Grow(t.Data, len(raw)/width); len(raw) >= width; raw = raw[width:] {
-		value := truth(raw[0] != 0)
+		value := numeric.Truth(raw[0] != 0)
 		switch t.Type {
 		case Float:
 			value = float64(math.Float32frombits(binary.LittleEndian.Uint32(raw)))

@@ -31,6 +31,14 @@ type Range [2]int
 // Span is a [Range] of real numbers.
 type Span [2]float64
 
+// Ordered blames a [Range] or a [Span] whose ends are the wrong way round.
+func Ordered[T ~[2]N, N int | float64](key string, bounds T) error {
+	if bounds[0] > bounds[1] {
+		return Errorf(key, "runs from %v down to %v; put the lower first", bounds[0], bounds[1])
+	}
+	return nil
+}
+
 // Error blames one setting. Key is a dotted path, with list positions from 0.
 type Error struct {
 	Key, Problem string

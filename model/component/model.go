@@ -162,7 +162,7 @@ func (m *Model) declare(name string, t Type) (*kind, error) {
 		count: *cmp.Or(t.Count, &setting.Range{1, 1}), children: *cmp.Or(t.Children, &setting.Range{2, MaxComponents}),
 	}
 	m.kinds = append(m.kinds, k)
-	err := cmp.Or(checkName(k.key(), name, nil), ascending(k.key()+".count", k.count), ascending(k.key()+".children", k.children))
+	err := cmp.Or(checkName(k.key(), name, nil), setting.Ordered(k.key()+".count", k.count), setting.Ordered(k.key()+".children", k.children))
 	if len(t.Provides)+len(t.Requires) > MaxInterfaces || len(t.Parameters) > MaxParameters {
 		return nil, setting.Errorf(k.key(), "a type may have at most %d interfaces and %d parameters", MaxInterfaces, MaxParameters)
 	}
@@ -178,13 +178,6 @@ func (m *Model) declare(name string, t Type) (*kind, error) {
 		err = cmp.Or(err, checkName(k.key()+".parameters."+name, name, taken))
 	}
 	return k, err
-}
-
-func ascending[T ~[2]N, N int | float64](key string, bounds T) error {
-	if bounds[0] > bounds[1] {
-		return setting.Errorf(key, "runs from %v down to %v; put the lower first", bounds[0], bounds[1])
-	}
-	return nil
 }
 
 func (k *kind) String() string { return k.name }

@@ -84,7 +84,7 @@ func checkParameters(k *kind) error {
 		case p.Whole && (p.Range[0] != math.Trunc(p.Range[0]) || p.Range[1] != math.Trunc(p.Range[1])):
 			err = cmp.Or(err, setting.Errorf(key+".range", "needs whole numbers, as the parameter is whole"))
 		default:
-			err = cmp.Or(err, ascending(key+".range", *p.Range))
+			err = cmp.Or(err, setting.Ordered(key+".range", *p.Range))
 		}
 	}
 	return err

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/gauntlet/gauntlet/internal/numeric"
 	"github.com/gauntlet/gauntlet/suite/labels"
 )
 
@@ -94,7 +95,7 @@ func (d costs) fit(representatives, lengths []int, budget Budget) (picks []Pick)
 	}
 	groups, taken, steps := [][]int{representatives}, make([]bool, len(d)), 0
 	if budget != (Budget{}) {
-		groups = append(groups, upTo(len(d)))
+		groups = append(groups, numeric.UpTo(len(d)))
 	}
 	for _, group := range groups {
 		for {
@@ -126,12 +127,4 @@ func (d costs) fit(representatives, lengths []int, budget Budget) (picks []Pick)
 		}
 	}
 	return picks
-}
-
-func upTo(n int) []int {
-	all := make([]int, n)
-	for i := range all {
-		all[i] = i
-	}
-	return all
 }

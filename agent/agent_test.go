@@ -25,38 +25,37 @@ func small(network *agent.NetworkConfig) {
 	network.Exploration = agent.Exploration{From: 1, To: 0.3, Steps: 1000, Hold: 3}
 }
 
-func qtable(change func(*agent.QTableConfig)) builder {
-	config := agent.DefaultQTableConfig()
+func changed[C any, A agent.Agent](config C, change func(*C), build func(C, agent.Setup) (A, error)) builder {
 	change(&config)
-	return func(setup agent.Setup) (agent.Agent, error) { return agent.NewQTable(config, setup) }
+	return func(setup agent.Setup) (agent.Agent, error) { return build(config, setup) }
+}
+
+func qtable(change func(*agent.QTableConfig)) builder {
+	return changed(agent.DefaultQTableConfig(), change, agent.NewQTable)
 }
 
 func dqn(change func(*agent.DQNConfig)) builder {
 	config := agent.DefaultDQNConfig()
 	small(&config.NetworkConfig)
-	change(&config)
-	return func(setup agent.Setup) (agent.Agent, error) { return agent.NewDQN(config, setup) }
+	return changed(config, change, agent.NewDQN)
 }
 
 func dfp(change func(*agent.DFPConfig)) builder {
 	config := agent.DefaultDFPConfig()
 	small(&config.NetworkConfig)
-	change(&config)
-	return func(setup agent.Setup) (agent.Agent, error) { return agent.NewDFP(config, setup) }
+	return changed(config, change, agent.NewDFP)
 }
 
 func ppo(change func(*agent.PPOConfig)) builder {
 	config := agent.DefaultPPOConfig()
 	config.Hidden = []int{32, 32}
-	change(&config)
-	return func(setup agent.Setup) (agent.Agent, error) { return agent.NewPPO(config, setup) }
+	return changed(config, change, agent.NewPPO)
 }
 
 func auto(change func(*agent.AutoConfig)) builder {
 	config := agent.DefaultAutoConfig()
 	config.Model.Hidden, config.Model.Batch, config.Model.Updates = []int{32, 32}, 32, 1
-	change(&config)
-	return func(setup agent.Setup) (agent.Agent, error) { return agent.NewAuto(config, setup) }
+	return changed(config, change, agent.NewAuto)
 }
 
 var learners = map[string]builder{

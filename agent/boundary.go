@@ -48,7 +48,7 @@ func (b Boundary) CriticalSets() (sets [][]int, complete int) {
 	for _, critical := range found.Critical {
 		var set []int
 		for move, declared := range b.Order {
-			if critical.has(move) {
+			if critical.Has(move) {
 				set = append(set, declared)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/gauntlet/gauntlet/internal/bitset"
 	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
@@ -28,7 +29,7 @@ type depthFirst struct {
 
 	Limit int
 	// Untried has the moves still to try after each part of the path.
-	Untried []bitSet
+	Untried []bitset.Set
 	// Cut means that the limit has kept a path from going on.
 	Cut bool
 }
@@ -41,7 +42,7 @@ func (d *depthFirst) follow(t *test, v verdict) bool {
 	}
 	d.Cut = d.Cut || v.ending == passed && v.length == d.Limit
 	for ; depth >= 0; depth-- {
-		if move := d.Untried[depth].take(); move >= 0 {
+		if move := d.Untried[depth].Take(); move >= 0 {
 			t.Path = append(t.Path[:depth], move)
 			t.Passing = !d.moves.areFaults && len(t.Path) < d.Limit
 			return true
@@ -58,7 +59,7 @@ func (d *depthFirst) follow(t *test, v verdict) bool {
 // each set is tried once, and a masked one is worth waiting for unless it is subsumed.
 func (d *depthFirst) branch(path []int, mask []bool) {
 	if len(path) == len(d.Untried) {
-		d.Untried = append(d.Untried, newBitSet(len(d.moves.actions)))
+		d.Untried = append(d.Untried, bitset.New(len(d.moves.actions)))
 	}
 	untried, first := d.Untried[len(path)], 0
 	if clear(untried); d.moves.areFaults && len(path) > 0 {
@@ -67,7 +68,7 @@ func (d *depthFirst) branch(path []int, mask []bool) {
 	d.subsumed = d.moves.appendSubsumed(append(d.subsumed[:0], path...))
 	for move := first; move < len(d.moves.actions); move++ {
 		if mask[d.moves.actions[move]] || d.moves.areFaults && !slices.Contains(d.subsumed, move) {
-			untried.add(move)
+			untried.Add(move)
 		}
 	}
 }

@@ -52,15 +52,11 @@ func solvable(w envtest.Workshop, active uint64) bool {
 }
 
 func boundary(change func(*agent.BoundaryConfig)) builder {
-	config := agent.DefaultBoundaryConfig()
-	change(&config)
-	return func(setup agent.Setup) (agent.Agent, error) { return agent.NewBoundary(config, setup) }
+	return changed(agent.DefaultBoundaryConfig(), change, agent.NewBoundary)
 }
 
 func depthFirst(change func(*agent.SearchConfig)) builder {
-	config := agent.DefaultSearchConfig()
-	change(&config)
-	return func(setup agent.Setup) (agent.Agent, error) { return agent.NewDepthFirst(config, setup) }
+	return changed(agent.DefaultSearchConfig(), change, agent.NewDepthFirst)
 }
 
 var (

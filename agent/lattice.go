@@ -1,6 +1,10 @@
 package agent
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/gauntlet/gauntlet/internal/bitset"
+)
 
 // A lattice that is full remembers no more sets, which only costs it further tests.
 const (
@@ -14,7 +18,7 @@ const (
 type lattice struct {
 	faults, largest int
 
-	Critical, Tolerated []bitSet
+	Critical, Tolerated []bitset.Set
 	// Size is that of the sets being listed, and Fertile means that one of them was solvable.
 	Size    int
 	Fertile bool
@@ -25,7 +29,7 @@ type lattice struct {
 
 type latticeNode struct {
 	// Untried faults may still follow Members. Covered ones lead to subsets of tolerated sets.
-	Members, Untried, Covered bitSet
+	Members, Untried, Covered bitset.Set
 	// These list the known sets that can still matter below the node.
 	Critical, Tolerated []int32
 }
@@ -37,7 +41,7 @@ func (l *lattice) next(path []int) ([]int, bool) {
 	for skipped := 0; ; {
 		depth := len(l.Prefix)
 		node := l.node(depth)
-		switch fault := node.Untried.take(); {
+		switch fault := node.Untried.Take(); {
 		case fault < 0 && depth > 0:
 			l.Prefix = l.Prefix[:depth-1]
 		case fault < 0 && (!l.Fertile || l.Size == l.largest):
@@ -47,7 +51,7 @@ func (l *lattice) next(path []int) ([]int, bool) {
 			l.openRoot()
 		case depth+1 < l.Size:
 			l.descend(fault)
-		case node.Covered.has(fault) && skipped < mostSkipped:
+		case node.Covered.Has(fault) && skipped < mostSkipped:
 			l.Fertile, skipped = true, skipped+1
 		default:
 			return append(append(path[:0], l.Prefix...), fault), true
@@ -57,7 +61,7 @@ func (l *lattice) next(path []int) ([]int, bool) {
 
 func (l *lattice) node(depth int) *latticeNode {
 	if depth == len(l.Nodes) {
-		l.Nodes = append(l.Nodes, latticeNode{Members: newBitSet(l.faults), Untried: newBitSet(l.faults), Covered: newBitSet(l.faults)})
+		l.Nodes = append(l.Nodes, latticeNode{Members: bitset.New(l.faults), Untried: bitset.New(l.faults), Covered: bitset.New(l.faults)})
 	}
 	return &l.Nodes[depth]
 }
@@ -65,14 +69,14 @@ func (l *lattice) node(depth int) *latticeNode {
 func (l *lattice) openRoot() {
 	root := l.node(0)
 	for fault := range l.faults {
-		root.Untried.add(fault)
+		root.Untried.Add(fault)
 	}
 	for i := len(root.Critical); i < len(l.Critical); i++ {
 		root.Critical = append(root.Critical, int32(i))
 	}
 	for _, set := range l.Critical {
-		if fault, count := set.beyond(root.Members); count == 1 {
-			root.Untried.remove(fault)
+		if fault, count := set.Beyond(root.Members); count == 1 {
+			root.Untried.Remove(fault)
 		}
 	}
 	l.closeIfKnown(root)
@@ -85,23 +89,23 @@ func (l *lattice) descend(fault int) {
 	copy(node.Members, parent.Members)
 	copy(node.Untried, parent.Untried)
 	clear(node.Covered)
-	node.Members.add(fault)
+	node.Members.Add(fault)
 	node.Critical, node.Tolerated = node.Critical[:0], node.Tolerated[:0]
 	for _, i := range parent.Critical {
-		if missing, count := l.Critical[i].beyond(node.Members); count == 1 {
-			node.Untried.remove(missing)
+		if missing, count := l.Critical[i].Beyond(node.Members); count == 1 {
+			node.Untried.Remove(missing)
 		} else if missing > fault {
 			node.Critical = append(node.Critical, i)
 		}
 	}
-	if len(l.Prefix)+node.Untried.count() < l.Size {
+	if len(l.Prefix)+node.Untried.Count() < l.Size {
 		clear(node.Untried)
 		return
 	}
 	for _, i := range parent.Tolerated {
-		if l.Tolerated[i].has(fault) {
+		if l.Tolerated[i].Has(fault) {
 			node.Tolerated = append(node.Tolerated, i)
-			node.Covered.join(l.Tolerated[i])
+			node.Covered.Join(l.Tolerated[i])
 		}
 	}
 	l.closeIfKnown(node)
@@ -109,7 +113,7 @@ func (l *lattice) descend(fault int) {
 
 // closeIfKnown gives up a node if one tolerated set holds all sets below it.
 func (l *lattice) closeIfKnown(node *latticeNode) {
-	if node.Untried.within(node.Covered) && slices.ContainsFunc(node.Tolerated, func(i int32) bool { return node.Untried.within(l.Tolerated[i]) }) {
+	if node.Untried.Within(node.Covered) && slices.ContainsFunc(node.Tolerated, func(i int32) bool { return node.Untried.Within(l.Tolerated[i]) }) {
 		clear(node.Untried)
 	}
 }
@@ -119,7 +123,7 @@ func (l *lattice) skip(length int) { l.Prefix = l.Prefix[:min(len(l.Prefix), max
 
 func (l *lattice) addCritical(path []int) {
 	if len(l.Critical) < MaxCriticalSets {
-		l.Critical = append(l.Critical, newBitSet(l.faults).add(path...))
+		l.Critical = append(l.Critical, bitset.New(l.faults).AddAll(path))
 	}
 }
 
@@ -127,11 +131,11 @@ func (l *lattice) addTolerated(path []int) {
 	if len(l.Tolerated) == maxToleratedSets {
 		return
 	}
-	set := newBitSet(l.faults).add(path...)
-	for depth := 0; depth <= len(l.Prefix) && l.node(depth).Members.within(set); depth++ {
+	set := bitset.New(l.faults).AddAll(path)
+	for depth := 0; depth <= len(l.Prefix) && l.node(depth).Members.Within(set); depth++ {
 		node := l.node(depth)
 		node.Tolerated = append(node.Tolerated, int32(len(l.Tolerated)))
-		node.Covered.join(set)
+		node.Covered.Join(set)
 	}
 	l.Tolerated = append(l.Tolerated, set)
 }

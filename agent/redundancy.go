@@ -1,6 +1,10 @@
 package agent
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/gauntlet/gauntlet/internal/bitset"
+)
 
 // redundancy is the minimal-redundancy heuristic. For each choice of one provider for every
 // need, it proposes the faults that remove other providers and none of the chosen.
@@ -8,7 +12,7 @@ type redundancy struct {
 	needs [][][]int
 	// mildFirst orders the faults, so that a set which proves too much gets far before it ends.
 	mildFirst []int
-	set, kept bitSet
+	set, kept bitset.Set
 
 	// Choice counts through the providers of each need, until it is Spent.
 	Choice []int
@@ -17,7 +21,7 @@ type redundancy struct {
 
 func newRedundancy(m *moves) redundancy {
 	faults := len(m.actions)
-	r := redundancy{needs: m.needs, set: newBitSet(faults), kept: newBitSet(faults), Choice: make([]int, len(m.needs))}
+	r := redundancy{needs: m.needs, set: bitset.New(faults), kept: bitset.New(faults), Choice: make([]int, len(m.needs))}
 	// A fault is the more severe the more it subsumes, and the more providers it removes.
 	severity := make([]int, faults)
 	for fault, subsumed := range m.subsumes {
@@ -39,8 +43,8 @@ func (r *redundancy) next(path []int, known *lattice) ([]int, bool) {
 		for _, critical := range known.Critical {
 			r.avoid(critical)
 		}
-		if r.set.count() > 0 && !slices.ContainsFunc(known.Tolerated, r.set.within) {
-			return slices.DeleteFunc(append(path[:0], r.mildFirst...), func(fault int) bool { return !r.set.has(fault) }), true
+		if r.set.Count() > 0 && !slices.ContainsFunc(known.Tolerated, r.set.Within) {
+			return slices.DeleteFunc(append(path[:0], r.mildFirst...), func(fault int) bool { return !r.set.Has(fault) }), true
 		}
 	}
 	return path, false
@@ -54,13 +58,13 @@ func (r *redundancy) choose() {
 	shift := 0
 	for need, providers := range r.needs {
 		shift += r.Choice[need]
-		r.kept.add(providers[shift%len(providers)]...)
+		r.kept.AddAll(providers[shift%len(providers)])
 		for _, faults := range providers {
-			r.set.add(faults...)
+			r.set.AddAll(faults)
 		}
 	}
-	for fault := r.kept.take(); fault >= 0; fault = r.kept.take() {
-		r.set.remove(fault)
+	for fault := r.kept.Take(); fault >= 0; fault = r.kept.Take() {
+		r.set.Remove(fault)
 	}
 	for need, providers := range r.needs {
 		if r.Choice[need] = (r.Choice[need] + 1) % len(providers); r.Choice[need] > 0 {
@@ -71,10 +75,10 @@ func (r *redundancy) choose() {
 }
 
 // avoid spares the most severe fault of a critical set, if the set holds all of it.
-func (r *redundancy) avoid(critical bitSet) {
-	for i := len(r.mildFirst) - 1; i >= 0 && critical.within(r.set); i-- {
-		if critical.has(r.mildFirst[i]) {
-			r.set.remove(r.mildFirst[i])
+func (r *redundancy) avoid(critical bitset.Set) {
+	for i := len(r.mildFirst) - 1; i >= 0 && critical.Within(r.set); i-- {
+		if critical.Has(r.mildFirst[i]) {
+			r.set.Remove(r.mildFirst[i])
 		}
 	}
 }

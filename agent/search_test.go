@@ -16,15 +16,11 @@ import (
 )
 
 func cem(change func(*agent.CEMConfig)) builder {
-	config := agent.DefaultCEMConfig()
-	change(&config)
-	return func(setup agent.Setup) (agent.Agent, error) { return agent.NewCEM(config, setup) }
+	return changed(agent.DefaultCEMConfig(), change, agent.NewCEM)
 }
 
 func mcts(change func(*agent.MCTSConfig)) builder {
-	config := agent.DefaultMCTSConfig()
-	change(&config)
-	return func(setup agent.Setup) (agent.Agent, error) { return agent.NewMCTS(config, setup) }
+	return changed(agent.DefaultMCTSConfig(), change, agent.NewMCTS)
 }
 
 func fuzzer(config agent.FuzzerConfig) builder {

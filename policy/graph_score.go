@@ -33,13 +33,7 @@ func (g *graph) scoreChances(logits []float32, width int) {
 	count, moves := len(g.fees), len(g.Moves)
 	for i := range count {
 		row := logits[i*width:][:moves]
-		// Branches, as slices.Max pays for handling NaN.
-		highest := row[0]
-		for _, logit := range row {
-			if logit > highest {
-				highest = logit
-			}
-		}
+		highest := highestOf(row)
 		for move, logit := range row {
 			g.chances[move][i] = logit - highest
 		}

@@ -133,15 +133,21 @@ func exp(x float32) float32 {
 // Sigmoid turns a logit into a probability.
 func Sigmoid(logit float32) float32 { return 1 / (1 + exp(-logit)) }
 
-// Softmax turns as many logits as there is room for into probabilities.
-func Softmax(probabilities, logits []float32) {
-	logits = logits[:len(probabilities)]
-	highest, total := logits[0], float32(0)
+// highestOf branches, as slices.Max pays for handling NaN.
+func highestOf(logits []float32) float32 {
+	highest := logits[0]
 	for _, logit := range logits {
 		if logit > highest {
 			highest = logit
 		}
 	}
+	return highest
+}
+
+// Softmax turns as many logits as there is room for into probabilities.
+func Softmax(probabilities, logits []float32) {
+	logits = logits[:len(probabilities)]
+	highest, total := highestOf(logits), float32(0)
 	for i, logit := range logits {
 		probabilities[i] = exp(logit - highest)
 		total += probabilities[i]

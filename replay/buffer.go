@@ -6,6 +6,8 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/gauntlet/gauntlet/internal/bitset"
 )
 
 // Buffer keeps the latest rows of numbers, each with a mask of actions.
@@ -19,7 +21,7 @@ type Buffer struct {
 
 // NewBuffer returns an empty buffer for rows of width numbers and masks of maskSize.
 func NewBuffer(capacity, width, maskSize int) *Buffer {
-	words := (maskSize + 63) / 64
+	words := bitset.Words(maskSize)
 	return &Buffer{
 		capacity: capacity, width: width, maskWords: words,
 		rows: make([]float32, capacity*width), masks: make([]uint64, capacity*words),
@@ -43,20 +45,20 @@ func (b *Buffer) Row(index int) []float32 { return b.rows[index*b.width:][:b.wid
 
 // SetMask stores a row's mask.
 func (b *Buffer) SetMask(index int, mask []bool) {
-	words := b.masks[index*b.maskWords:][:b.maskWords]
+	words := bitset.Set(b.masks[index*b.maskWords:][:b.maskWords])
 	clear(words)
 	for action, legal := range mask {
 		if legal {
-			words[action/64] |= 1 << (action % 64)
+			words.Add(action)
 		}
 	}
 }
 
 // Mask reads a row's mask into mask.
 func (b *Buffer) Mask(index int, mask []bool) {
-	words := b.masks[index*b.maskWords:][:b.maskWords]
+	words := bitset.Set(b.masks[index*b.maskWords:][:b.maskWords])
 	for action := range mask {
-		mask[action] = words[action/64]>>(action%64)&1 == 1
+		mask[action] = words.Has(action)
 	}
 }
 

@@ -29,7 +29,7 @@ func TestThePapersFiveSetups(t *testing.T) {
 }
 
 func fromText(t *testing.T, text string, limit int) (Enumeration, error) {
-	m, err := Parse("m.yaml", []byte(text))
+	m, err := parse([]byte(text))
 	if err != nil {
 		return Enumeration{}, err
 	}

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strings"
 	"testing"
+
+	"github.com/gauntlet/gauntlet/internal/config"
 )
 
 // FuzzModel turns each configuration of whatever is accepted into a starting state and back.
@@ -17,7 +19,7 @@ invariants: ['all(S, .parent != nil or .b == nil)', 'sum(map(S, .x)) > 2', 'let 
 	f.Add("types: {A: {count: 3, parents: [A], children: 1, parameters: {x: {range: [1, 1], ignored: true}}}}")
 	f.Fuzz(func(t *testing.T, text string) {
 		var all Enumeration
-		m, err := Parse("m.yaml", []byte(text))
+		m, err := parse([]byte(text))
 		if err == nil {
 			all, err = m.Enumerate(t.Context(), 1, 50)
 		}
@@ -36,4 +38,12 @@ invariants: ['all(S, .parent != nil or .b == nil)', 'sum(map(S, .x)) > 2', 'let 
 			t.Errorf("the distances are %+v", spread)
 		}
 	})
+}
+
+func parse(text []byte) (*Model, error) {
+	document, err := config.Parse("m.yaml", ".", text)
+	if err != nil {
+		return nil, err
+	}
+	return read(document)
 }

@@ -38,15 +38,6 @@ func shipped(name string) (*config.Document, error) {
 	return nil, setting.Errorf(name, "is neither a file nor a model that Gauntlet ships; %s", setting.Suggest(name, names))
 }
 
-// Parse reads a model from YAML, which messages call name.
-func Parse(name string, text []byte) (*Model, error) {
-	document, err := config.Parse(name, ".", text)
-	if err != nil {
-		return nil, err
-	}
-	return read(document)
-}
-
 func read(document *config.Document) (*Model, error) {
 	var definition Definition
 	if err := document.Decode(&definition, nil); err != nil {

@@ -20,7 +20,7 @@ func TestThePapersDistance(t *testing.T) {
 }
 
 func TestSelectionRules(t *testing.T) {
-	m, err := Parse("line", []byte("types: {A: {parameters: {x: {range: [0, 100]}}}}"))
+	m, err := parse([]byte("types: {A: {parameters: {x: {range: [0, 100]}}}}"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -40,7 +40,7 @@ func TestScoresAreTrueAndMemoryChangesNothing(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if score := matrix.Score(matrix.All()); score != got.Score || score.Cases > settings.Size || score.Steps > settings.Size*settings.Length {
+			if score := matrix.Tally(matrix.All()).Score; score != got.Score || score.Cases > settings.Size || score.Steps > settings.Size*settings.Length {
 				t.Errorf("%s by %s claims %+v and has %+v", method, aggregation, got.Score, score)
 			}
 			if aggregation == evolve.Sum && got.Score.Sum <= got.Curve[0] {

@@ -91,7 +91,7 @@ func (s *Space) imitate(node *mutation.Node, model *sequence, from int, random *
 func mark(v labels.Vector, step *mutation.Step) {
 	clear(v)
 	for _, label := range step.Labels {
-		v.Set(label)
+		v.Add(label)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/bitset"
 	"github.com/gauntlet/gauntlet/suite/labels"
 	"github.com/gauntlet/gauntlet/suite/mutation"
 )
@@ -54,8 +55,8 @@ func NewSpace(scorer *mutation.Scorer, spec *env.Spec, settings Settings, seed i
 	}
 	s.walks = make([]*sequence, max(s.pool, 10*settings.Size))
 	for range settings.Length {
-		s.wanted = append(s.wanted, labels.NewVector(len(spec.Labels)))
-		s.reached = append(s.reached, labels.NewVector(len(spec.Labels)))
+		s.wanted = append(s.wanted, bitset.New(len(spec.Labels)))
+		s.reached = append(s.reached, bitset.New(len(spec.Labels)))
 	}
 	return s
 }

@@ -1,49 +1,14 @@
 // Package labels compares steps, and sequences of them, by the labels that they pass.
 package labels
 
-import "math/bits"
+import (
+	"math/bits"
 
-// Vector has a bit for each label, or for each of any other numbered things. Vectors that are
-// compared have the same length.
-type Vector []uint64
+	"github.com/gauntlet/gauntlet/internal/bitset"
+)
 
-// Words is the length of a vector for count labels.
-func Words(count int) int { return (count + 63) / 64 }
-
-// NewVector returns a vector in which none of count labels is passed.
-func NewVector(count int) Vector { return make(Vector, Words(count)) }
-
-// Has reports whether a label is passed.
-func (v Vector) Has(label int) bool { return v[label>>6]>>(label&63)&1 != 0 }
-
-// Set marks a label as passed.
-func (v Vector) Set(label int) { v[label>>6] |= 1 << (label & 63) }
-
-// SetAll marks those that another vector has.
-func (v Vector) SetAll(other Vector) {
-	for i, word := range other {
-		v[i] |= word
-	}
-}
-
-// Count is the number of labels passed.
-func (v Vector) Count() (count int) {
-	for _, word := range v {
-		count += bits.OnesCount64(word)
-	}
-	return count
-}
-
-// Each yields the labels passed, in order.
-func (v Vector) Each(yield func(label int) bool) {
-	for i, word := range v {
-		for ; word != 0; word &= word - 1 {
-			if !yield(i*64 + bits.TrailingZeros64(word)) {
-				return
-			}
-		}
-	}
-}
+// Vector has a bit for each label. Vectors that are compared have the same length.
+type Vector = bitset.Set
 
 // Hamming counts the labels that only one of two steps passed.
 func Hamming(x, y Vector) (count int) {

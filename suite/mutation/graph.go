@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
-	"github.com/gauntlet/gauntlet/suite/labels"
+	"github.com/gauntlet/gauntlet/internal/bitset"
 )
 
 // These bound, roughly, the bytes of steps that a scorer keeps.
@@ -15,7 +15,7 @@ const remembered, rememberedInPassing, bytesPerStep = 96 << 20, 8 << 20, 300
 // Node is a state of the system. Sequences that reach the same snapshot share a node.
 type Node struct {
 	snapshot string
-	legal    labels.Vector
+	legal    bitset.Set
 	steps    []*Step
 	// Without snapshots the way to a node is by replaying: start, then each step's action.
 	start env.Start
@@ -39,7 +39,7 @@ type Step struct {
 	from    *Node
 	effect  uint64
 	// passed holds the mutants that could have acted.
-	passed labels.Vector
+	passed bitset.Set
 	// mutated holds the same action's steps with mutants switched on.
 	mutated []variant
 }
@@ -155,7 +155,7 @@ func (s *Scorer) take(from *Node, action env.Action, history, on mutant) (*Step,
 	}
 	for _, label := range state.Labels {
 		if index := s.points[label]; index != none {
-			step.passed.Set(index)
+			step.passed.Add(index)
 		}
 	}
 	if s.kept += bytesPerStep; state.End == env.Running {
@@ -174,10 +174,10 @@ func (s *Scorer) arrive(state *env.State, start env.Start, via *Step) (node *Nod
 		node, via = s.nodes[string(snapshot)], nil
 	}
 	if node == nil {
-		node = &Node{snapshot: string(snapshot), legal: carve(&s.spareWords, labels.Words(len(state.Mask))), start: start, via: via}
+		node = &Node{snapshot: string(snapshot), legal: carve(&s.spareWords, bitset.Words(len(state.Mask))), start: start, via: via}
 		for action, legal := range state.Mask {
 			if legal {
-				node.legal.Set(action)
+				node.legal.Add(action)
 			}
 		}
 		if s.spec.Snapshots {

@@ -4,7 +4,7 @@
 // original's. A [Scorer] finds kills, a [Matrix] holds them, and a [Tally] sums them for a suite.
 package mutation
 
-import "github.com/gauntlet/gauntlet/suite/labels"
+import "github.com/gauntlet/gauntlet/internal/bitset"
 
 // The severities of a kill.
 const (
@@ -61,15 +61,6 @@ type Pick struct {
 	Steps    int `json:"steps"`
 }
 
-// Whole picks sequences at their full length.
-func (m *Matrix) Whole(sequences ...int) []Pick {
-	picks := make([]Pick, len(sequences))
-	for i, sequence := range sequences {
-		picks[i] = Pick{sequence, m.Steps[sequence]}
-	}
-	return picks
-}
-
 // All picks every sequence at its full length.
 func (m *Matrix) All() []Pick {
 	picks := make([]Pick, len(m.Steps))
@@ -90,9 +81,6 @@ type Score struct {
 	Max int `json:"score_max"`
 	Sum int `json:"score_sum"`
 }
-
-// Score scores a suite of picks.
-func (m *Matrix) Score(picks []Pick) Score { return m.Tally(picks).Score }
 
 // Tally sums up a suite of picks.
 func (m *Matrix) Tally(picks []Pick) (tally Tally) {
@@ -154,7 +142,7 @@ type Interactions struct {
 
 // Interactions counts masking and joint failures in a suite of picks.
 func (m *Matrix) Interactions(picks []Pick) (found Interactions) {
-	masked, joint := labels.NewVector(len(m.Pairs)), labels.NewVector(len(m.Pairs))
+	masked, joint := bitset.New(len(m.Pairs)), bitset.New(len(m.Pairs))
 	for _, pick := range picks {
 		row := m.Row(pick.Sequence)
 		for p, pair := range m.Pairs {
@@ -162,10 +150,10 @@ func (m *Matrix) Interactions(picks []Pick) (found Interactions) {
 			switch alone := row[pair[0]].Within(pick.Steps)|row[pair[1]].Within(pick.Steps) != 0; {
 			case alone && !together:
 				found.MaskedCases++
-				masked.Set(p)
+				masked.Add(p)
 			case together && !alone:
 				found.JointCases++
-				joint.Set(p)
+				joint.Add(p)
 			}
 		}
 	}

@@ -67,7 +67,7 @@ func TestMaskingAndJointFailuresAreCounted(t *testing.T) {
 		}
 		// With nothing poured, drain hides flood, and more shows only with extra.
 		want := mutation.Interactions{MaskedCases: 1, MaskedPairs: 1, JointCases: 1, JointPairs: 1}
-		for _, picks := range [][]mutation.Pick{m.Whole(0), {{Sequence: 1, Steps: 1}}} {
+		for _, picks := range [][]mutation.Pick{m.All()[:1], {{Sequence: 1, Steps: 1}}} {
 			if got := m.Interactions(picks); got != want {
 				t.Errorf("%v: got %+v", picks, got)
 			}
@@ -88,11 +88,11 @@ func TestBothAggregationsAndPrefixes(t *testing.T) {
 		Mutants: []string{"a", "=b", "c"}, FirstOrder: 3, Sequences: []string{"-x", "y"}, Steps: []int{4, 5},
 		Kills: []mutation.Kill{kill(1, 1), kill(4, 3), 0, kill(2, 2), kill(5, 1), 0},
 	}
-	if got := m.Score(m.All()); got != (mutation.Score{Cases: 2, Steps: 9, Killed: 2, Max: 5, Sum: 7}) {
+	if got := m.Tally(m.All()).Score; got != (mutation.Score{Cases: 2, Steps: 9, Killed: 2, Max: 5, Sum: 7}) {
 		t.Errorf("got %+v", got)
 	}
 	prefixes := []mutation.Pick{{Sequence: 0, Steps: 3}, {Sequence: 1, Steps: 2}}
-	if got := m.Score(prefixes); got != (mutation.Score{Cases: 2, Steps: 5, Killed: 1, Max: 2, Sum: 3}) {
+	if got := m.Tally(prefixes).Score; got != (mutation.Score{Cases: 2, Steps: 5, Killed: 1, Max: 2, Sum: 3}) {
 		t.Errorf("got %+v", got)
 	}
 	if got := m.Compare(prefixes, m.All()); *got != (mutation.Comparison{Killable: 2, Killed: 1}) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
-	"github.com/gauntlet/gauntlet/suite/labels"
+	"github.com/gauntlet/gauntlet/internal/bitset"
 )
 
 // What can be wrong with a sequence or a system.
@@ -36,7 +36,7 @@ type Scorer struct {
 	solo *env.Solo
 	// points has each label's mutant, or none. Unlabelled mutants may act anywhere.
 	points     []int
-	unlabelled labels.Vector
+	unlabelled bitset.Set
 	adaptation int
 
 	roots map[int64][]root
@@ -58,7 +58,7 @@ type Scorer struct {
 	// begins has the place in path at which each mutant can first act, and met holds the
 	// mutants whose points are passed in its run.
 	begins []int
-	met    []labels.Vector
+	met    []bitset.Set
 }
 
 // NewScorer takes over one lane of a game.
@@ -66,7 +66,7 @@ func NewScorer(game env.Game, lane int) *Scorer {
 	spec := game.Spec()
 	s := &Scorer{
 		game: game, spec: spec, lane: lane, solo: env.NewSolo(game, lane), on: unknown, room: remembered,
-		points: slices.Repeat([]int{none}, len(spec.Labels)), unlabelled: labels.NewVector(len(spec.Mutants)),
+		points: slices.Repeat([]int{none}, len(spec.Labels)), unlabelled: bitset.New(len(spec.Mutants)),
 		adaptation: slices.Index(spec.Labels, spec.Adaptation),
 		roots:      map[int64][]root{}, nodes: map[string]*Node{}, begins: make([]int, len(spec.Mutants)),
 	}
@@ -74,9 +74,9 @@ func NewScorer(game env.Game, lane int) *Scorer {
 		if label := slices.Index(spec.Labels, name); label >= 0 {
 			s.points[label] = index
 		} else {
-			s.unlabelled.Set(index)
+			s.unlabelled.Add(index)
 		}
-		s.met = append(s.met, labels.NewVector(len(spec.Mutants)))
+		s.met = append(s.met, bitset.New(len(spec.Mutants)))
 	}
 	return s
 }
@@ -123,7 +123,7 @@ func (s *Scorer) Kills(sequence Sequence, row []Kill) ([]Kill, error) {
 	for index, name := range s.spec.Mutants {
 		begin, met := 0, s.met[index]
 		for copy(met, s.unlabelled); begin < len(s.path) && !s.path[begin].passed.Has(index); begin++ {
-			met.SetAll(s.path[begin].passed)
+			met.Join(s.path[begin].passed)
 		}
 		s.begins[index] = begin
 		kill, err := s.follow(sequence.Start, single(index), begin, met)
@@ -156,7 +156,7 @@ func (s *Scorer) pairKills(start env.Start, pairs [][2]int, row []Kill) ([]Kill,
 }
 
 // follow runs a mutant beside the path from a place on, and adds the points that it passes to met.
-func (s *Scorer) follow(start env.Start, on mutant, begin int, met labels.Vector) (kill Kill, err error) {
+func (s *Scorer) follow(start env.Start, on mutant, begin int, met bitset.Set) (kill Kill, err error) {
 	if begin == len(s.path) {
 		return 0, nil
 	}
@@ -181,7 +181,7 @@ func (s *Scorer) follow(start env.Start, on mutant, begin int, met labels.Vector
 			return 0, err
 		}
 		if met != nil {
-			met.SetAll(step.passed)
+			met.Join(step.passed)
 		}
 		if step.effect != want.effect {
 			return NewKill(i+1, severity(want.adapted, step.adapted)), nil

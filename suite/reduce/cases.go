@@ -6,6 +6,7 @@ import (
 
 	"github.com/gauntlet/gauntlet/cases"
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/bitset"
 	"github.com/gauntlet/gauntlet/suite/labels"
 )
 
@@ -26,9 +27,9 @@ func PoolOf(names []string, all []*cases.Case) *Pool {
 	positions := env.Positions(p.Labels)
 	for i, c := range all {
 		for _, step := range c.Labels {
-			vector := labels.NewVector(len(p.Labels))
+			vector := bitset.New(len(p.Labels))
 			for _, label := range step {
-				vector.Set(positions[label])
+				vector.Add(positions[label])
 			}
 			p.Vectors[i] = append(p.Vectors[i], vector)
 		}

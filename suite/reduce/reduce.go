@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/bitset"
 	"github.com/gauntlet/gauntlet/suite/labels"
 	"github.com/gauntlet/gauntlet/suite/mutation"
 )
@@ -170,10 +171,10 @@ func (p *Pool) sample(budget Budget, random *rand.Rand) (picks []Pick) {
 
 // passed is the union of a pick's vectors.
 func (p *Pool) passed(picks ...Pick) labels.Vector {
-	union := labels.NewVector(len(p.Labels))
+	union := bitset.New(len(p.Labels))
 	for _, pick := range picks {
 		for _, vector := range p.Vectors[pick.Sequence][:pick.Steps] {
-			union.SetAll(vector)
+			union.Join(vector)
 		}
 	}
 	return union

@@ -1,6 +1,7 @@
 package influence
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -27,63 +28,104 @@ func recentVariance(weather *[inputs]float32) (variances [2]float32) {
 	return variances
 }
 
+// finest is the most bins of a clue. Fewer bins are made by joining neighbours.
+const finest = 64
+
+// spot is an example's finest bin for each clue.
+type spot [2]uint8
+
+// survey is what all tables of some examples share.
+type survey struct {
+	heuristic
+	edges [2][finest - 1]float32
+	// byTrust is sorted, so that a cell's median is found by counting.
+	byTrust []placed
+}
+
+type placed struct {
+	spot
+	trust float32
+}
+
+// table has a median for each cell of bins[0] by bins[1].
+type table struct {
+	bins    [2]int
+	medians []float32
+}
+
 // fit takes the numbers of bins that do best on the last fifth of the examples.
 func (h heuristic) fit(examples []example) predictor {
-	sizes := []int{1, 2, 4, 8, 16, 32, 64}
 	cut := len(examples) * 4 / 5
-	sorted := h.sortedClues(examples[:cut])
+	early := h.survey(examples[:cut])
+	late := early.place(examples[cut:])
 	best, least := [2]int{}, math.Inf(1)
-	for _, first := range sizes {
-		for _, second := range sizes {
-			bins := [2]int{first, second}
-			if err := absoluteError(h.tabulate(examples[:cut], sorted, bins), examples[cut:]); err < least {
-				best, least = bins, err
+	for first := 1; first <= finest; first *= 2 {
+		for second := 1; second <= finest; second *= 2 {
+			t, sum := early.tabulate([2]int{first, second}), 0.0
+			for _, p := range late {
+				sum += math.Abs(float64(t.medians[t.cell(p.spot)] - p.trust))
+			}
+			if sum < least {
+				best, least = t.bins, sum
 			}
 		}
 	}
-	return h.tabulate(examples, h.sortedClues(examples), best)
+	all := h.survey(examples)
+	t := all.tabulate(best)
+	return func(weather *[inputs]float32) float32 { return t.medians[t.cell(all.spotOf(weather))] }
 }
 
-func (h heuristic) sortedClues(examples []example) (sorted [2][]float32) {
-	for i := range sorted {
+func (h heuristic) survey(examples []example) *survey {
+	s, clues := &survey{heuristic: h}, make([]float32, len(examples))
+	for i := range s.edges {
 		for j := range examples {
-			sorted[i] = append(sorted[i], h(&examples[j].weather)[i])
+			clues[j] = h(&examples[j].weather)[i]
 		}
-		slices.Sort(sorted[i])
+		slices.Sort(clues)
+		for bin := 1; bin < finest; bin++ {
+			s.edges[i][bin-1] = clues[len(clues)*bin/finest]
+		}
 	}
-	return sorted
+	s.byTrust = s.place(examples)
+	slices.SortFunc(s.byTrust, func(a, b placed) int { return cmp.Compare(a.trust, b.trust) })
+	return s
 }
 
-func (h heuristic) tabulate(examples []example, sorted [2][]float32, bins [2]int) predictor {
-	var edges [2][]float32
-	for i, count := range bins {
-		for bin := 1; bin < count; bin++ {
-			edges[i] = append(edges[i], sorted[i][len(examples)*bin/count])
-		}
+func (s *survey) spotOf(weather *[inputs]float32) (at spot) {
+	for i, clue := range s.heuristic(weather) {
+		bin, _ := slices.BinarySearch(s.edges[i][:], clue)
+		at[i] = uint8(bin)
 	}
-	cellOf := func(weather *[inputs]float32) int {
-		clues := h(weather)
-		first, _ := slices.BinarySearch(edges[0], clues[0])
-		second, _ := slices.BinarySearch(edges[1], clues[1])
-		return first*bins[1] + second
-	}
-	cells, all := make([][]float32, bins[0]*bins[1]), make([]float32, len(examples))
+	return at
+}
+
+func (s *survey) place(examples []example) []placed {
+	all := make([]placed, len(examples))
 	for i := range examples {
-		cell := cellOf(&examples[i].weather)
-		cells[cell], all[i] = append(cells[cell], examples[i].trust), examples[i].trust
+		all[i] = placed{s.spotOf(&examples[i].weather), examples[i].trust}
 	}
-	medians := slices.Repeat([]float32{median(all)}, len(cells))
-	for cell, values := range cells {
-		if len(values) > 0 {
-			medians[cell] = median(values)
-		}
-	}
-	return func(weather *[inputs]float32) float32 { return medians[cellOf(weather)] }
+	return all
 }
 
-func median(values []float32) float32 {
-	slices.Sort(values)
-	return values[len(values)/2]
+// tabulate gives an empty cell the median of all examples.
+func (s *survey) tabulate(bins [2]int) table {
+	t := table{bins, slices.Repeat([]float32{s.byTrust[len(s.byTrust)/2].trust}, bins[0]*bins[1])}
+	sizes, passed := make([]int, len(t.medians)), make([]int, len(t.medians))
+	for _, p := range s.byTrust {
+		sizes[t.cell(p.spot)]++
+	}
+	for _, p := range s.byTrust {
+		cell := t.cell(p.spot)
+		if passed[cell] == sizes[cell]/2 {
+			t.medians[cell] = p.trust
+		}
+		passed[cell]++
+	}
+	return t
+}
+
+func (t *table) cell(at spot) int {
+	return int(at[0])*t.bins[0]/finest*t.bins[1] + int(at[1])*t.bins[1]/finest
 }
 
 // absoluteError is summed over the examples.

@@ -215,32 +215,3 @@ func (x *Exploration) names(actions []env.Action) []string {
 	}
 	return names
 }
-
-// rate works back from the horizon: each round gives the chance of failing within one more decision.
-func (x *Exploration) rate(ctx context.Context) error {
-	const maxWork = 5_000_000_000
-	if len(x.Failures) == 0 {
-		return nil
-	}
-	if int64(len(x.edges))*int64(x.Horizon) > maxWork {
-		return fmt.Errorf("%w: its %d choices times the horizon of %d pass the limit of %d", ErrTooLarge, x.Edges, x.Horizon, int64(maxWork))
-	}
-	later, now := make([][2]float64, len(x.nodes)), make([][2]float64, len(x.nodes))
-	for round := 0; round <= x.Horizon && ctx.Err() == nil; round++ {
-		for at := range len(x.nodes) - 1 {
-			edges, chance := x.edges[x.nodes[at].first:x.nodes[at+1].first], [2]float64{}
-			for _, e := range edges {
-				switch {
-				case e.to == failed:
-					chance[0], chance[1] = chance[0]+1, chance[1]+e.nominal
-				case e.to > 0:
-					chance[0], chance[1] = chance[0]+later[e.to][0], chance[1]+float64(e.nominal*later[e.to][1])
-				}
-			}
-			now[at] = [2]float64{chance[0] / float64(len(edges)), chance[1]}
-		}
-		later, now = now, later
-	}
-	x.RandomRate, x.NominalRate = later[0][0], later[0][1]
-	return ctx.Err()
-}

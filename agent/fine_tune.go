@@ -151,3 +151,27 @@ func (a *Auto) PolicyLike(earlier policy.Policy) policy.Policy {
 	}
 	return a.planning.policy()
 }
+
+// FollowAs is for fine-tuning, in which margins take no turns: the objective follows the margin
+// of the first policy that was learned in a turn.
+func (o *Objective) FollowAs(earlier []policy.Policy) {
+	var measurements []int
+	for position := range o.spec.Measurements {
+		measurements = append(measurements, position)
+	}
+	for _, p := range earlier {
+		margin := -1
+		switch p := p.(type) {
+		case *policy.Planner:
+			margin = p.Margin
+		case *policy.Futures:
+			margin = p.Lowered(measurements, -1)
+		}
+		if margin >= 0 && margin != o.Margin {
+			o.Margins = append(o.Margins, margin)
+		}
+	}
+	if o.takesTurns() {
+		o.Margin = o.Margins[0]
+	}
+}

@@ -23,8 +23,14 @@ func WarmStart(tester Agent, earlier ...policy.Policy) error {
 	if !ok || len(earlier) == 0 {
 		return errors.New("a warm start needs a policy, and a tester that learns one")
 	}
-	used := false
+	used, modelled := false, false
 	for _, p := range earlier {
+		// A run that kept an earlier turn's policy has two models, and the first is the better.
+		_, plans := p.(*policy.Planner)
+		if plans && modelled {
+			continue
+		}
+		modelled = modelled || plans
 		if err := p.Spec().Fits(tester.Policy().Spec()); err != nil {
 			return fmt.Errorf("the policy does not fit: %w", err)
 		}

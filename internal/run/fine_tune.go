@@ -124,6 +124,9 @@ func student(j *setup.Job, start *setup.HeadStart, spec *env.Spec, backend nn.Ba
 	if err != nil {
 		return nil, err
 	}
+	if j.Objective.Margin == "" {
+		objective.FollowAs(start.Policies)
+	}
 	tester, err := j.NewTester(spec, objective, j.Seed, backend)
 	if err != nil {
 		return nil, err

@@ -146,7 +146,7 @@ func (p *runPage) warn() {
 	}
 	if lost := max(p.tally.LostEpisodes, p.episodes.all.tally.LostEpisodes); lost > 0 {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("The system broke down in %s, which count as neither failures nor passes. The first cause: %s",
-			count(lost, "episode"), p.episodes.firstCause))
+			count(lost, "episode"), clip(p.run.censored(p.episodes.firstCause), 10*nameBytes)))
 	}
 	if p.run.Exhausted {
 		p.say("The search ended because it had nothing left to try.")

@@ -72,7 +72,7 @@ func readEpisodes(dir string, tally train.Tally) (*episodes, error) {
 			}
 			lost := end.Value(row) == env.Lost.String()
 			if lost && e.firstCause == "" {
-				e.firstCause = clip(strings.Clone(cause.Value(row)), 10*nameBytes)
+				e.firstCause = strings.Clone(cause.Value(row))
 			}
 			for _, w := range [...]*window{&e.all, current} {
 				if w.tally.Episodes++; failures.Value(row) > 0 {

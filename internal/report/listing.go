@@ -59,7 +59,7 @@ func (p *runPage) listCases() []*listing {
 	for i, name := range names {
 		listed[i] = &listing{path: filepath.Join(dir, name)}
 	}
-	inParallel(listed, func(l *listing) { l.readHead(p.run.Censor) })
+	inParallel(listed, func(l *listing) { l.readHead(p.run.censored) })
 	var unreadable []error
 	listed = slices.DeleteFunc(listed, func(l *listing) bool {
 		// A run that is still going may have displaced the case.
@@ -92,10 +92,7 @@ func (l *listing) readHead(censor func(string) string) {
 	}
 	l.identity, l.risk = identity{c.Failure, c.Signature}, c.Risk
 	l.Signature, l.Step, l.Episode = name(c.Signature), c.Step, c.Episode
-	if l.Stderr = c.Stderr; censor != nil {
-		l.Stderr = censor(l.Stderr)
-	}
-	if len(l.Stderr) > stderrBytes {
+	if l.Stderr = censor(c.Stderr); len(l.Stderr) > stderrBytes {
 		l.Stderr = "…" + strings.ToValidUTF8(l.Stderr[len(l.Stderr)-stderrBytes:], "")
 	}
 	l.Stderr = clip(l.Stderr, textBytes)

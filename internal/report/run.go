@@ -46,6 +46,14 @@ type Run struct {
 	Execution *Execution
 }
 
+// censored must see a text before it is cut, which could leave a part of a secret.
+func (r *Run) censored(text string) string {
+	if r.Censor == nil {
+		return text
+	}
+	return r.Censor(text)
+}
+
 // runPage is a report on a run, as it is being put together.
 type runPage struct {
 	page

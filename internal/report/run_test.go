@@ -203,3 +203,16 @@ func TestARuleSaysThatTwoFieldsAreNear(t *testing.T) {
 		t.Errorf("got %+v", r)
 	}
 }
+
+func TestTheCauseOfALossIsCensoredBeforeItIsCut(t *testing.T) {
+	const secret = "hunter2hunter2"
+	p := &runPage{
+		run:      &Run{Censor: strings.NewReplacer(secret, "***").Replace},
+		episodes: &episodes{firstCause: strings.Repeat(".", 10*nameBytes-len(secret)/2) + secret},
+		tally:    train.Tally{LostEpisodes: 1},
+	}
+	p.warn()
+	if said := strings.Join(p.Warnings, " "); strings.Contains(said, "hunter2") || !strings.Contains(said, "***") {
+		t.Errorf("the warnings are %q", said)
+	}
+}

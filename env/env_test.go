@@ -175,3 +175,12 @@ func TestALaneIsGivenOnlyDeclaredMutants(t *testing.T) {
 		}
 	}
 }
+
+func TestASnapshotHasExactlyItsSize(t *testing.T) {
+	for snapshot, want := range map[string]error{"\x01": env.ErrBadSnapshot, "\x01\x02": nil, "\x01\x02\x00": env.ErrBadSnapshot} {
+		var value uint16
+		if err := env.DecodeSnapshot([]byte(snapshot), &value); !errors.Is(err, want) || err == nil && value != 0x201 {
+			t.Errorf("%q gave %#x and %v", snapshot, value, err)
+		}
+	}
+}

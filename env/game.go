@@ -82,9 +82,6 @@ type Start struct {
 // ErrBadStart is what Reset wraps when no episode can begin with a start's values.
 var ErrBadStart = errors.New("the start is impossible")
 
-// ErrBadSnapshot is what Restore returns for bytes that Snapshot did not make.
-var ErrBadSnapshot = errors.New("the snapshot is damaged")
-
 // Action is the tester's move: Index when actions are finite, else Vector.
 type Action struct {
 	Index  int

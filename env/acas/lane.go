@@ -109,7 +109,7 @@ func (l *lane) Snapshot() ([]byte, error) { return binary.Append(nil, binary.Lit
 
 func (l *lane) Restore(snapshot []byte) error {
 	var saved flight
-	if n, err := binary.Decode(snapshot, binary.LittleEndian, &saved); err != nil || n != len(snapshot) || saved.Advisory >= Advisories {
+	if env.DecodeSnapshot(snapshot, &saved) != nil || saved.Advisory >= Advisories {
 		return env.ErrBadSnapshot
 	}
 	l.flight = saved

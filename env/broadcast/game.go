@@ -110,7 +110,7 @@ func (l *lane) Snapshot() ([]byte, error) { return binary.Append(nil, binary.Lit
 
 func (l *lane) Restore(snapshot []byte) error {
 	var state automata.State
-	if size, err := binary.Decode(snapshot, binary.LittleEndian, &state); err != nil || size != len(snapshot) || !l.Valid(state) {
+	if env.DecodeSnapshot(snapshot, &state) != nil || !l.Valid(state) {
 		return env.ErrBadSnapshot
 	}
 	l.state = state

@@ -116,7 +116,7 @@ func (l *lane) Snapshot() ([]byte, error) { return binary.Append(nil, binary.Lit
 
 func (l *lane) Restore(data []byte) error {
 	var saved convoy
-	if _, err := binary.Decode(data, binary.LittleEndian, &saved); err != nil || slices.Max(saved.Modes[:]) > braking {
+	if env.DecodeSnapshot(data, &saved) != nil || slices.Max(saved.Modes[:]) > braking {
 		return env.ErrBadSnapshot
 	}
 	l.convoy = saved

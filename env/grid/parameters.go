@@ -111,8 +111,8 @@ var obstacles = [parameterCount]string{
 func (c *Config) validateRanges() error {
 	open := c.ranges()
 	for p, span := range open {
-		if span[0] > span[1] {
-			return setting.Errorf(parameterKeys[p], "must be [lowest, highest], but %d is above %d", span[0], span[1])
+		if err := setting.Ordered(parameterKeys[p], span); err != nil {
+			return err
 		}
 	}
 	if len(open.options(plants, c.FixedCount, nil)) > 0 {

@@ -146,7 +146,7 @@ func (l *lane) Snapshot() ([]byte, error) {
 
 func (l *lane) Restore(data []byte) error {
 	var saved snapshot
-	if _, err := binary.Decode(data, binary.LittleEndian, &saved); err != nil || saved.Service.Level < 0 || int(saved.Service.Level) >= len(l.Demand) {
+	if env.DecodeSnapshot(data, &saved) != nil || saved.Service.Level < 0 || int(saved.Service.Level) >= len(l.Demand) {
 		return env.ErrBadSnapshot
 	}
 	l.service, l.proxy.memory = saved.Service, saved.Memory

@@ -164,9 +164,8 @@ func (l *lane) Snapshot() ([]byte, error) { return binary.Append(nil, binary.Lit
 
 func (l *lane) Restore(snapshot []byte) error {
 	var now moment
-	size, err := binary.Decode(snapshot, binary.LittleEndian, &now)
 	impossible := func(v vehicle) bool { return v.Usage > docked || v.Leader < nobody || v.Leader >= maxVehicles }
-	if err != nil || size != len(snapshot) || slices.ContainsFunc(now.Road.Vehicles[:], impossible) {
+	if env.DecodeSnapshot(snapshot, &now) != nil || slices.ContainsFunc(now.Road.Vehicles[:], impossible) {
 		return env.ErrBadSnapshot
 	}
 	l.now = now

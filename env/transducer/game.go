@@ -172,8 +172,7 @@ func (l *lane) Snapshot() ([]byte, error) {
 
 func (l *lane) Restore(snapshot []byte) error {
 	states := make([]int32, len(snapshot)/4)
-	size, err := binary.Decode(snapshot, binary.LittleEndian, states)
-	if err != nil || size != len(snapshot) || len(states) < 2 || slices.Min(states) < 0 ||
+	if env.DecodeSnapshot(snapshot, states) != nil || len(states) < 2 || slices.Min(states) < 0 ||
 		int(states[0]) >= len(l.machine.States) || int(slices.Max(states[1:])) >= len(l.specification.States) {
 		return env.ErrBadSnapshot
 	}

@@ -207,7 +207,4 @@ func (r *robot) report(out *env.State) {
 // Snapshot needs no generator: all chance is spent at the reset.
 func (r *robot) Snapshot() ([]byte, error) { return binary.Append(nil, binary.LittleEndian, r.scene) }
 
-func (r *robot) Restore(snapshot []byte) error {
-	_, err := binary.Decode(snapshot, binary.LittleEndian, &r.scene)
-	return err
-}
+func (r *robot) Restore(snapshot []byte) error { return env.DecodeSnapshot(snapshot, &r.scene) }

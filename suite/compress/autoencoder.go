@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 	"github.com/gauntlet/gauntlet/nn"
 )
 
@@ -61,7 +62,7 @@ func (a *autoencoder) train(rows [][]float64, random *env.Random) {
 	latentGradient := nn.NewMatrix(a.backend, a.latent.Rows, latentSize)
 	for range updates {
 		for i := range a.rows.Rows {
-			narrow(a.rows.values[i*a.rows.Cols:], rows[random.IntN(len(rows))])
+			numeric.Convert(a.rows.values[i*a.rows.Cols:], rows[random.IntN(len(rows))])
 		}
 		for i := range a.noise {
 			a.noise[i] = random.NormFloat64()
@@ -124,7 +125,7 @@ func (a *autoencoder) decode(at point) []float64 {
 }
 
 func (a *autoencoder) apply(network *nn.Trainer, in, out buffer, row []float64) []float64 {
-	narrow(in.values, row)
+	numeric.Convert(in.values, row)
 	a.backend.Upload(in.Slice(0, 1), in.values[:in.Cols])
 	a.backend.Download(out.values[:out.Cols], network.Forward(in.Slice(0, 1)))
 	result := make([]float64, out.Cols)
@@ -132,10 +133,4 @@ func (a *autoencoder) apply(network *nn.Trainer, in, out buffer, row []float64) 
 		result[i] = float64(out.values[i])
 	}
 	return result
-}
-
-func narrow(dst []float32, values []float64) {
-	for i, value := range values {
-		dst[i] = float32(value)
-	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gauntlet/gauntlet/distance"
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 )
 
 // coding writes inputs as numbers: the start fields that every case shows, then the action's
@@ -104,19 +105,12 @@ func (c *coding) legalAction(values []float64, state *env.State) (action env.Act
 		if !state.Mask[i] {
 			return math.Inf(1)
 		}
-		return squaredGap(wanted, c.action(env.Action{Index: i}))
+		return numeric.SquaredGap(wanted, c.action(env.Action{Index: i}))
 	})
 	return action
 }
 
 // nearest returns the input whose numbers are most like a row.
 func (c *coding) nearest(row []float64) int {
-	return distance.Nearest(len(c.rows), func(i int) float64 { return squaredGap(c.rows[i], row) })
-}
-
-func squaredGap(a, b []float64) (total float64) {
-	for i := range a {
-		total += (a[i] - b[i]) * (a[i] - b[i])
-	}
-	return total
+	return distance.Nearest(len(c.rows), func(i int) float64 { return numeric.SquaredGap(c.rows[i], row) })
 }

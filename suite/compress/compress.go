@@ -11,6 +11,7 @@ import (
 	"github.com/gauntlet/gauntlet/cases"
 	"github.com/gauntlet/gauntlet/distance"
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 	"github.com/gauntlet/gauntlet/nn"
 )
 
@@ -104,7 +105,7 @@ func (s *Suite) fill(behaviours []int, size int) (kept []input) {
 		return kept
 	}
 	const slight = 1e-9
-	apart := func(a, b int) float64 { return slight + squaredGap(s.coding.rows[a], s.coding.rows[b]) }
+	apart := func(a, b int) float64 { return slight + numeric.SquaredGap(s.coding.rows[a], s.coding.rows[b]) }
 	for _, i := range distance.FarthestFirst(len(s.inputs), size, func(i int) float64 { return worth[i] }, apart)[len(kept):] {
 		kept = append(kept, s.inputs[i])
 	}

@@ -160,6 +160,17 @@ func TestWhatEarlierReleasesStoredStillOpens(t *testing.T) {
 	}
 }
 
+// The rover declares no such failure, so only the case's own formula can find it.
+func TestAStoredCaseStillBringsItsRequirements(t *testing.T) {
+	stored, _ := filepath.Abs(filepath.Join("testdata", "stored", "0.3.0-requirements.json"))
+	t.Chdir(t.TempDir())
+	site := writeConfig(t, "{system: {kind: process, command: [rover]}, safety: {}}")
+	code := execute(t.Context(), []string{"gauntlet", "execute", stored, "--on", site, "--arm", "--out", "real"}, io.Discard, t.Output())
+	if s := storedSummary(t, "real"); code != exitSystemFailed || s.Confirmed != 1 || s.Steps != 2 || s.Risk != 3 {
+		t.Errorf("exit code %d, with %+v and %+v", code, s.Tally, s.Execution)
+	}
+}
+
 func storedSummary(t *testing.T, dir string) (summary run.Summary) {
 	if err := json.Unmarshal([]byte(textOf(t, filepath.Join(dir, "summary.json"))), &summary); err != nil {
 		t.Fatal(err)

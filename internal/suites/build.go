@@ -115,9 +115,7 @@ func (b *Building) survey(ctx context.Context, failures [][]witness) (risks []fl
 				w.Risk = kind.Risk
 			}
 		}
-		if lane.job.IsOutside() {
-			lanes = min(lanes, lane.job.System.Lanes)
-		}
+		lanes = min(lanes, lanesFor(lane.job))
 	}
 	slices.SortStableFunc(failures, func(a, b []witness) int { return cmp.Compare(b[0].Risk, a[0].Risk) })
 	return risks, lanes, nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/internal/input"
@@ -101,6 +100,6 @@ func (l *buildLane) shrinkCase(ctx context.Context, w witness, options shrink.Op
 // confinesStarts reports whether the job, or the run that a case lies in, allows fewer starts
 // than the system does. Shrinking could move the case to one that the user has ruled out.
 func confinesStarts(j *setup.Job, casePath string) bool {
-	trained, err := setup.LoadRun(filepath.Dir(filepath.Dir(casePath)), nil)
+	trained, err := runOf(casePath)
 	return !j.Start.IsDefault() || err == nil && !trained.Start.IsDefault()
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"runtime"
 
 	"github.com/gauntlet/gauntlet/cases"
 	"github.com/gauntlet/gauntlet/env"
@@ -38,6 +39,19 @@ func (r Replaying) job(entry suite.Entry) (*setup.Job, error) {
 		return setup.LoadFor(entry.SystemVersion, r.Config, r.Overrides...)
 	}
 	return setup.LoadCase(entry.Path, entry.Case, r.Overrides)
+}
+
+// lanesFor is how many copies of a job's system may play at once. Only its config knows that of an outside one.
+func lanesFor(job *setup.Job) int {
+	if job.IsOutside() {
+		return job.System.Lanes
+	}
+	return runtime.GOMAXPROCS(0)
+}
+
+// runOf reads the config of the run in whose failures a case lies.
+func runOf(casePath string) (*setup.Job, error) {
+	return setup.LoadRun(filepath.Dir(filepath.Dir(casePath)), nil)
 }
 
 // open starts one lane of a case's system, which the caller must close.

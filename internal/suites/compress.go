@@ -112,16 +112,12 @@ func (c Compressing) on(ctx context.Context, game env.Game, entries []suite.Entr
 }
 
 func (c Compressing) measure(game env.Game) (distance.Measure, error) {
-	if c.Distance != "" {
-		on, err := learnedMeasure(c.Distance)
-		if err != nil {
-			return nil, err
-		}
-		return on(game)
+	if c.Distance == "" {
+		return exactMeasure("'gauntlet suite reduce' needs none")(game)
 	}
-	measure, err := distance.NewRollouts(game, distance.DefaultDiscount, 1)
+	on, err := learnedMeasure(c.Distance)
 	if err != nil {
-		return nil, input.Errorf("%w; 'gauntlet suite reduce' needs none", err)
+		return nil, err
 	}
-	return measure, nil
+	return on(game)
 }

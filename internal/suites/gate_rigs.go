@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
-	"runtime"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/internal/folder"
@@ -46,9 +45,9 @@ func (g Gating) play(ctx context.Context, entries []suite.Entry, result *gate.Re
 		}
 	}
 	job.Randomize = env.Randomization{}
-	runs, jobs := 1, runtime.GOMAXPROCS(0)
+	runs, jobs := 1, lanesFor(job)
 	if job.IsOutside() {
-		runs, jobs = outsideRuns, job.System.Lanes
+		runs = outsideRuns
 	} else if setup.Overridden(g.Overrides, "system.lanes") {
 		jobs = job.System.Lanes
 	}

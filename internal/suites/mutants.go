@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"runtime"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/internal/input"
@@ -26,10 +25,7 @@ func killMatrix(ctx context.Context, count int, take func(i int) (suite.Entry, e
 	if err != nil {
 		return nil, err
 	}
-	lanes := runtime.GOMAXPROCS(0)
-	if job.IsOutside() {
-		lanes = job.System.Lanes
-	}
+	lanes := lanesFor(job)
 	if first.Learned != "" {
 		lanes = 1
 	}
@@ -55,6 +51,13 @@ func killMatrix(ctx context.Context, count int, take func(i int) (suite.Entry, e
 	}
 	matrix, err := mutation.Build(ctx, game, sequences, order)
 	return matrix, blameScoring(err)
+}
+
+func checkOrder(order int) error {
+	if order > 2 {
+		return input.Errorf("--order is %d; it must be 1 or 2", order)
+	}
+	return nil
 }
 
 // blameScoring marks the errors that a user's cases or choices cause.

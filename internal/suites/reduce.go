@@ -47,7 +47,7 @@ type Reducing struct {
 
 // Reduce picks from a suite, a run's failures or the tests of a kill matrix.
 func Reduce(ctx context.Context, source string, r Reducing) (*reduce.Result, error) {
-	if err := cmp.Or(r.check(source), folder.RefuseUsed(r.Out)); err != nil {
+	if err := cmp.Or(checkOrder(r.Order), r.check(source), folder.RefuseUsed(r.Out)); err != nil {
 		return nil, err
 	}
 	from, err := r.gather(ctx, source)
@@ -101,8 +101,6 @@ func (r Reducing) check(source string) error {
 	}
 	alone, namesSystem := isMatrix(source), r.Config != "" || len(r.Overrides) > 0
 	switch {
-	case r.Order > 2:
-		return input.Errorf("--order is %d; it must be 1 or 2", r.Order)
 	case alone && (namesSystem || r.Matrix != "" || r.NoMutants || r.Order > 0):
 		return input.Errorf("%s is a kill matrix, so --config, --set, --matrix, --order and --no-mutants do not apply", source)
 	case r.Matrix != "" && (r.NoMutants || r.Order > 0), r.NoMutants && r.Order > 0:

@@ -1,6 +1,7 @@
 package suites
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"path/filepath"
@@ -31,7 +32,7 @@ type Scoring struct {
 
 // Score runs a suite against its system's mutants. A suite's folder gets the result in its report.
 func Score(ctx context.Context, source string, scoring Scoring) (*mutation.Summary, error) {
-	if err := scoring.check(); err != nil {
+	if err := cmp.Or(checkOrder(scoring.Order), scoring.check()); err != nil {
 		return nil, err
 	}
 	own, err := suite.Files(source)
@@ -72,10 +73,7 @@ func Score(ctx context.Context, source string, scoring Scoring) (*mutation.Summa
 }
 
 func (s Scoring) check() error {
-	switch {
-	case s.Order > 2:
-		return input.Errorf("--order is %d; it must be 1 or 2", s.Order)
-	case s.Matrix != "" && filepath.Clean(s.Matrix) == filepath.Clean(s.KillSteps):
+	if s.Matrix != "" && filepath.Clean(s.Matrix) == filepath.Clean(s.KillSteps) {
 		return input.Errorf("--matrix and --kill-steps both name %s", s.Matrix)
 	}
 	for _, path := range []string{s.Matrix, s.KillSteps} {

@@ -32,15 +32,14 @@ func (r Replaying) censor(entries []suite.Entry) {
 // censorFor knows the secrets of the config that plays a case, and those of the run that it lies in.
 // An earlier release's suite has no run to tell what its secrets were, so nothing of the text is safe.
 func (r Replaying) censorFor(entry suite.Entry) func(string) string {
-	dir := filepath.Dir(entry.Path)
-	if isUncensoredSuite(dir) {
+	if isUncensoredSuite(filepath.Dir(entry.Path)) {
 		return func(string) string { return "" }
 	}
 	var jobs []*setup.Job
 	if job, err := r.job(entry); err == nil {
 		jobs = append(jobs, job)
 	}
-	if job, err := setup.LoadRun(filepath.Dir(dir), nil); err == nil {
+	if job, err := runOf(entry.Path); err == nil {
 		jobs = append(jobs, job)
 	}
 	return func(text string) string {

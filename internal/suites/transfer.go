@@ -7,9 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gauntlet/gauntlet/distance"
 	"github.com/gauntlet/gauntlet/env"
-	"github.com/gauntlet/gauntlet/internal/distances"
 	"github.com/gauntlet/gauntlet/internal/folder"
 	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/internal/setup"
@@ -81,7 +79,8 @@ func Transfer(ctx context.Context, source string, t Transferring) (*transfer.Res
 }
 
 func (t Transferring) options() (options transfer.Options, err error) {
-	options = transfer.Options{Method: transfer.Method(t.Method), Candidates: t.Candidates, Seed: t.Seed, Check: !t.NoCheck, Measure: exactMeasure}
+	options = transfer.Options{Method: transfer.Method(t.Method), Candidates: t.Candidates, Seed: t.Seed, Check: !t.NoCheck}
+	options.Measure = exactMeasure("--method euclidean and copy need none")
 	if t.Method == "" {
 		if options.Method = transfer.Exact; t.Distance != "" {
 			options.Method = transfer.Learned
@@ -96,29 +95,6 @@ func (t Transferring) options() (options transfer.Options, err error) {
 		options.Measure, err = learnedMeasure(t.Distance)
 	}
 	return options, err
-}
-
-func exactMeasure(game env.Game) (distance.Measure, error) {
-	measure, err := distance.NewRollouts(game, distance.DefaultDiscount, 1)
-	if err != nil {
-		return nil, input.Errorf("%w; --method euclidean and copy need none", err)
-	}
-	return measure, nil
-}
-
-func learnedMeasure(path string) (func(env.Game) (distance.Measure, error), error) {
-	backend, err := setup.SingleThreaded()
-	if err != nil {
-		return nil, err
-	}
-	learned, err := distances.Read(path, backend)
-	return func(game env.Game) (distance.Measure, error) {
-		measure, err := learned.On(game.Spec())
-		if err != nil {
-			return nil, input.Errorf("%s was learned on another system: %w", path, err)
-		}
-		return measure, nil
-	}, err
 }
 
 func (t Transferring) carry(ctx context.Context, entries []suite.Entry, lab *labFile, options transfer.Options) (*transfer.Outcome, error) {

@@ -31,7 +31,7 @@ var (
 		regexp.MustCompile(`(?i)(authorization: *(?:bearer|basic)) +([^\s$][^\s"']*)`),
 	}
 	// A switch takes no value, unless = gives it one.
-	switchName = regexp.MustCompile(`(?i)^-*(no|ask|with|without|use|prompt)[_-]`)
+	switchName = regexp.MustCompile(`(?i)^-*(no|ask|without|prompt)[_-]`)
 	// Some tokens are words.
 	wordName = regexp.MustCompile(`(?i)^-*(per|eos|bos|pad|unk|stop)[_-]`)
 	// A small number or a yes or no keeps nobody out.

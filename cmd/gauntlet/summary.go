@@ -17,9 +17,11 @@ func describeFindings(w io.Writer, s *run.Summary) {
 	switch {
 	case s.MeanReward != nil:
 		fmt.Fprintf(w, "Earned %.4g an episode over %s.\n", *s.MeanReward, spent)
+		spent = "those steps"
 	case s.Failures == 0:
 		fmt.Fprintf(w, "Found no failure in %s.\n", spent)
-	default:
+	}
+	if s.Failures > 0 {
 		fmt.Fprintf(w, "Found %s, %d distinct, in %s; the first at step %d.\n", count(s.Failures, "failure"), s.DistinctFailures, spent, *s.FirstFailureStep)
 	}
 	if c := s.Closest; c != nil {

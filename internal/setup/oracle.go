@@ -135,5 +135,8 @@ func (j *Job) Warnings(game env.Game) []string {
 	if game.Spec().Aimless() {
 		warnings = append(slices.Clip(warnings), "the system "+aimless)
 	}
+	if game.Spec().Rewarded && len(j.Requirements)+len(j.LearnedOracles) > 0 {
+		warnings = append(slices.Clip(warnings), "the system has rewards of its own, and testers play for those; the config's oracles judge its episodes, but no tester seeks their failures")
+	}
 	return warnings
 }

@@ -33,6 +33,7 @@ func Template(name string, overrides ...Override) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
+		kind := document.Kind("system")
 		job, err := Decode(document, overrides)
 		if err == nil {
 			err = job.RefuseSecrets()
@@ -44,8 +45,12 @@ func Template(name string, overrides ...Override) ([]byte, error) {
 		if outside, ok := job.System.Options.(catalog.Outside); ok && !job.Has("system.dir") {
 			outside.SetDir(".")
 		}
+		heading := preset.Summary
+		if job.System.Kind != kind {
+			heading = "Test a system of the kind " + job.System.Kind + "."
+		}
 		text, err := config.Commented(job.Config)
-		return append([]byte("# "+preset.Summary+"\n\n"), text...), err
+		return append([]byte("# "+heading+"\n\n"), text...), err
 	}
 	return nil, input.Errorf("there is no preset %q; %s", name, setting.Suggest(name, names))
 }

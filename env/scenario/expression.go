@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gauntlet/gauntlet/internal/expression"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
@@ -29,13 +30,6 @@ func constant(k kind, value float64) term {
 }
 
 func slotValue(slot int) eval { return func(v []float64) float64 { return v[slot] } }
-
-func truth(holds bool) float64 {
-	if holds {
-		return 1
-	}
-	return 0
-}
 
 // scope says where an expression stands, and gathers what it reads.
 type scope struct {
@@ -182,7 +176,7 @@ func (c *compiler) member(s *scope, left, right *expression.Node) term {
 		x, low, high := c.numeric(s, left), c.numeric(s, right.Children[0]), c.numeric(s, right.Children[1])
 		return term{kind: boolean, eval: func(v []float64) float64 {
 			value := x(v)
-			return truth(low(v) <= value && value <= high(v))
+			return numeric.Truth(low(v) <= value && value <= high(v))
 		}}
 	}
 	if right.Kind != expression.List {
@@ -216,9 +210,9 @@ func (c *compiler) equal(s *scope, a, b term) term {
 			name := c.words[int(value)]
 			c.suspect(s.key, "%s is never %q; %s", a.variable.name, name, setting.Suggest(name, c.valueNames(a.variable)))
 		}
-		return term{kind: boolean, eval: func(v []float64) float64 { return truth(v[slot] == value) }}
+		return term{kind: boolean, eval: func(v []float64) float64 { return numeric.Truth(v[slot] == value) }}
 	}
-	return term{kind: boolean, eval: func(v []float64) float64 { return truth(a.eval(v) == b.eval(v)) }}
+	return term{kind: boolean, eval: func(v []float64) float64 { return numeric.Truth(a.eval(v) == b.eval(v)) }}
 }
 
 // apply compiles a call of a definition or a function.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gauntlet/gauntlet/internal/numeric"
 	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
@@ -17,7 +18,7 @@ func (c *compiler) declareFeatures() {
 		names = append(names, name)
 		v := c.keep(&variable{name: name, key: key, kind: boolean, role: feature, high: 1})
 		selected, fixed := c.Features.Init[name]
-		if c.initial[v.slot] = truth(selected); !fixed {
+		if c.initial[v.slot] = numeric.Truth(selected); !fixed {
 			c.undecided = append(c.undecided, v)
 		}
 		return v
@@ -44,7 +45,7 @@ func (c *compiler) declareFeatures() {
 					return
 				}
 				members = append(members, child)
-				c.require(child.key, name+" needs "+parent.name, parent, []*variable{child}, int(truth(g.key == "mandatory")), 1)
+				c.require(child.key, name+" needs "+parent.name, parent, []*variable{child}, int(numeric.Truth(g.key == "mandatory")), 1)
 				descend(child)
 			}
 			if c.children[parent.name] = append(c.children[parent.name], members...); len(members) > 0 && g.least > 0 {
@@ -83,9 +84,9 @@ func (c *compiler) require(key, text string, parent *variable, children []*varia
 			selected += int(v[child.slot])
 		}
 		if v[parent.slot] == 0 {
-			return truth(selected == 0)
+			return numeric.Truth(selected == 0)
 		}
-		return truth(least <= selected && selected <= most)
+		return numeric.Truth(least <= selected && selected <= most)
 	}})
 }
 
@@ -118,7 +119,7 @@ func (c *compiler) selection(key, name string, selected bool) statement {
 		for _, slot := range cleared {
 			p.slots[slot] = 0
 		}
-		p.slots[v.slot] = truth(selected)
+		p.slots[v.slot] = numeric.Truth(selected)
 		return nil
 	}
 }

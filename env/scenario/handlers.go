@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gauntlet/gauntlet/internal/numeric"
 	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
@@ -120,7 +121,7 @@ func (m *Model) imported(v *variable, exported any) (value float64, ok bool) {
 	k, value := word, -1.0
 	switch x := exported.(type) {
 	case bool:
-		k, value = boolean, truth(x)
+		k, value = boolean, numeric.Truth(x)
 	case float64:
 		k, value = number, x+0
 	case int:

@@ -148,11 +148,6 @@ func (l *lane) report(out *env.State) (err error) {
 }
 
 func (l *lane) Configure(configuration env.Configuration) error {
-	for _, name := range configuration.Mutants {
-		if slices.Index(l.faults, name) < 1 {
-			return fmt.Errorf("there is no mutant %q", name)
-		}
-	}
 	l.switchOn(configuration.Mutants)
 	return nil
 }

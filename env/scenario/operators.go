@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 )
 
 var functions = map[string]func(float64) float64{
@@ -26,7 +27,7 @@ func unary(operator string, x eval) term {
 	case "+":
 		return term{eval: x}
 	}
-	return term{kind: boolean, eval: func(v []float64) float64 { return truth(x(v) == 0) }}
+	return term{kind: boolean, eval: func(v []float64) float64 { return numeric.Truth(x(v) == 0) }}
 }
 
 func operate(operator string, a, b eval) (t term, known bool) {
@@ -57,17 +58,17 @@ func operate(operator string, a, b eval) (t term, known bool) {
 func comparison(operator string, a, b eval) eval {
 	switch operator {
 	case "&&":
-		return func(v []float64) float64 { return truth(a(v) != 0 && b(v) != 0) }
+		return func(v []float64) float64 { return numeric.Truth(a(v) != 0 && b(v) != 0) }
 	case "||":
-		return func(v []float64) float64 { return truth(a(v) != 0 || b(v) != 0) }
+		return func(v []float64) float64 { return numeric.Truth(a(v) != 0 || b(v) != 0) }
 	case "<":
-		return func(v []float64) float64 { return truth(a(v) < b(v)) }
+		return func(v []float64) float64 { return numeric.Truth(a(v) < b(v)) }
 	case "<=":
-		return func(v []float64) float64 { return truth(a(v) <= b(v)) }
+		return func(v []float64) float64 { return numeric.Truth(a(v) <= b(v)) }
 	case ">":
-		return func(v []float64) float64 { return truth(a(v) > b(v)) }
+		return func(v []float64) float64 { return numeric.Truth(a(v) > b(v)) }
 	case ">=":
-		return func(v []float64) float64 { return truth(a(v) >= b(v)) }
+		return func(v []float64) float64 { return numeric.Truth(a(v) >= b(v)) }
 	}
 	return nil
 }

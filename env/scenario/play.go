@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/numeric"
 )
 
 // errFailed stops the interpreter at a failure of the system under test.
@@ -49,7 +50,7 @@ func (m *Model) newPlay() *play {
 // switchOn gives the system the config's fault and some more. The first fault stands for having no other.
 func (p *play) switchOn(mutants []string) {
 	for i, slot := range p.faultSlots {
-		p.slots[slot] = truth(slices.Contains(mutants, p.faults[i]) || i == p.fault && (i > 0 || len(mutants) == 0))
+		p.slots[slot] = numeric.Truth(slices.Contains(mutants, p.faults[i]) || i == p.fault && (i > 0 || len(mutants) == 0))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gauntlet/gauntlet/internal/numeric"
 	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
@@ -151,7 +152,7 @@ func (c *compiler) literal(text string) (kind, float64) {
 		return number, value + 0
 	}
 	if lower := strings.ToLower(text); lower == "true" || lower == "false" {
-		return boolean, truth(lower == "true")
+		return boolean, numeric.Truth(lower == "true")
 	}
 	return word, c.word(text)
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gauntlet/gauntlet/internal/numeric"
 	"github.com/gauntlet/gauntlet/internal/setting"
 )
 
@@ -170,5 +171,5 @@ func (c *compiler) within(s *scope, who, where term) term {
 			inside = append(inside, value)
 		}
 	}
-	return term{kind: boolean, eval: func(v []float64) float64 { return truth(slices.Contains(inside, v[m.slot])) }}
+	return term{kind: boolean, eval: func(v []float64) float64 { return numeric.Truth(slices.Contains(inside, v[m.slot])) }}
 }

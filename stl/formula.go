@@ -28,8 +28,9 @@ var infinity = math.Inf(1)
 type Formula struct {
 	// Signals lists the names that the formula reads, in order of appearance.
 	Signals []Signal
-	// Ambiguity, if set, points at a place such as "always p and q", which is read as
-	// "(always p) and q" but seldom meant so. Whoever takes formulas from people should refuse it.
+	// Ambiguity, if set, points at a place such as the q of "always p and q", or a bare "x < 1",
+	// which is judged at the first sample but seldom meant so. Whoever takes formulas from
+	// people should refuse it.
 	Ambiguity *Error
 	// root is free of not and implies.
 	root *term

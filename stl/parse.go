@@ -3,6 +3,7 @@ package stl
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -23,7 +24,7 @@ func Parse(text string) (*Formula, error) {
 	if p.err != nil {
 		return nil, p.err
 	}
-	return &Formula{Signals: p.signals, Ambiguity: p.ambiguity, root: root}, nil
+	return &Formula{Signals: p.signals, Ambiguity: p.slip(), root: root}, nil
 }
 
 // parser descends from the loosest operator to the tightest. After its first error it sees
@@ -34,10 +35,7 @@ type parser struct {
 	signals []Signal
 	depth   int
 	err     *Error
-	// temporal counts the temporal operators so far, and latest is the last always or eventually to end.
-	temporal  int
-	latest    reach
-	ambiguity *Error
+	slips
 }
 
 type rule func() *term
@@ -103,46 +101,59 @@ func (p *parser) asTruth(start token, t *term) *term {
 }
 
 func (p *parser) implication() *term {
-	start, left := p.peek(), p.disjunction()
+	start, left := p.mark(), p.disjunction()
 	connective := p.peek()
 	if !p.accept("implies") {
 		return left
 	}
-	return &term{operator: or, left: p.asTruth(start, left).negated(), right: p.rightSide(connective, p.nested(p.implication))}
+	t := &term{operator: or, left: p.asTruth(start.token, left).negated(), right: p.rightSide(connective, p.nested(p.implication))}
+	p.widen(start)
+	return t
 }
 
 func (p *parser) disjunction() *term {
-	start, left := p.peek(), p.conjunction()
+	start, left := p.mark(), p.conjunction()
 	for connective := p.peek(); p.accept("or", "|"); connective = p.peek() {
-		left = &term{operator: or, left: p.asTruth(start, left), right: p.rightSide(connective, p.conjunction)}
+		left = &term{operator: or, left: p.asTruth(start.token, left), right: p.rightSide(connective, p.conjunction)}
+		p.widen(start)
 	}
 	return left
 }
 
 func (p *parser) conjunction() *term {
-	start, left := p.peek(), p.until()
+	start, left := p.mark(), p.until()
 	for connective := p.peek(); p.accept("and"); connective = p.peek() {
-		left = &term{operator: and, left: p.asTruth(start, left), right: p.rightSide(connective, p.until)}
+		left = &term{operator: and, left: p.asTruth(start.token, left), right: p.rightSide(connective, p.until)}
+		if p.temporal == start.temporal {
+			p.widen(start)
+		}
 	}
 	return left
 }
 
 func (p *parser) until() *term {
-	start, left := p.peek(), p.prefixed()
+	start, left := p.mark(), p.prefixed()
 	if !p.accept("until") {
 		return left
 	}
 	t := p.window(until)
-	t.left, t.right = p.asTruth(start, left), p.truth(p.nested(p.until))
+	t.left, t.right = p.asTruth(start.token, left), p.covered(start, p.until)
+	p.refuseInitially(start)
 	return t
 }
 
 func (p *parser) prefixed() *term {
 	var t *term
-	start := p.peek()
+	start := p.mark()
 	switch {
 	case p.accept("not"):
-		return p.truth(p.nested(p.prefixed)).negated()
+		t = p.truth(p.nested(p.prefixed)).negated()
+		p.widen(start)
+		return t
+	case p.atInitially():
+		// A formula is judged at the first sample anyway, so the word only says that this is meant.
+		p.initial, p.temporal = p.next(), p.temporal+1
+		return p.covered(start, p.prefixed)
 	case p.atLetterName():
 		return p.comparison()
 	case p.accept("always"):
@@ -153,12 +164,26 @@ func (p *parser) prefixed() *term {
 		return p.comparison()
 	}
 	operand := p.peek()
-	t.right = p.truth(p.nested(p.prefixed))
+	t.right = p.covered(start, p.prefixed)
+	p.refuseInitially(start)
 	if end := p.peek().column; p.latest.end != end {
 		p.latest = reach{operand: operand.column, end: end}
 	}
-	p.latest.start = start.column
+	p.latest.outermost, p.latest.start = t, start.column
 	return t
+}
+
+// atInitially tells the operator from a signal of that name, by the operand that follows.
+func (p *parser) atInitially() bool {
+	return strings.EqualFold(p.peek().text, "initially") &&
+		slices.Contains([]string{nameToken, numberToken, "(", "|", "not", "always", "eventually", "true", "false"}, p.tokens[1].kind)
+}
+
+// refuseInitially fails if the temporal operator that began at the mark covers one.
+func (p *parser) refuseInitially(start mark) {
+	if p.initial.column >= start.column {
+		p.fail(p.initial, "%v cannot stand inside always, eventually or until; write it before them, as in 'initially p implies always q'", p.initial)
+	}
 }
 
 // atLetterName tells a force F or a gain G from the operators, by what follows.
@@ -199,7 +224,7 @@ var comparisons = map[string]operator{">": above, "<": above, ">=": atLeast, "<=
 
 // comparison reads a chain such as 0 <= x < 5 as a conjunction.
 func (p *parser) comparison() *term {
-	start, left := p.peek(), p.sum()
+	start, left := p.mark(), p.sum()
 	whole := left
 	for first := true; ; first = false {
 		kind := p.peek().kind
@@ -208,7 +233,8 @@ func (p *parser) comparison() *term {
 			return whole
 		}
 		p.next()
-		link := &term{operator: o, left: p.asNumber(start, left), right: p.number(p.sum)}
+		link := &term{operator: o, left: p.asNumber(start.token, left), right: p.number(p.sum)}
+		p.widen(start)
 		if left = link.right; kind[0] == '<' {
 			link.left, link.right = link.right, link.left
 		}

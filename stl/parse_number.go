@@ -50,7 +50,7 @@ func (p *parser) signed() *term {
 }
 
 func (p *parser) primary() *term {
-	next := p.next()
+	temporal, next := p.temporal, p.next()
 	switch {
 	case next.kind == numberToken:
 		return &term{operator: constant, value: next.value}
@@ -59,7 +59,11 @@ func (p *parser) primary() *term {
 	case next.kind == "false":
 		return &term{operator: nonzero, right: &term{operator: constant}}
 	case next.kind == "(":
-		return p.enclosed(p.implication, ")")
+		t := p.enclosed(p.implication, ")")
+		if p.temporal > temporal {
+			p.apart = p.peek().column
+		}
+		return t
 	case next.kind == "|":
 		return &term{operator: absolute, right: p.enclosed(func() *term { return p.number(p.sum) }, "|")}
 	case next.kind == nameToken && p.accept("("):
@@ -69,6 +73,7 @@ func (p *parser) primary() *term {
 		if index < 0 {
 			index, p.signals = len(p.signals), append(p.signals, Signal{next.name(), next.column})
 		}
+		p.bare = append(p.bare, span{next.column, p.peek().column})
 		return &term{operator: signal, signal: index}
 	}
 	return p.fail(next, "expected a name, a number or a bracket, not %v", next)

@@ -3,6 +3,7 @@ package estimate
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -17,14 +18,35 @@ const (
 	mostClusters, clusterSize = 5, 8
 	// mostKinds bounds the kinds of failure with tilts of their own, and so the cost of a step.
 	mostKinds = 8
+	// mostWays bounds the rounds, and how thinly the estimate's episodes are spread.
+	mostWays = 32
 	// Adaptation ends after so many rounds that met enough failures of even weight, or that got no closer to one.
 	settledRounds, stalledRounds = 3, 4
 )
 
-// adapt finds a proposal by the multilevel cross-entropy method. Each round fits tilts to the
-// episodes with the lowest margins, and to those of each kind of failure. The last round
-// tries the tilts, and settles their shares.
+// adapt finds a proposal for each way to fail, and blends them. So margins are never compared
+// with each other, and a way that is near at first cannot hide a likelier one.
 func (s *sampler) adapt(ctx context.Context, result *Result) (*proposal, error) {
+	ways := waysToFail(s.game.Spec())
+	if len(ways) > mostWays {
+		result.Notes = append(result.Notes, fmt.Sprintf("Only the first %d of %d margins were followed.", mostWays, len(ways)))
+		ways = ways[:mostWays]
+	}
+	var proposals []*proposal
+	for _, s.way = range ways {
+		p, err := s.adaptToWay(ctx, result)
+		if err != nil {
+			return nil, err
+		}
+		proposals = append(proposals, p)
+	}
+	return s.grid.blend(proposals), nil
+}
+
+// adaptToWay is the multilevel cross-entropy method. Each round fits tilts to the episodes
+// with the lowest margins, and to those of each kind of failure. The last round tries the
+// tilts, and settles their shares.
+func (s *sampler) adaptToWay(ctx context.Context, result *Result) (*proposal, error) {
 	var led []tilt
 	if s.Lead != nil {
 		led = s.grid.led()
@@ -55,7 +77,7 @@ func (s *sampler) adapt(ctx context.Context, result *Result) (*proposal, error) 
 		if failures.Effective() >= float64(wanted)/4 {
 			settled++
 		}
-		result.Rounds = append(result.Rounds, newRound(reached, failing))
+		result.Rounds = append(result.Rounds, newRound(s.way.name, reached, failing))
 		if round == s.Rounds || settled == settledRounds || stalled > stalledRounds {
 			p.balance(groups)
 			return p, nil

@@ -71,7 +71,7 @@ func Run(ctx context.Context, game env.Game, options Options) (*Result, error) {
 		}
 		s.report(result, float64(result.Estimation.Episodes)/float64(options.Episodes))
 	}
-	counts.conclude(result, spec.FailureNames())
+	counts.conclude(result, spec)
 	return result, nil
 }
 

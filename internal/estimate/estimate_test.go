@@ -3,10 +3,12 @@ package estimate
 import (
 	"flag"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/policy"
@@ -36,6 +38,9 @@ func TestIntervalsCoverKnownAnswers(t *testing.T) {
 	for _, toy := range toys() {
 		t.Run(toy.name, func(t *testing.T) {
 			seeds := *repetitions
+			if len(toy.formulas) > 2 && seeds < 10 {
+				t.Skip("slow; pass -repetitions 10 or more")
+			}
 			var covered, estimated int
 			var mean, width, steps, squares, length float64
 			for seed := range int64(seeds) {
@@ -62,9 +67,9 @@ func TestIntervalsCoverKnownAnswers(t *testing.T) {
 }
 
 func TestLanesMakeNoDifference(t *testing.T) {
-	for _, toy := range []toy{gusts("", 0.01, 4), drift("", 3, 3)} {
-		o := options(toy, 1)
-		o.Episodes, o.RoundEpisodes, o.Lead = 1000, 200, policy.NewRandom(&toy.spec)
+	for _, toy := range []toy{gusts("", 0.01, 4), drift("", 3, 3), dice(1)} {
+		o := quickly(toy)
+		o.Lead = policy.NewRandom(&toy.spec)
 		one := run(t, toy.game(1), o)
 		if diff := cmp.Diff(one, run(t, toy.game(37), o)); diff != "" || !covers(one.Any, toy.exact) {
 			t.Errorf("%s; exact %g; %s", one.Any.Words(), toy.exact, diff)
@@ -116,6 +121,62 @@ func TestEachKindHasItsOwnProbability(t *testing.T) {
 		if p := r.Kinds[kind]; p.Value == nil || math.Abs(*p.Value/exact-1) > 0.2 {
 			t.Errorf("%s: %s; exact %g", p.Failure, p.Words(), exact)
 		}
+	}
+}
+
+func quickly(toy toy) Options {
+	o := options(toy, 1)
+	o.Episodes, o.RoundEpisodes = 1000, 200
+	return o
+}
+
+func TestUnitsMakeNoDifference(t *testing.T) {
+	toy := dice(1)
+	want := run(t, toy.game(1), quickly(toy))
+	for _, unit := range []float64{0.001, 1000} {
+		got := run(t, dice(unit).game(1), quickly(toy))
+		if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(Round{}, "Level")); diff != "" || got.unestimated() != "" || !covers(got.Any, toy.exact) {
+			t.Errorf("in units of %v: %s; exact %g; %s", unit, got.Any.Words(), toy.exact, diff)
+		}
+	}
+}
+
+func TestAKindNeverSeenWidensTheIntervalForAnyFailure(t *testing.T) {
+	toy := dice(1)
+	// The likelier violation comes from the system's own chance, which no proposal changes.
+	const oneIn = 1_000_000
+	toy.exact = 1.0 / oneIn
+	toy.move = func(w *walker, action env.Action, out *env.State) {
+		w.sums[action.Index]++
+		if out.Observation[0] = w.sums[0]; w.seed%oneIn == 0 {
+			out.Observation[1] = 7
+		}
+	}
+	r := run(t, toy.game(1), quickly(toy))
+	if r.Any.Value == nil || *r.Any.Value > toy.exact/100 || r.Kinds[1].Status != NoneSeen {
+		t.Fatalf("the toy should show the rarer kind alone: %+v", r.Kinds)
+	}
+	if !covers(r.Any, toy.exact) || r.MonteCarloSteps != 0 || !strings.Contains(strings.Join(r.Notes, ""), `no estimate for "r1"`) {
+		t.Errorf("%s; exact %g; notes %q", r.Any.Words(), toy.exact, r.Notes)
+	}
+}
+
+func TestAKindThatTheSystemsMarginNeverLedToIsNamed(t *testing.T) {
+	toy := gusts("", 0.01, 3)
+	toy.spec.Failures = append(toy.spec.Failures, env.FailureKind{Name: "melted", Risk: 1})
+	r := run(t, toy.game(1), quickly(toy))
+	if r.Any.High != r.Kinds[0].High || !strings.Contains(strings.Join(r.Explain(), ""), `no estimate for "melted"`) {
+		t.Errorf("%s; %q", r.Any.Words(), r.Explain())
+	}
+}
+
+func TestOnlySoManyMarginsAreFollowed(t *testing.T) {
+	toy := dice(1)
+	toy.formulas = slices.Repeat([]string{"always a < 2"}, mostWays+1)
+	o := options(toy, 1)
+	o.Episodes, o.Rounds, o.RoundEpisodes = 100, 1, 100
+	if r := run(t, toy.game(1), o); len(r.Rounds) != mostWays || !strings.Contains(r.Notes[0], "first 32 of 33") {
+		t.Errorf("%d rounds; notes %q", len(r.Rounds), r.Notes)
 	}
 }
 

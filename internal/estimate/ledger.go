@@ -3,6 +3,7 @@ package estimate
 import (
 	"fmt"
 
+	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/internal/stats"
 )
 
@@ -76,12 +77,15 @@ func (l *ledger) probability(name string, a *account) Probability {
 	return p
 }
 
-func (l *ledger) conclude(r *Result, names []string) {
+func (l *ledger) conclude(r *Result, spec *env.Spec) {
 	r.Confidence, r.NominalEpisodes, r.Any, r.Kinds = stats.Confidence, l.nominal, l.probability("", &l.any), []Probability{}
-	for kind, name := range names {
+	for kind, name := range spec.FailureNames() {
 		r.Kinds = append(r.Kinds, l.probability(name, &l.kinds[kind]))
 	}
-	if r.Any.Status == Estimated && l.nominal > 0 && l.nominal < l.episodes {
+	if kinds := r.unestimated(); kinds != "" && !hasOneScale(spec) {
+		r.Any.High = max(r.Any.High, r.Any.NominalHigh)
+		r.Notes = append(r.Notes, fmt.Sprintf("There is no estimate for %s, so that for any failure may be too low, and its interval reaches up to the bound from the nominal episodes.", kinds))
+	} else if r.Any.Status == Estimated && l.nominal > 0 && l.nominal < l.episodes {
 		p := *r.Any.Value
 		if variance := l.any.failed.Squares/float64(l.episodes) - p*p; variance > 0 {
 			r.MonteCarloSteps = p * (1 - p) / variance * float64(l.episodes) * float64(l.nominalSteps) / float64(l.nominal)

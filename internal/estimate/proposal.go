@@ -136,6 +136,19 @@ func (g grid) mixture(tilts ...tilt) *proposal {
 	return p
 }
 
+// blend gives each proposal an equal part of the episodes.
+func (g grid) blend(proposals []*proposal) *proposal {
+	whole := &proposal{tilts: []tilt{g.neutral()}, shares: []float64{0}}
+	for _, p := range proposals {
+		whole.shares[0] += p.shares[0]
+		whole.tilts, whole.shares = append(whole.tilts, p.tilts[1:]...), append(whole.shares, p.shares[1:]...)
+	}
+	for i := range whole.shares {
+		whole.shares[i] /= float64(len(proposals))
+	}
+	return whole
+}
+
 func (p *proposal) pick(random *rand.Rand) int {
 	left := random.Float64()
 	for i, share := range p.shares {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"strconv"
+	"strings"
 
 	"github.com/gauntlet/gauntlet/internal/stats"
 )
@@ -73,16 +75,18 @@ type Effort struct {
 
 // Round is one of adaptation.
 type Round struct {
+	// Margin names the one that it followed, of several.
+	Margin string `json:"margin,omitempty"`
 	// Level is the margin that its elite came down to. There is none if all of them failed.
 	Level   *float64 `json:"level"`
 	Failing int      `json:"failing_episodes"`
 }
 
-func newRound(level float64, failing int) Round {
+func newRound(margin string, level float64, failing int) Round {
 	if math.IsInf(level, 0) {
-		return Round{Failing: failing}
+		return Round{Margin: margin, Failing: failing}
 	}
-	return Round{&level, failing}
+	return Round{margin, &level, failing}
 }
 
 // Adversary is how a tester fared that was trying to cause failures.
@@ -122,6 +126,24 @@ func (p Probability) Words() string {
 	return fmt.Sprintf("no estimate, as the weights are worth only %.1f failures and %d are needed (%s, from the nominal episodes alone)", p.Effective, FewestEffective, interval)
 }
 
+// unestimated names the kinds that a weighted estimate of any failure may lack, if there are any.
+func (r *Result) unestimated() string {
+	const listed = 5
+	if r.Any.Status != Estimated || r.NominalEpisodes == r.Estimation.Episodes {
+		return ""
+	}
+	var names []string
+	for _, kind := range r.Kinds {
+		if kind.Status != Estimated {
+			names = append(names, strconv.Quote(kind.Failure))
+		}
+	}
+	if len(names) > listed {
+		names = append(names[:listed], fmt.Sprintf("%d more", len(names)-listed))
+	}
+	return strings.Join(names, ", ")
+}
+
 // Explain says what the probabilities rest on, and what they are not.
 func (r *Result) Explain() []string {
 	lines := []string{fmt.Sprintf("Plain Monte Carlo: %d episodes, %d steps.", r.Estimation.Episodes, r.Estimation.Steps)}
@@ -136,6 +158,9 @@ func (r *Result) Explain() []string {
 		lines = append(lines,
 			fmt.Sprintf("Plain Monte Carlo would take about %.2g steps to be as precise.", r.MonteCarloSteps),
 			fmt.Sprintf("A way to fail that the proposal never met is not in the interval; the %d nominal episodes alone say at most %.3g.", r.NominalEpisodes, r.Any.NominalHigh))
+	}
+	if kinds := r.unestimated(); kinds != "" && r.Any.High < r.Any.NominalHigh {
+		lines = append(lines, fmt.Sprintf("The interval for any failure rests on the margin to have led to the likeliest kinds; there is no estimate for %s.", kinds))
 	}
 	if a := r.Adversary; a != nil {
 		lines = append(lines, fmt.Sprintf("Not a probability in the field: the tester %s, trying to cause failures, did so in %.3g%% of its episodes.", a.Tester, 100*a.HitRate))

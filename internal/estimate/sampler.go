@@ -26,8 +26,8 @@ type trace struct {
 	lostWeight float64
 	steps      int64
 
-	// While adapting, closest is the lowest margin, or -Inf after a failure, and course is
-	// what had been drawn by then.
+	// While adapting, only one way's margin and failures count. Closest is the lowest margin,
+	// or -Inf after a failure, and course is what had been drawn by then.
 	closest float64
 	course
 }
@@ -67,7 +67,8 @@ type sampler struct {
 	game    env.Game
 	nominal *nominal
 	grid    grid
-	margin  int
+	// way is the one that is being adapted to.
+	way way
 
 	proposal *proposal
 	purpose  env.Purpose
@@ -85,7 +86,7 @@ type sampler struct {
 func newSampler(game env.Game, nominal *nominal, options Options) *sampler {
 	spec := game.Spec()
 	s := &sampler{
-		Agent: agent.NewRandom(agent.Setup{Spec: spec}), Options: options, game: game, nominal: nominal, grid: newGrid(spec), margin: spec.MarginIndex(),
+		Agent: agent.NewRandom(agent.Setup{Spec: spec}), Options: options, game: game, nominal: nominal, grid: newGrid(spec),
 		chances: make([]float64, len(spec.Actions.Names)), lead: env.NewActions(spec, 1)[0],
 	}
 	for range game.Lanes() {
@@ -215,12 +216,12 @@ func (s *sampler) Observe(step *agent.Step) error {
 	t, closer := l.trace, false
 	t.steps++
 	for _, failure := range step.To.Failures {
-		if !t.failed(failure.Kind) {
+		if !t.failed(failure.Kind) && (!s.adapting() || slices.Contains(s.way.kinds, failure.Kind)) {
 			t.hits, t.closest, closer = append(t.hits, hit{failure.Kind, s.weight(l)}), math.Inf(-1), true
 		}
 	}
-	if s.margin >= 0 && step.To.Measurements[s.margin] < t.closest {
-		t.closest, closer = step.To.Measurements[s.margin], true
+	if margin := s.way.margin; margin >= 0 && step.To.Measurements[margin] < t.closest {
+		t.closest, closer = step.To.Measurements[margin], true
 	}
 	if closer && s.adapting() {
 		t.copyFrom(&l.course)

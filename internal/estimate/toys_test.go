@@ -1,9 +1,11 @@
 package estimate
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/env/requirement"
 )
 
 const toySteps = 10
@@ -15,13 +17,16 @@ type toy struct {
 	spec    env.Spec
 	normal  map[string]Normal
 	uniform bool
-	move    func(w *walker, action env.Action, out *env.State)
+	// formulas are its requirements.
+	formulas []string
+	move     func(w *walker, action env.Action, out *env.State)
 }
 
 func toys() []toy {
 	return []toy{
 		gusts("gusts-3", 0.02, 3), gusts("gusts-5", 0.01, 5), blind(), storms(), twoFaults(),
 		drift("drift-3", 3, math.Inf(1)), drift("drift-5", 5.2, math.Inf(1)), drift("two-sides", 4.5, 4.7), corner(),
+		dice(1000), ownAndRequired(), sixSides(),
 	}
 }
 
@@ -29,15 +34,24 @@ type walker struct {
 	*toy
 	seed  int64
 	steps int
-	sums  [2]float64
+	sums  [3]float64
 }
 
 func (t toy) game(lanes int) env.Game {
-	return env.WithHorizon(env.Copies(&t.spec, lanes, func() env.Lane { return &walker{toy: &t} }), toySteps)
+	var requirements []requirement.Requirement
+	for i, formula := range t.formulas {
+		requirements = append(requirements, requirement.Requirement{Name: fmt.Sprint("r", i), Formula: formula})
+	}
+	game, err := requirement.With(env.WithHorizon(env.Copies(&t.spec, lanes, func() env.Lane { return &walker{toy: &t} }), toySteps), requirements)
+	if err != nil {
+		panic(err)
+	}
+	return game
 }
 
 func (w *walker) Reset(start env.Start, out *env.State) error {
 	*w = walker{toy: w.toy, seed: start.Seed}
+	clear(out.Observation)
 	if copy(out.Probabilities, weather[0]) > 0 {
 		out.Mask[2] = false
 	}
@@ -144,6 +158,57 @@ func twoFaults() toy {
 			judge(min(4-w.sums[0], 5-w.sums[1]), 0, out)
 		},
 	}
+}
+
+// dice requires fewer than nine of one fault, and fewer than seven of another in units of its own.
+// The likelier violation has the greater margin throughout if the unit is large.
+func dice(unit float64) toy {
+	const p = 0.05
+	return toy{
+		name: "two-units", formulas: []string{"always a < 9", fmt.Sprintf("always %v * b < %v", unit, 7*unit)},
+		spec: env.Spec{
+			Name: "toy", Observation: []env.Field{env.Unbounded("a"), env.Unbounded("b")},
+			Actions: env.Actions{Names: []string{"a", "b", "calm"}, Probabilities: []float64{p, p, 1 - 2*p}},
+		},
+		exact: chance(func(n [2]int, visit func([2]int, float64, bool)) {
+			visit(n, 1-2*p, false)
+			visit([2]int{n[0] + 1, n[1]}, p, n[0]+1 == 9)
+			visit([2]int{n[0], n[1] + 1}, p, n[1]+1 == 7)
+		}),
+		move: func(w *walker, action env.Action, out *env.State) {
+			w.sums[action.Index]++
+			copy(out.Observation, w.sums[:])
+		},
+	}
+}
+
+// ownAndRequired breaks by itself if it drifts high, and is required not to drift low.
+func ownAndRequired() toy {
+	t := drift("own-and-required", 5, math.Inf(1))
+	t.exact, t.formulas = t.exact+massBelow(-4.5), []string{"always[10,10] 1000 * margin < 9500"}
+	return t
+}
+
+// sixSides requires three normal drifts to end within bounds, each bound in units of its own.
+func sixSides() toy {
+	t := toy{name: "six-sides", spec: env.Spec{Name: "toy"}, normal: map[string]Normal{}}
+	holds := 1.0
+	for i, name := range []string{"x", "y", "z"} {
+		high, low, unit := 5-0.25*float64(i), 4.4+0.2*float64(i), math.Pow(100, float64(i))
+		t.formulas = append(t.formulas,
+			fmt.Sprintf("always[10,10] %v * (%v - %s) > 0", unit, high, name), fmt.Sprintf("always[10,10] (%v + %s) / %v > 0", low, name, 10*unit))
+		t.spec.Observation = append(t.spec.Observation, env.Unbounded(name))
+		t.spec.Actions.Box = append(t.spec.Actions.Box, env.Field{Name: name, Min: -20, Max: 20})
+		t.normal[name], holds = Normal{SD: 1}, holds*(1-massBelow(-high)-massBelow(-low))
+	}
+	t.exact = 1 - holds
+	t.move = func(w *walker, action env.Action, out *env.State) {
+		for i, push := range action.Vector {
+			w.sums[i] += push / math.Sqrt(toySteps)
+		}
+		copy(out.Observation, w.sums[:])
+	}
+	return t
 }
 
 // drift fails if normal pushes end so many deviations high or low. Its bounds cut off nothing that counts.

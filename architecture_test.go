@@ -28,9 +28,9 @@ var layers = [][]string{
 	{"internal/report"},
 	{"internal/folder"},
 	{"internal/setup"},
-	{"internal/run", "internal/distances"},
-	{"internal/compare", "internal/physical", "internal/selftest", "internal/suites"},
-	{"internal/cluster", "internal/models"},
+	{"internal/command/run", "internal/command/distances"},
+	{"internal/command/compare", "internal/command/physical", "internal/command/selftest", "internal/command/suites"},
+	{"internal/command/cluster", "internal/command/models"},
 	{"cmd/*", "bench/library"},
 }
 

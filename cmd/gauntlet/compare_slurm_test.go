@@ -14,10 +14,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/gauntlet/gauntlet/internal/cluster"
+	"github.com/gauntlet/gauntlet/internal/command/cluster"
+	"github.com/gauntlet/gauntlet/internal/command/run"
 	"github.com/gauntlet/gauntlet/internal/comparison"
 	"github.com/gauntlet/gauntlet/internal/peertest"
-	"github.com/gauntlet/gauntlet/internal/run"
 )
 
 // startCompare uses a process of its own, since the jobs run the program that submits them.

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/gauntlet/gauntlet/internal/command/suites"
 	"github.com/gauntlet/gauntlet/internal/peertest"
-	"github.com/gauntlet/gauntlet/internal/suites"
 	"github.com/gauntlet/gauntlet/model/mealy"
 	"github.com/gauntlet/gauntlet/suite/gate"
 )

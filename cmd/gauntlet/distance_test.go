@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/gauntlet/gauntlet/internal/distances"
+	"github.com/gauntlet/gauntlet/internal/command/distances"
 )
 
 func TestDistancesAgreeAcrossBackends(t *testing.T) {

@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/gauntlet/gauntlet/internal/command/run"
 	"github.com/gauntlet/gauntlet/internal/peertest"
-	"github.com/gauntlet/gauntlet/internal/run"
 )
 
 // mqttRig is a Python robot behind Mosquitto, with a listener on their topics.

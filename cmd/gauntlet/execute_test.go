@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gauntlet/gauntlet/internal/command/run"
 	"github.com/gauntlet/gauntlet/internal/dataset"
-	"github.com/gauntlet/gauntlet/internal/run"
 )
 
 // roving is an armed run of a case of four steps on a rover.

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gauntlet/gauntlet/internal/models"
+	"github.com/gauntlet/gauntlet/internal/command/models"
+	"github.com/gauntlet/gauntlet/internal/command/run"
 	"github.com/gauntlet/gauntlet/internal/peertest"
-	"github.com/gauntlet/gauntlet/internal/run"
 )
 
 // pythonSystem returns the config of a system that is served by the given code.

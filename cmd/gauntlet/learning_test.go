@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/gauntlet/gauntlet/checkpoints"
-	"github.com/gauntlet/gauntlet/internal/models"
+	"github.com/gauntlet/gauntlet/internal/command/models"
 	"github.com/gauntlet/gauntlet/internal/peertest"
 	"github.com/gauntlet/gauntlet/internal/setup"
 )

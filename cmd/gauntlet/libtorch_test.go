@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gauntlet/gauntlet/internal/command/selftest"
 	"github.com/gauntlet/gauntlet/internal/comparison"
 	"github.com/gauntlet/gauntlet/internal/peertest"
-	"github.com/gauntlet/gauntlet/internal/selftest"
 	"github.com/gauntlet/gauntlet/nn"
 	"github.com/gauntlet/gauntlet/nn/cpu"
 	"github.com/gauntlet/gauntlet/policy"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/gauntlet/gauntlet/internal/models"
+	"github.com/gauntlet/gauntlet/internal/command/models"
 	"github.com/gauntlet/gauntlet/model/covering"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/gauntlet/gauntlet/internal/models"
+	"github.com/gauntlet/gauntlet/internal/command/models"
 )
 
 func criticalSetsCommand(out *output) *cli.Command {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/gauntlet/gauntlet/internal/command/models"
 	"github.com/gauntlet/gauntlet/internal/folder"
 	"github.com/gauntlet/gauntlet/internal/input"
-	"github.com/gauntlet/gauntlet/internal/models"
 	"github.com/gauntlet/gauntlet/model/dfa"
 	"github.com/gauntlet/gauntlet/model/dot"
 )

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/gauntlet/gauntlet/cases"
-	"github.com/gauntlet/gauntlet/internal/run"
-	"github.com/gauntlet/gauntlet/internal/suites"
+	"github.com/gauntlet/gauntlet/internal/command/run"
+	"github.com/gauntlet/gauntlet/internal/command/suites"
 )
 
 func trainPhases(t *testing.T, config string) run.Summary {

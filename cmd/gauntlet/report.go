@@ -8,14 +8,14 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/gauntlet/gauntlet/internal/compare"
+	"github.com/gauntlet/gauntlet/internal/command/compare"
+	"github.com/gauntlet/gauntlet/internal/command/physical"
+	"github.com/gauntlet/gauntlet/internal/command/run"
+	"github.com/gauntlet/gauntlet/internal/command/suites"
 	"github.com/gauntlet/gauntlet/internal/comparison"
 	"github.com/gauntlet/gauntlet/internal/estimate"
 	"github.com/gauntlet/gauntlet/internal/folder"
-	"github.com/gauntlet/gauntlet/internal/physical"
 	"github.com/gauntlet/gauntlet/internal/report"
-	"github.com/gauntlet/gauntlet/internal/run"
-	"github.com/gauntlet/gauntlet/internal/suites"
 )
 
 func reportCommand(out *output) *cli.Command {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/gauntlet/gauntlet/internal/command/selftest"
 	"github.com/gauntlet/gauntlet/internal/input"
-	"github.com/gauntlet/gauntlet/internal/selftest"
 	"github.com/gauntlet/gauntlet/internal/setup"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/gauntlet/gauntlet/internal/command/run"
 	"github.com/gauntlet/gauntlet/internal/dataset"
-	"github.com/gauntlet/gauntlet/internal/run"
 )
 
 var store = flag.String("store", "", "add testdata/stored/NAME.zip, with what this build stores")

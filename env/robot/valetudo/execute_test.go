@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gauntlet/gauntlet/internal/physical"
+	"github.com/gauntlet/gauntlet/internal/command/physical"
 	"github.com/gauntlet/gauntlet/internal/setup"
 	"github.com/gauntlet/gauntlet/train"
 )

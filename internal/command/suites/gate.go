@@ -9,9 +9,9 @@ import (
 	"sync"
 
 	"github.com/gauntlet/gauntlet/cases"
+	"github.com/gauntlet/gauntlet/internal/command/run"
 	"github.com/gauntlet/gauntlet/internal/folder"
 	"github.com/gauntlet/gauntlet/internal/input"
-	"github.com/gauntlet/gauntlet/internal/run"
 	"github.com/gauntlet/gauntlet/suite"
 	"github.com/gauntlet/gauntlet/suite/gate"
 	"github.com/gauntlet/gauntlet/train"

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gauntlet/gauntlet/internal/command/run"
 	"github.com/gauntlet/gauntlet/internal/comparison"
 	"github.com/gauntlet/gauntlet/internal/config"
-	"github.com/gauntlet/gauntlet/internal/run"
 	"github.com/gauntlet/gauntlet/internal/setting"
 	"github.com/gauntlet/gauntlet/internal/setup"
 )

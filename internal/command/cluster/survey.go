@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gauntlet/gauntlet/internal/compare"
+	"github.com/gauntlet/gauntlet/internal/command/compare"
 	"github.com/gauntlet/gauntlet/internal/comparison"
 	"github.com/gauntlet/gauntlet/internal/slurm"
 	"github.com/gauntlet/gauntlet/train"

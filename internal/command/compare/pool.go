@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/gauntlet/gauntlet/internal/command/run"
 	"github.com/gauntlet/gauntlet/internal/comparison"
-	"github.com/gauntlet/gauntlet/internal/run"
 	"github.com/gauntlet/gauntlet/train"
 )
 

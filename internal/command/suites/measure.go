@@ -3,7 +3,7 @@ package suites
 import (
 	"github.com/gauntlet/gauntlet/distance"
 	"github.com/gauntlet/gauntlet/env"
-	"github.com/gauntlet/gauntlet/internal/distances"
+	"github.com/gauntlet/gauntlet/internal/command/distances"
 	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/internal/setup"
 )

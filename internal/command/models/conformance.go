@@ -8,9 +8,9 @@ import (
 
 	"github.com/gauntlet/gauntlet/cases"
 	"github.com/gauntlet/gauntlet/internal/catalog"
+	"github.com/gauntlet/gauntlet/internal/command/suites"
 	"github.com/gauntlet/gauntlet/internal/folder"
 	"github.com/gauntlet/gauntlet/internal/input"
-	"github.com/gauntlet/gauntlet/internal/suites"
 	"github.com/gauntlet/gauntlet/model/mealy"
 	"github.com/gauntlet/gauntlet/suite"
 )

@@ -12,7 +12,7 @@ const module = "github.com/gauntlet/gauntlet/"
 // layers runs from the bottom up. A package may import only those of lower layers,
 // and those in its own folder's tree.
 var layers = [][]string{
-	{"internal/atomicfile", "internal/bitset", "internal/expression", "internal/numeric", "internal/peertest", "internal/protobuf", "internal/setting", "internal/shell", "internal/textfile", "internal/version", "checkpoints", "configs"},
+	{"internal/atomicfile", "internal/bitset", "internal/expression", "internal/numeric", "internal/parallel", "internal/peertest", "internal/protobuf", "internal/setting", "internal/shell", "internal/textfile", "internal/version", "checkpoints", "configs"},
 	{"env", "nn", "internal/config", "internal/jsonfile", "internal/onnx", "internal/sheet", "internal/slurm", "internal/tensorboard", "model/automata", "model/dot", "stl"},
 	{"model/dfa", "internal/input"},
 	{"env/acceptor", "model/component", "env/conformance", "env/corridor", "env/protocol", "env/requirement", "model/covering", "model/mealy", "drawing"},

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gauntlet/gauntlet/cases"
+	"github.com/gauntlet/gauntlet/internal/parallel"
 )
 
 // A suite is a folder of case files. Nothing else at its top level ends in .json.
@@ -72,15 +74,23 @@ func load(source string, keep func(Entry) Entry) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries := make([]Entry, len(paths))
-	for i, path := range paths {
-		c, err := cases.Read(path)
-		if err != nil {
-			return nil, err
-		}
-		entries[i] = keep(Entry{Path: path, Case: c})
+	entries, errs := Read(paths, keep)
+	if err := cmp.Or(errs...); err != nil {
+		return nil, err
 	}
 	return entries, nil
+}
+
+// Read gives for each file what keep makes of its entry, or its error. It calls keep from several goroutines.
+func Read(paths []string, keep func(Entry) Entry) ([]Entry, []error) {
+	entries, errs := make([]Entry, len(paths)), make([]error, len(paths))
+	parallel.Each(paths, func(i int, path string) {
+		var c *cases.Case
+		if c, errs[i] = cases.Read(path); errs[i] == nil {
+			entries[i] = keep(Entry{Path: path, Case: c})
+		}
+	})
+	return entries, errs
 }
 
 // Files lists what [Load] would read.

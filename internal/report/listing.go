@@ -6,13 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"github.com/gauntlet/gauntlet/cases"
+	"github.com/gauntlet/gauntlet/internal/parallel"
 )
 
 const (
@@ -59,7 +57,7 @@ func (p *runPage) listCases() []*listing {
 	for i, name := range names {
 		listed[i] = &listing{path: filepath.Join(dir, name)}
 	}
-	inParallel(listed, func(l *listing) { l.readHead(p.run.censored) })
+	parallel.Each(listed, func(_ int, l *listing) { l.readHead(p.run.censored) })
 	var unreadable []error
 	listed = slices.DeleteFunc(listed, func(l *listing) bool {
 		// A run that is still going may have displaced the case.
@@ -116,17 +114,4 @@ func takeTurns[T any, K comparable](items []T, key func(T) K) []T {
 		rounds[turn] = append(rounds[turn], item)
 	}
 	return slices.Concat(rounds...)
-}
-
-func inParallel[T any](items []T, do func(T)) {
-	var workers sync.WaitGroup
-	var taken atomic.Int64
-	for range min(runtime.GOMAXPROCS(0), len(items)) {
-		workers.Go(func() {
-			for i := taken.Add(1); i <= int64(len(items)); i = taken.Add(1) {
-				do(items[i-1])
-			}
-		})
-	}
-	workers.Wait()
 }

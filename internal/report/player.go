@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gauntlet/gauntlet/drawing"
+	"github.com/gauntlet/gauntlet/internal/parallel"
 )
 
 // These keep a page under 5 MB, and quick to write.
@@ -96,7 +97,7 @@ func readLarge(listed []*listing) {
 			chosen, room = append(chosen, l), room-l.size
 		}
 	}
-	inParallel(chosen, (*listing).readWhole)
+	parallel.Each(chosen, func(_ int, l *listing) { l.readWhole() })
 }
 
 func (p *runPage) recordAll(pl *player, listed []*listing) {

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
-	"github.com/gauntlet/gauntlet/cases"
 	"github.com/gauntlet/gauntlet/internal/command/run"
 	"github.com/gauntlet/gauntlet/internal/folder"
 	"github.com/gauntlet/gauntlet/internal/input"
@@ -94,21 +94,23 @@ func (g Gating) run(ctx context.Context, source string, watcher run.Watcher) (*g
 // megabytes it keeps outlines, which costs a second reading.
 func readPlayable(paths []string, result *gate.Result) (entries []suite.Entry) {
 	const mostNumbers, perMoment = 2 << 20, 32
-	numbers := 0
-	for _, path := range paths {
-		c, err := cases.Read(path)
+	var numbers atomic.Int64
+	read, errs := suite.Read(paths, func(entry suite.Entry) suite.Entry {
+		own := 0
+		for _, moment := range entry.Trace {
+			own += len(moment.Observation) + len(moment.Measurements) + perMoment
+		}
+		if numbers.Add(int64(own)) > mostNumbers {
+			return entry.Outline()
+		}
+		return entry
+	})
+	for i, err := range errs {
 		if err != nil {
-			result.Cases = append(result.Cases, gate.Outcome{Case: filepath.Base(path), Status: gate.Unusable, Cause: err.Error()})
+			result.Cases = append(result.Cases, gate.Outcome{Case: filepath.Base(paths[i]), Status: gate.Unusable, Cause: err.Error()})
 			continue
 		}
-		for _, moment := range c.Trace {
-			numbers += len(moment.Observation) + len(moment.Measurements) + perMoment
-		}
-		entry := suite.Entry{Path: path, Case: c}
-		if numbers > mostNumbers {
-			entry = entry.Outline()
-		}
-		entries = append(entries, entry)
+		entries = append(entries, read[i])
 	}
 	return entries
 }

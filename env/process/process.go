@@ -40,7 +40,8 @@ func Open(ctx context.Context, config Config, lanes int) (env.Game, error) {
 	}
 	starting.Wait()
 
-	game := &game{Game: env.Parallel(specs[0], copies...), restarts: config.Restarts}
+	// If the first lane has no spec, the game serves only to close them all.
+	game := &game{Game: env.Parallel(cmp.Or(specs[0], &env.Spec{}), copies...), restarts: config.Restarts}
 	err = cmp.Or(errs...)
 	for _, spec := range specs[1:] {
 		if err == nil {

@@ -87,7 +87,7 @@ func newSampler(game env.Game, nominal *nominal, options Options) *sampler {
 	spec := game.Spec()
 	s := &sampler{
 		Agent: agent.NewRandom(agent.Setup{Spec: spec}), Options: options, game: game, nominal: nominal, grid: newGrid(spec),
-		chances: make([]float64, len(spec.Actions.Names)), lead: env.NewActions(spec, 1)[0],
+		way: way{margin: -1}, chances: make([]float64, len(spec.Actions.Names)), lead: env.NewActions(spec, 1)[0],
 	}
 	for range game.Lanes() {
 		s.lanes = append(s.lanes, lane{random: env.NewRandom(0, ""), leadRandom: env.NewRandom(0, "")})

@@ -33,12 +33,17 @@ type Job struct {
 	fromCase bool
 	// recordedVersion is that of the system on which the stored work to be played was made, if any.
 	recordedVersion string
+	// runVersion is that of the system in the run whose config this is, if any.
+	runVersion string
 	// NeedsNoFailures lets a system through that has no oracle, as when the cases hold the expected answers.
 	NeedsNoFailures bool
 }
 
 // StartSystem starts the system. Calls on its game fail once ctx has ended.
 func (j *Job) StartSystem(ctx context.Context, lanes int) (env.Game, error) {
+	if err := j.refuseLaterSlip(); err != nil {
+		return nil, err
+	}
 	game, err := catalog.Open(ctx, j.System.Choice, lanes)
 	if err = j.Blame("system", err); err != nil && j.fromCase {
 		err = fmt.Errorf("%w%s", err, j.movedHint())

@@ -33,6 +33,8 @@ func LoadFor(version, name string, overrides ...Override) (*Job, error) {
 	}
 	if job.recordedVersion = version; !folder.IsRunConfig(name) {
 		err = job.RefuseSlips()
+	} else {
+		job.runVersion = versionOfRun(filepath.Dir(name))
 	}
 	if err != nil || keptAlready(name, job.System.Options, overrides) && !Overridden(overrides, "compare") {
 		return job, err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gauntlet/gauntlet/cases"
 	"github.com/gauntlet/gauntlet/env"
+	"github.com/gauntlet/gauntlet/internal/folder"
 	"github.com/gauntlet/gauntlet/internal/input"
 	"github.com/gauntlet/gauntlet/internal/setup"
 	"github.com/gauntlet/gauntlet/suite"
@@ -51,7 +52,16 @@ func lanesFor(job *setup.Job) int {
 
 // runOf reads the config of the run in whose failures a case lies.
 func runOf(casePath string) (*setup.Job, error) {
-	return setup.LoadRun(filepath.Dir(filepath.Dir(casePath)), nil)
+	dir := filepath.Join(filepath.Dir(casePath), "..")
+	config := filepath.Join(dir, folder.ConfigFile)
+	if !setup.IsSite(config) {
+		return setup.LoadRun(dir, nil)
+	}
+	site, err := setup.LoadSite(config)
+	if err != nil {
+		return nil, err
+	}
+	return site.Job(), nil
 }
 
 // open starts one lane of a case's system, which the caller must close.

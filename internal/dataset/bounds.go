@@ -18,12 +18,14 @@ const (
 	messageMetadata                                 = 4
 	schemaFields, schemaMetadata                    = 1, 2
 	fieldName, fieldChildren, fieldMetadata         = 0, 5, 6
+	fieldType, fieldDictionary, dictionaryID        = 2, 4, 0
 	entryKey, entryValue                            = 0, 1
 	dictionaryBatch, batchVariadicCounts            = 1, 4
 )
 
 const (
 	kindSchema, kindDictionary, kindBatch = 1, 2, 3
+	typeBinaryView, typeTextView          = 23, 24
 
 	blockBytes = 24
 	maxNesting = 64
@@ -54,8 +56,31 @@ func (f flat) child(slot int) flat {
 	return flatAt(f.Bytes, f.Pos+f.slot(slot))
 }
 
-// bounds counts the bytes of a file that its metadata has not yet claimed.
-type bounds struct{ left int64 }
+func (f flat) number(slot int) int64 {
+	if f.slot(slot) == 0 {
+		return 0
+	}
+	return f.GetInt64(f.Pos + f.slot(slot))
+}
+
+func (f flat) tag(slot int) byte {
+	if f.slot(slot) == 0 {
+		return 0
+	}
+	return f.GetByte(f.Pos + f.slot(slot))
+}
+
+type bounds struct {
+	// left counts the bytes of a file that its metadata has not yet claimed.
+	left int64
+	// These count the columns of views in a batch, and in each dictionary.
+	views           int
+	dictionaryViews map[int64]int
+}
+
+func newBounds(data []byte) *bounds {
+	return &bounds{left: int64(len(data)), dictionaryViews: map[int64]int{}}
+}
 
 func (b *bounds) claim(count, size int64) {
 	if count < 0 || count > b.left/size {
@@ -88,7 +113,7 @@ func (b *bounds) metadata(f flat, slot int) {
 	}
 }
 
-func (b *bounds) fields(f flat, slot, depth int) {
+func (b *bounds) fields(f flat, slot, depth int) (views int) {
 	if depth > maxNesting {
 		panic("its columns are nested too deep")
 	}
@@ -96,59 +121,77 @@ func (b *bounds) fields(f flat, slot, depth int) {
 		field := flatAt(f.Bytes, at)
 		b.text(field, fieldName)
 		b.metadata(field, fieldMetadata)
-		b.fields(field, fieldChildren, depth+1)
+		own := b.fields(field, fieldChildren, depth+1)
+		if kind := field.tag(fieldType); kind == typeBinaryView || kind == typeTextView {
+			own++
+		}
+		if field.slot(fieldDictionary) == 0 {
+			views += own
+		} else {
+			id := field.child(fieldDictionary).number(dictionaryID)
+			b.dictionaryViews[id] = max(b.dictionaryViews[id], own)
+		}
 	}
+	return views
 }
 
 func (b *bounds) schema(schema flat) {
-	b.fields(schema, schemaFields, 0)
+	b.views = max(b.views, b.fields(schema, schemaFields, 0))
 	b.metadata(schema, schemaMetadata)
 }
 
-// message checks the message that data begins with, and returns what follows it. A stream's end has nothing after it.
-func (b *bounds) message(data []byte) (rest []byte) {
+// message checks the message that data begins with, and returns its kind and what follows it. A stream's end has neither.
+func (b *bounds) message(data []byte) (kind byte, rest []byte) {
 	data = bytes.TrimPrefix(data, continuation)
 	size := binary.LittleEndian.Uint32(data)
 	if size == 0 {
-		return nil
+		return 0, nil
 	}
-	message, body := flatAt(data[4:][:size], 0), int64(0)
-	if at := message.slot(messageBody); at != 0 {
-		body = message.GetInt64(message.Pos + at)
-	}
+	message := flatAt(data[4:][:size], 0)
+	kind, body := message.tag(messageKind), message.number(messageBody)
 	b.claim(body, 1)
 	b.metadata(message, messageMetadata)
 	header := message.child(messageHeader)
-	switch message.GetByte(message.Pos + message.slot(messageKind)) {
+	switch kind {
 	case kindSchema:
 		b.schema(header)
 	case kindDictionary:
-		b.batch(header.child(dictionaryBatch))
+		b.batch(header.child(dictionaryBatch), b.dictionaryViews[header.number(dictionaryID)])
 	case kindBatch:
-		b.batch(header)
+		b.batch(header, b.views)
 	}
-	return data[4:][size:][body:]
+	return kind, data[4:][size:][body:]
 }
 
-func (b *bounds) batch(batch flat) {
-	for _, at := range b.list(batch, batchVariadicCounts, flatbuffers.SizeInt64) {
+func (b *bounds) batch(batch flat, views int) {
+	counts := b.list(batch, batchVariadicCounts, flatbuffers.SizeInt64)
+	// The reader takes a count for each column of views, even past the list's end.
+	if batch.slot(batchVariadicCounts) != 0 && len(counts) < views {
+		panic("it does not count the buffers of all its columns")
+	}
+	for _, at := range counts {
 		b.claim(batch.GetInt64(at), 1)
 	}
 }
 
 func checkStream(data []byte) {
-	for b := (bounds{int64(len(data))}); len(data) > 0; {
-		data = b.message(data)
+	for b := newBounds(data); len(data) > 0; {
+		_, data = b.message(data)
 	}
 }
 
 func checkFile(data []byte) {
-	b, end := bounds{int64(len(data))}, len(data)-trailerBytes
+	b, end := newBounds(data), len(data)-trailerBytes
 	footer := flatAt(data[end-int(binary.LittleEndian.Uint32(data[end:])):end], 0)
 	b.schema(footer.child(footerSchema))
-	for _, slot := range []int{footerDictionaries, footerBatches} {
+	// The reader takes a block for what the footer calls it.
+	blocks := func(slot int, want byte) {
 		for _, at := range b.list(footer, slot, blockBytes) {
-			b.message(data[footer.GetInt64(at):])
+			if kind, _ := b.message(data[footer.GetInt64(at):]); kind != want {
+				panic("its footer points to the wrong kind of message")
+			}
 		}
 	}
+	blocks(footerDictionaries, kindDictionary)
+	blocks(footerBatches, kindBatch)
 }

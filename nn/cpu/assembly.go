@@ -9,7 +9,8 @@ type assembly struct {
 	// panels[v-1] is v vectors wide. Those wider than panelVectors are for a single row.
 	panels       [rowVectors]panelFunc
 	panelVectors int
-	sparse       panelFunc // rowVectors wide
+	// sparse has panels of only some widths, among them the widest.
+	sparse [rowVectors]panelFunc
 	// tiles transposes 8x8 tiles, going down src and along dst. Steps are in bytes.
 	tiles     func(dst, src *float32, dstRow, srcRow, tiles int)
 	squares   func(values *float32, blocks int) float32
@@ -72,7 +73,7 @@ func (s *assembly) multiply(p *product) {
 	}
 
 	widest := s.panelVectors
-	sparse := p.sparse && p.depth == sparseDepth && p.a.colStep == 1 && vectors == rowVectors
+	sparse := p.sparse && p.depth == sparseDepth && p.a.colStep == 1 && vectors <= rowVectors && s.sparse[vectors-1] != nil
 	switch {
 	case p.rows == 1 || sparse:
 		widest = rowVectors
@@ -99,7 +100,7 @@ func (s *assembly) multiply(p *product) {
 		}
 		panel := s.panels[width-1]
 		if sparse {
-			panel = s.sparse
+			panel = s.sparse[width-1]
 		}
 		panel(&p.c.data[j], &p.a.data[0], &p.b.data[j], start, gate, mask, p.rows, p.depth,
 			floatBytes*p.c.rowStep, floatBytes*p.a.rowStep, floatBytes*p.a.colStep,

@@ -44,10 +44,15 @@ func panelAVX512x7(c *float32, a *float32, b *float32, start *float32, gate *flo
 //go:noescape
 func panelAVX512x8(c *float32, a *float32, b *float32, start *float32, gate *float32, mask *int32, rows int, depth int, cRow int, aRow int, aCol int, bRow int, startRow int, relu bool)
 
-// sparseAVX512 is a panelFunc 128 lanes wide for a depth of 64 and an aCol of 4. It skips the zeros of a.
+// sparseAVX512x4 is a panelFunc 64 lanes wide for a depth of 64 and an aCol of 4. It skips the zeros of a.
 //
 //go:noescape
-func sparseAVX512(c *float32, a *float32, b *float32, start *float32, gate *float32, mask *int32, rows int, depth int, cRow int, aRow int, aCol int, bRow int, startRow int, relu bool)
+func sparseAVX512x4(c *float32, a *float32, b *float32, start *float32, gate *float32, mask *int32, rows int, depth int, cRow int, aRow int, aCol int, bRow int, startRow int, relu bool)
+
+// sparseAVX512x8 is a panelFunc 128 lanes wide for a depth of 64 and an aCol of 4. It skips the zeros of a.
+//
+//go:noescape
+func sparseAVX512x8(c *float32, a *float32, b *float32, start *float32, gate *float32, mask *int32, rows int, depth int, cRow int, aRow int, aCol int, bRow int, startRow int, relu bool)
 
 // squaresAVX512 sums the squares of blocks of 64 values.
 //
@@ -99,10 +104,10 @@ func panelAVX2x7(c *float32, a *float32, b *float32, start *float32, gate *float
 //go:noescape
 func panelAVX2x8(c *float32, a *float32, b *float32, start *float32, gate *float32, mask *int32, rows int, depth int, cRow int, aRow int, aCol int, bRow int, startRow int, relu bool)
 
-// sparseAVX2 is a panelFunc 64 lanes wide for a depth of 64 and an aCol of 4. It skips the zeros of a.
+// sparseAVX2x8 is a panelFunc 64 lanes wide for a depth of 64 and an aCol of 4. It skips the zeros of a.
 //
 //go:noescape
-func sparseAVX2(c *float32, a *float32, b *float32, start *float32, gate *float32, mask *int32, rows int, depth int, cRow int, aRow int, aCol int, bRow int, startRow int, relu bool)
+func sparseAVX2x8(c *float32, a *float32, b *float32, start *float32, gate *float32, mask *int32, rows int, depth int, cRow int, aRow int, aCol int, bRow int, startRow int, relu bool)
 
 // squaresAVX2 sums the squares of blocks of 64 values.
 //

@@ -4801,9 +4801,138 @@ stored1:
 	VZEROUPPER
 	RET
 
-// func sparseAVX512(c *float32, a *float32, b *float32, start *float32, gate *float32, mask *int32, rows int, depth int, cRow int, aRow int, aCol int, bRow int, startRow int, relu bool)
+// func sparseAVX512x4(c *float32, a *float32, b *float32, start *float32, gate *float32, mask *int32, rows int, depth int, cRow int, aRow int, aCol int, bRow int, startRow int, relu bool)
 // Requires: AVX, AVX512DQ, AVX512F, BMI, CMOV
-TEXT ·sparseAVX512(SB), NOSPLIT, $0-105
+TEXT ·sparseAVX512x4(SB), NOSPLIT, $0-105
+	MOVQ   c+0(FP), AX
+	MOVQ   a+8(FP), CX
+	MOVQ   start+24(FP), DX
+	MOVQ   gate+32(FP), BX
+	MOVQ   rows+48(FP), SI
+	MOVQ   aRow+72(FP), DI
+	LEAQ   (DI)(DI*2), R8
+	MOVQ   aCol+80(FP), R8
+	MOVQ   bRow+88(FP), R8
+	VXORPS Z31, Z31, Z31
+	XORQ   R9, R9
+	VCMPPS $0x04, (CX), Z31, K2
+	KMOVW  K2, R10
+	SHLQ   $0x00, R10
+	ORQ    R10, R9
+	VCMPPS $0x04, 64(CX), Z31, K2
+	KMOVW  K2, R10
+	SHLQ   $0x10, R10
+	ORQ    R10, R9
+	VCMPPS $0x04, 128(CX), Z31, K2
+	KMOVW  K2, R10
+	SHLQ   $0x20, R10
+	ORQ    R10, R9
+	VCMPPS $0x04, 192(CX), Z31, K2
+	KMOVW  K2, R10
+	SHLQ   $0x30, R10
+	ORQ    R10, R9
+
+next:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	ADDQ    startRow+96(FP), DX
+	MOVQ    R9, R10
+	MOVQ    CX, R11
+	ADDQ    DI, R11
+	CMPQ    SI, $0x01
+	CMOVQEQ CX, R11
+	VXORPS  Z31, Z31, Z31
+	XORQ    R9, R9
+	VCMPPS  $0x04, (R11), Z31, K2
+	KMOVW   K2, R12
+	SHLQ    $0x00, R12
+	ORQ     R12, R9
+	VCMPPS  $0x04, 64(R11), Z31, K2
+	KMOVW   K2, R12
+	SHLQ    $0x10, R12
+	ORQ     R12, R9
+	VCMPPS  $0x04, 128(R11), Z31, K2
+	KMOVW   K2, R12
+	SHLQ    $0x20, R12
+	ORQ     R12, R9
+	VCMPPS  $0x04, 192(R11), Z31, K2
+	KMOVW   K2, R12
+	SHLQ    $0x30, R12
+	ORQ     R12, R9
+	MOVQ    b+16(FP), R11
+	TESTQ   R10, R10
+	JZ      summed
+
+nonzero:
+	TZCNTQ       R10, R12
+	VBROADCASTSS (CX)(R12*4), Z31
+	IMULQ        R8, R12
+	ADDQ         R11, R12
+	VFMADD231PS  (R12), Z31, Z0
+	VFMADD231PS  64(R12), Z31, Z1
+	VFMADD231PS  128(R12), Z31, Z2
+	VFMADD231PS  192(R12), Z31, Z3
+	BLSRQ        R10, R10
+	JNZ          nonzero
+
+summed:
+	LEAQ   (CX)(DI*1), CX
+	VXORPS Z31, Z31, Z31
+	CMPB   relu+104(FP), $0x00
+	JEQ    gate1
+	VMAXPS Z0, Z31, Z0
+	VMAXPS Z1, Z31, Z1
+	VMAXPS Z2, Z31, Z2
+	VMAXPS Z3, Z31, Z3
+
+gate1:
+	TESTQ     BX, BX
+	JZ        store1
+	VMOVUPS   (BX), Z30
+	VCMPPS    $0x16, Z31, Z30, K2
+	VMOVAPS.Z Z0, K2, Z0
+	VMOVUPS   64(BX), Z30
+	VCMPPS    $0x16, Z31, Z30, K2
+	VMOVAPS.Z Z1, K2, Z1
+	VMOVUPS   128(BX), Z30
+	VCMPPS    $0x16, Z31, Z30, K2
+	VMOVAPS.Z Z2, K2, Z2
+	VMOVUPS   192(BX), Z30
+	VCMPPS    $0x16, Z31, Z30, K2
+	VMOVAPS.Z Z3, K2, Z3
+	ADDQ      cRow+64(FP), BX
+
+store1:
+	MOVQ    mask+40(FP), R10
+	TESTQ   R10, R10
+	JNZ     masked1
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	ADDQ    cRow+64(FP), AX
+	JMP     stored1
+
+masked1:
+	VMOVUPS  (R10), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS  Z0, (AX)
+	VMOVUPS  Z1, 64(AX)
+	VMOVUPS  Z2, 128(AX)
+	VMOVUPS  Z3, K1, 192(AX)
+	ADDQ     cRow+64(FP), AX
+
+stored1:
+	SUBQ $0x01, SI
+	JNZ  next
+	VZEROUPPER
+	RET
+
+// func sparseAVX512x8(c *float32, a *float32, b *float32, start *float32, gate *float32, mask *int32, rows int, depth int, cRow int, aRow int, aCol int, bRow int, startRow int, relu bool)
+// Requires: AVX, AVX512DQ, AVX512F, BMI, CMOV
+TEXT ·sparseAVX512x8(SB), NOSPLIT, $0-105
 	MOVQ   c+0(FP), AX
 	MOVQ   a+8(FP), CX
 	MOVQ   start+24(FP), DX
@@ -7136,9 +7265,9 @@ stored1:
 	VZEROUPPER
 	RET
 
-// func sparseAVX2(c *float32, a *float32, b *float32, start *float32, gate *float32, mask *int32, rows int, depth int, cRow int, aRow int, aCol int, bRow int, startRow int, relu bool)
+// func sparseAVX2x8(c *float32, a *float32, b *float32, start *float32, gate *float32, mask *int32, rows int, depth int, cRow int, aRow int, aCol int, bRow int, startRow int, relu bool)
 // Requires: AVX, BMI, CMOV, FMA3
-TEXT ·sparseAVX2(SB), NOSPLIT, $0-105
+TEXT ·sparseAVX2x8(SB), NOSPLIT, $0-105
 	MOVQ      c+0(FP), AX
 	MOVQ      a+8(FP), CX
 	MOVQ      start+24(FP), DX

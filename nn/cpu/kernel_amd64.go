@@ -18,7 +18,7 @@ func availableKernels() []*kernel {
 var (
 	avx512 = assembly{
 		laneBits: 4, panelVectors: 4, squares: squaresAVX512, adamLines: adamAVX512,
-		sparse: sparseAVX512, tiles: transposeAVX2,
+		sparse: [...]panelFunc{3: sparseAVX512x4, 7: sparseAVX512x8}, tiles: transposeAVX2,
 		panels: [...]panelFunc{
 			panelAVX512x1, panelAVX512x2, panelAVX512x3, panelAVX512x4,
 			panelAVX512x5, panelAVX512x6, panelAVX512x7, panelAVX512x8,
@@ -26,7 +26,7 @@ var (
 	}
 	avx2 = assembly{
 		laneBits: 3, panelVectors: 2, squares: squaresAVX2, adamLines: adamAVX2,
-		sparse: sparseAVX2, tiles: transposeAVX2,
+		sparse: [...]panelFunc{7: sparseAVX2x8}, tiles: transposeAVX2,
 		panels: [...]panelFunc{
 			panelAVX2x1, panelAVX2x2, panelAVX2x3, panelAVX2x4,
 			panelAVX2x5, panelAVX2x6, panelAVX2x7, panelAVX2x8,

@@ -7,7 +7,7 @@ func availableKernels() []*kernel { return []*kernel{neon.kernel("neon"), portab
 
 var neon = assembly{
 	laneBits: 3, panelVectors: 2, squares: squaresNEON, adamLines: adamNEON,
-	sparse: sparseNEON, tiles: transposeNEON,
+	sparse: [...]panelFunc{7: sparseNEON}, tiles: transposeNEON,
 	panels: [...]panelFunc{
 		panelNEONx1, panelNEONx2, panelNEONx3, panelNEONx4,
 		panelNEONx5, panelNEONx6, panelNEONx7, panelNEONx8,

@@ -9,12 +9,14 @@ const (
 	sparseDepth = 64
 	// leastSparseRows pays for bringing each panel into that cache.
 	leastSparseRows = 24
+	// leastSparseCols is the width of the narrowest sparse panel, and of the usual small layer.
+	leastSparseCols = 64
 	zeroSamples     = 128
 	leastZeros      = zeroSamples * 3 / 8
 )
 
 func (k *kernel) suitsSparse(p *product) bool {
-	return p.rows >= leastSparseRows && p.depth >= sparseDepth && k.sparseCols > 0 && p.cols >= k.sparseCols
+	return p.rows >= leastSparseRows && p.depth >= sparseDepth && k.sparseCols > 0 && (p.cols >= k.sparseCols || p.cols == leastSparseCols)
 }
 
 // hasManyZeros samples a along a diagonal, which meets many rows and many columns.

@@ -77,7 +77,7 @@ func productSizes() []size {
 		}
 	}
 	return append(sizes, size{4, 0, 5}, size{131, 259, 263}, size{8, 520, 530}, size{1, 1100, 70}, size{3, 70, 1100},
-		size{1061, 37, 70}, size{1203, 70, 1}, size{31, 1100, 81}, size{149, 130, 131})
+		size{1061, 37, 70}, size{1203, 70, 1}, size{31, 1100, 81}, size{149, 130, 131}, size{70, 64, 64}, size{67, 64, 185})
 }
 
 // trial is one check at one size.

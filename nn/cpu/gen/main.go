@@ -26,7 +26,9 @@ func generateKernels(set instructionSet) {
 	for i := range set.tileRows {
 		generatePanel(set, i+1)
 	}
-	generateSparse(set)
+	for vectors := set.vectorsIn(leastSparseCols); vectors <= len(set.tileRows); vectors *= 2 {
+		generateSparse(set, vectors)
+	}
 	generateSquares(set)
 	generateAdam(set)
 }

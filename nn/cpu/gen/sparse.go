@@ -8,13 +8,15 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// sparseDepth gives each element of a row one bit of a register.
-const sparseDepth = 64
+const (
+	// sparseDepth gives each element of a row one bit of a register.
+	sparseDepth     = 64
+	leastSparseCols = 64
+)
 
 // generateSparse writes a panel that takes one row at a time and skips its zeros.
-func generateSparse(set instructionSet) {
-	vectors := len(set.tileRows)
-	begin("sparse"+set.name, panelSignature,
+func generateSparse(set instructionSet, vectors int) {
+	begin(fmt.Sprintf("sparse%sx%d", set.name, vectors), panelSignature,
 		fmt.Sprintf("is a panelFunc %d lanes wide for a depth of 64 and an aCol of 4. It skips the zeros of a.", vectors*set.lanes))
 	p := newPanel(set, vectors)
 	nonzeros := build.GP64()

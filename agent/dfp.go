@@ -196,13 +196,9 @@ func (d *DFP) interrupt(lane int) {
 
 func (d *DFP) update() error {
 	d.buffer.Sample(d.rows, d.explorer.Random.Rand)
-	// In a loop of their own, the rows' cache misses overlap.
 	for i, index := range d.rows {
-		copy(d.targets.row(i), d.buffer.Row(index)[d.inputSize:])
-	}
-	for i := range d.rows {
 		targets, weights := d.targets.row(i), d.weights.row(i)
-		for output, change := range targets {
+		for output, change := range d.buffer.Row(index)[d.inputSize:][:len(targets)] {
 			targets[output], weights[output] = change/d.futures.Units[output], 1
 			if math.IsNaN(float64(change)) {
 				targets[output], weights[output] = 0, 0

@@ -17,6 +17,8 @@ type Buffer struct {
 	added int64
 	rows  []float32
 	masks []uint64
+	// touched keeps the compiler from dropping the reads of Sample.
+	touched float32
 }
 
 // NewBuffer returns an empty buffer for rows of width numbers and masks of maskSize.
@@ -67,6 +69,12 @@ func (b *Buffer) Sample(indices []int, random *rand.Rand) {
 	for i := range indices {
 		indices[i] = random.IntN(b.Len())
 	}
+	// Go has no prefetch. Read in a loop of their own, the rows' cache misses overlap.
+	var touched float32
+	for _, index := range indices {
+		touched += b.rows[index*b.width] + b.rows[(index+1)*b.width-1]
+	}
+	b.touched = touched
 }
 
 // chunk bounds the memory that saving and loading take.

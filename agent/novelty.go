@@ -42,23 +42,27 @@ func (n *novelty) rescale() {
 	}
 }
 
-func (n *novelty) ring(observation []float32) (ring int) {
-	nearest, scales := ringEdges[len(ringEdges)-1], n.Scales[:len(observation)]
-sites:
-	for sites := n.Sites; len(sites) > 0 && nearest >= ringEdges[0]; sites = sites[len(observation):] {
-		var distance float32
-		for i, value := range sites[:len(observation)] {
-			apart := float32(math.Abs(float64((value - observation[i]) * scales[i])))
-			if apart >= nearest {
-				continue sites
-			} else if apart > distance {
-				distance = apart
+// ring counts the edges between an observation and the nearest site.
+func (n *novelty) ring(observation []float32) int {
+	ring, scales := len(ringEdges), n.Scales[:len(observation)]
+	// The field that set one site apart is likely to set the next apart too, so it is tried first.
+	telling := 0
+	for sites := n.Sites; len(sites) > 0 && ring > 0; {
+		site, edge := sites[:len(observation)], ringEdges[ring-1]
+		isApart := func(i int) bool {
+			apart := (site[i] - observation[i]) * scales[i]
+			return apart >= edge || apart <= -edge
+		}
+		if !isApart(telling) {
+			for telling = 0; telling < len(site) && !isApart(telling); {
+				telling++
 			}
 		}
-		nearest = distance
-	}
-	for ring < len(ringEdges) && nearest >= ringEdges[ring] {
-		ring++
+		if telling < len(site) {
+			sites = sites[len(site):]
+		} else {
+			ring, telling = ring-1, 0
+		}
 	}
 	return ring
 }

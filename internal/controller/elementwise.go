@@ -65,10 +65,15 @@ func softplus(x float64) float64     { return max(x, 0) + math.Log1p(math.Exp(-m
 func (c *compiler) mapped(x *value, f func(float64) float64) *value {
 	return c.emit(x.shape, func(r *Runner, out []float32) {
 		for i, v := range r.at(x) {
-			out[i] = float32(f(float64(v)))
+			out[i] = widened(f, v)
 		}
 	}, x)
 }
+
+// widened is f(v). Inlined, it converts v into the register of the last result, and so waits for that.
+//
+//go:noinline
+func widened(f func(float64) float64, v float32) float32 { return float32(f(float64(v))) }
 
 func (c *compiler) combined(x, y *value, f func(x, y float64) float64) *value {
 	shape := onnx.Broadcast(x.shape, y.shape)

@@ -52,7 +52,11 @@ func lanesFor(job *setup.Job) int {
 
 // runOf reads the config of the run in whose failures a case lies.
 func runOf(casePath string) (*setup.Job, error) {
-	dir := filepath.Join(filepath.Dir(casePath), "..")
+	failures, err := filepath.EvalSymlinks(filepath.Dir(casePath))
+	if err != nil {
+		return nil, err
+	}
+	dir := filepath.Join(failures, "..")
 	config := filepath.Join(dir, folder.ConfigFile)
 	if !setup.IsSite(config) {
 		return setup.LoadRun(dir, nil)

@@ -15,7 +15,7 @@ const (
 	// eliteShare is the share of a round's episodes that the next is fitted to.
 	eliteShare = 0.15
 	// A cluster needs clusterSize episodes on average.
-	mostClusters, clusterSize = 5, 8
+	mostClusters, mostSlidingClusters, clusterSize = 5, 2, 8
 	// mostKinds bounds the kinds of failure with tilts of their own, and so the cost of a step.
 	mostKinds = 8
 	// mostWays bounds the rounds, and how thinly the estimate's episodes are spread.
@@ -87,12 +87,8 @@ func (s *sampler) adaptToWay(ctx context.Context, result *Result) (*proposal, er
 			groups = append(groups, elite)
 		}
 		for _, group := range groups {
-			tilts = append(tilts, s.grid.fit(group, p.shares))
-			if count := min(mostClusters, len(group)/clusterSize); count > 1 {
-				for _, cluster := range s.grid.cluster(group, p.shares, count, random.Rand) {
-					tilts = append(tilts, s.grid.fit(cluster, p.shares))
-				}
-			}
+			tilts = append(tilts, s.grid.fitClusters(group, p.shares, mostClusters, random.Rand)...)
+			tilts = append(tilts, s.grid.sliding().fitClusters(group, p.shares, mostSlidingClusters, random.Rand)...)
 		}
 		p = s.grid.mixture(tilts...)
 	}

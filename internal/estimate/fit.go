@@ -8,25 +8,44 @@ import (
 	"github.com/gauntlet/gauntlet/internal/numeric"
 )
 
+// fitClusters gives a tilt for the whole elite, and one for each of at most so many clusters of it.
+func (g grid) fitClusters(elite []*trace, shares []float64, most int, random *rand.Rand) []tilt {
+	tilts := []tilt{g.fit(elite, shares)}
+	if count := min(most, len(elite)/clusterSize); count > 1 {
+		for _, cluster := range g.cluster(elite, shares, count, random) {
+			tilts = append(tilts, g.fit(cluster, shares))
+		}
+	}
+	return tilts
+}
+
 // fit is a step of the cross-entropy method: the tilt nearest to the nominal distribution of
 // the elite. Whatever it returns, the estimate stays unbiased.
 func (g grid) fit(elite []*trace, shares []float64) tilt {
 	weights := softWeights(elite, shares)
-	seen, expected := make([]float64, g.cells()), make([]float64, g.cells())
-	for i, t := range elite {
-		for cell := range seen {
-			seen[cell] += weights[i] * t.seen[cell]
-			expected[cell] += weights[i] * t.expected[cell]
-		}
+	if g.slides {
+		g.stretches = g.runUp(g.sum(elite, weights))
 	}
-	fitted := g.neutral()
+	sums, fitted := g.sum(elite, weights), g.neutral()
 	if g.finite {
-		g.fitFactors(fitted.shift, seen, expected)
+		g.fitFactors(fitted.shift, sums.seen, sums.expected)
 	} else {
-		g.fitMeans(fitted.shift, seen, expected)
+		g.fitMeans(fitted.shift, sums.seen, sums.expected)
 		g.fitSpreads(fitted.spread, elite, weights)
 	}
 	return fitted
+}
+
+func (g grid) sum(elite []*trace, weights []float64) (sums tally) {
+	sums.reset(g.cells())
+	for i, t := range elite {
+		own := g.tallyOf(t)
+		for cell := range own.seen {
+			sums.seen[cell] += weights[i] * own.seen[cell]
+			sums.expected[cell] += weights[i] * own.expected[cell]
+		}
+	}
+	return sums
 }
 
 // softWeights caps the largest weights, lest a few episodes decide, and scales them to sum to
@@ -102,8 +121,8 @@ func (g grid) fitSpreads(spreads []float64, elite []*trace, weights []float64) {
 	const fewest, safe, slack, narrowest = 10, 0.75, 4, 1e-9
 	for cell := range spreads {
 		var n, mean, squares float64
-		for i, t := range elite {
-			if t.expected[cell] > 0 && weights[i] > 0 {
+		for i := range elite {
+			if t := g.tallyOf(elite[i]); t.expected[cell] > 0 && weights[i] > 0 {
 				score := t.seen[cell] / t.expected[cell]
 				n += weights[i]
 				gap := score - mean
@@ -124,10 +143,10 @@ func (g grid) cluster(elite []*trace, shares []float64, count int, random *rand.
 	const passes = 6
 	points := make([][]float64, len(elite))
 	for i, t := range elite {
-		if points[i] = t.seen; g.finite {
+		if points[i] = g.tallyOf(t).seen; g.finite {
 			points[i] = make([]float64, g.width)
 			for action := range g.width {
-				points[i][action] = math.Sqrt(g.column(t.seen, action))
+				points[i][action] = math.Sqrt(g.column(g.tallyOf(t).seen, action))
 			}
 		}
 	}

@@ -38,7 +38,7 @@ func (n *nominal) stateFinite(c *Config) error {
 	a := &n.actions
 	if len(c.Probabilities) == 0 && !c.Uniform {
 		if n.words = "the probabilities that the system declares"; !a.Markov && len(a.Probabilities) == 0 {
-			return setting.Errorf("probabilities", "the system does not say how likely its actions are in the field; state that here, as in {%q: 0.01}, or pass --uniform if all are equally likely", a.Names[0])
+			return setting.Errorf("probabilities", "the system does not say how likely its actions are in the field; state that in a config or with --set, as in {%q: 0.01}, or pass --uniform if all are equally likely", a.Names[0])
 		}
 		return nil
 	}
@@ -84,7 +84,7 @@ func (n *nominal) stateReal(c *Config) error {
 		shape := "uniform"
 		switch {
 		case !named && !c.Uniform:
-			return setting.Errorf("normal", "nothing says how the action %q is distributed in the field; state that here, as in {%q: {mean: %g, sd: %g}}, or pass --uniform",
+			return setting.Errorf("normal", "nothing says how the action %q is distributed in the field; state that in a config or with --set, as in {%q: {mean: %g, sd: %g}}, or pass --uniform",
 				box.Name, box.Name, (box.Min+box.Max)/2, (box.Max-box.Min)/10)
 		case named && (normal.Mean < box.Min || normal.Mean > box.Max):
 			return setting.Errorf("normal."+box.Name+".mean", "must be from %v to %v, not %v", box.Min, box.Max, normal.Mean)

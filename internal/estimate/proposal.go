@@ -16,6 +16,7 @@ const defensive = 0.1
 type grid struct {
 	finite                    bool
 	width, stretches, horizon int
+	slides                    bool
 }
 
 func newGrid(spec *env.Spec) grid {
@@ -27,6 +28,14 @@ func newGrid(spec *env.Spec) grid {
 
 func (g grid) cells() int { return g.width * g.stretches }
 
+func (g grid) tallyOf(t *trace) tally {
+	if !g.slides {
+		return t.whole
+	}
+	first := len(t.lately.seen) - g.cells()
+	return tally{t.lately.seen[first:], t.lately.expected[first:]}
+}
+
 // row is the first cell of a step.
 func (g grid) row(step int) int { return min(step*g.stretches/g.horizon, g.stretches-1) * g.width }
 
@@ -37,6 +46,8 @@ type tilt struct {
 	shift, spread []float64
 	// flat makes all finite actions that can occur equally likely.
 	flat bool
+	// grid says what the rows are: stretches of the episode, or the steps of a run-up.
+	grid
 	// follow is the chance of taking the policy's finite action, or how far the mean score
 	// moves towards the policy's.
 	follow float64
@@ -46,9 +57,9 @@ type tilt struct {
 func (g grid) neutral() tilt {
 	ones := slices.Repeat([]float64{1}, g.cells())
 	if g.finite {
-		return tilt{shift: ones}
+		return tilt{shift: ones, grid: g}
 	}
-	return tilt{shift: make([]float64, g.cells()), spread: ones}
+	return tilt{shift: make([]float64, g.cells()), spread: ones, grid: g}
 }
 
 // broad looks everywhere, for ways to fail that the margin does not lead to.
@@ -116,7 +127,11 @@ func (t *tilt) mean(cell int, lead float64) float64 { return t.shift[cell] + t.f
 
 // logDensityRatio is logRatio for a score.
 func (t *tilt) logDensityRatio(cell int, lead, score float64) float64 {
-	gap := (score - t.mean(cell, lead)) / t.spread[cell]
+	gap := score - t.mean(cell, lead)
+	if t.spread[cell] == 1 {
+		return (score*score - gap*gap) / 2
+	}
+	gap /= t.spread[cell]
 	return (score*score-gap*gap)/2 - math.Log(t.spread[cell])
 }
 

@@ -11,49 +11,13 @@ import (
 	"github.com/gauntlet/gauntlet/train"
 )
 
-// hit is an episode's first failure of a kind. Later steps cannot undo it, so they do not enter its weight.
-type hit struct {
-	kind   int
-	weight float64
-}
-
-// trace is what is kept of an episode.
-type trace struct {
-	nominal bool
-	hits    []hit
-	// lost episodes have the weight of the steps until then.
-	lost       bool
-	lostWeight float64
-	steps      int64
-
-	// While adapting, only one way's margin and failures count. Closest is the lowest margin,
-	// or -Inf after a failure, and course is what had been drawn by then.
-	closest float64
-	course
-}
-
-func (t *trace) failed(kind int) bool {
-	return slices.ContainsFunc(t.hits, func(h hit) bool { return h.kind == kind })
-}
-
-// course sums up the disturbances of an episode so far.
-type course struct {
-	// logRatios has each tilt's likelihood over the nominal.
-	logRatios []float64
-	// For each cell of finite actions, seen counts them and expected sums their nominal chances.
-	// For real ones, seen sums the scores and expected counts them.
-	seen, expected []float64
-}
-
-func (c *course) copyFrom(other *course) {
-	c.logRatios = append(c.logRatios[:0], other.logRatios...)
-	c.seen, c.expected = append(c.seen[:0], other.seen...), append(c.expected[:0], other.expected...)
-}
-
 type lane struct {
 	course
 	trace *trace
 	tilt  *tilt
+	// end is where a sliding tilt's run-up ends. There is a slide for each tilt of the proposal.
+	end    int
+	slides []slide
 	// The policy's dice are apart from the disturbances', so its choice is settled before each draw.
 	random, leadRandom *env.Random
 	memo               policy.Memo
@@ -78,17 +42,20 @@ type sampler struct {
 	lanes           []lane
 	err             error
 
-	chances []float64
-	lead    env.Action
-	view    env.State
+	// drawn is the step in hand. The policy's choice for it is lead, with an index of -1 for none.
+	drawn      tally
+	lead       env.Action
+	leadScores []float64
+	view       env.State
 }
 
 func newSampler(game env.Game, nominal *nominal, options Options) *sampler {
 	spec := game.Spec()
 	s := &sampler{
 		Agent: agent.NewRandom(agent.Setup{Spec: spec}), Options: options, game: game, nominal: nominal, grid: newGrid(spec),
-		way: way{margin: -1}, chances: make([]float64, len(spec.Actions.Names)), lead: env.NewActions(spec, 1)[0],
+		way: way{margin: -1}, lead: env.NewActions(spec, 1)[0], leadScores: make([]float64, len(spec.Actions.Box)),
 	}
+	s.drawn.reset(s.grid.width)
 	for range game.Lanes() {
 		s.lanes = append(s.lanes, lane{random: env.NewRandom(0, ""), leadRandom: env.NewRandom(0, "")})
 	}
@@ -128,13 +95,18 @@ func (s *sampler) Open(i int, opening *agent.Opening) {
 	if s.adapting() {
 		cells = s.grid.cells()
 	}
-	l.logRatios, l.seen, l.expected = zeros(l.logRatios, len(s.proposal.tilts)), zeros(l.seen, cells), zeros(l.expected, cells)
-}
-
-func zeros(values []float64, size int) []float64 {
-	values = slices.Grow(values[:0], size)[:size]
-	clear(values)
-	return values
+	l.whole.reset(cells)
+	l.lately.reset(cells)
+	tilts := s.proposal.tilts
+	l.logRatios, l.slides = zeros(l.logRatios, len(tilts)), slices.Grow(l.slides[:0], len(tilts))[:len(tilts)]
+	for i := range tilts {
+		if tilts[i].slides {
+			l.slides[i].reset(tilts[i].grid)
+		}
+	}
+	if l.tilt.slides {
+		l.end = l.random.IntN(s.grid.horizon)
+	}
 }
 
 // Direct implements [agent.Director].
@@ -142,14 +114,24 @@ func (s *sampler) Direct(int, *env.State) agent.Direction { return agent.Directi
 
 // Act implements [agent.Agent].
 func (s *sampler) Act(i int, state *env.State, action *env.Action) {
-	l, row := &s.lanes[i], s.grid.row(state.Elapsed)
+	l := &s.lanes[i]
 	if s.Lead != nil {
 		s.consult(l, state)
 	}
+	drawer, row := l.tilt, s.grid.row(state.Elapsed)
+	if drawer.slides {
+		var within bool
+		if row, within = drawer.rowBefore(l.end, state.Elapsed); !within {
+			drawer, row = &s.proposal.tilts[0], 0
+		}
+	}
 	if s.grid.finite {
-		s.actFinite(l, row, state, action)
+		s.drawFinite(l, drawer, row, state, action)
 	} else {
-		s.actReal(l, row, action)
+		s.drawReal(l, drawer, row, action)
+	}
+	if s.err == nil {
+		s.account(l, s.grid.row(state.Elapsed), action)
 	}
 }
 
@@ -167,45 +149,69 @@ func (s *sampler) consult(l *lane, state *env.State) {
 	}
 }
 
-func (s *sampler) actFinite(l *lane, row int, state *env.State, action *env.Action) {
-	if err := s.nominal.chances(state, s.chances); err != nil {
+func (s *sampler) drawFinite(l *lane, t *tilt, row int, state *env.State, action *env.Action) {
+	chances := s.drawn.expected
+	if err := s.nominal.chances(state, chances); err != nil {
 		s.err, action.Index = err, slices.Index(state.Mask, true)
 		return
 	}
-	lead := -1
-	if s.Lead != nil && s.chances[s.lead.Index] > 0 {
-		lead = s.lead.Index
+	if s.Lead == nil || chances[s.lead.Index] == 0 {
+		s.lead.Index = -1
 	}
-	action.Index = l.tilt.draw(row, s.chances, lead, l.random.Rand)
+	action.Index = t.draw(row, chances, s.lead.Index, l.random.Rand)
+	clear(s.drawn.seen)
+	s.drawn.seen[action.Index] = 1
+}
+
+func (s *sampler) drawReal(l *lane, t *tilt, row int, action *env.Action) {
+	for j := range s.nominal.fields {
+		field := &s.nominal.fields[j]
+		if s.Lead != nil {
+			s.leadScores[j] = field.score(s.lead.Vector[j])
+		}
+		score := t.mean(row+j, s.leadScores[j]) + t.spread[row+j]*l.random.NormFloat64()
+		action.Vector[j], s.drawn.seen[j], s.drawn.expected[j] = field.value(score), score, 1
+	}
+}
+
+// logRatio says how much likelier a row of a tilt makes what was just drawn than it nominally is.
+func (s *sampler) logRatio(t *tilt, row int, action *env.Action) (sum float64) {
+	if s.grid.finite {
+		return t.logRatio(row, s.drawn.expected, s.lead.Index, action.Index)
+	}
+	for j, score := range s.drawn.seen {
+		sum += t.logDensityRatio(row+j, s.leadScores[j], score)
+	}
+	return sum
+}
+
+// account adds what was just drawn to the lane's course.
+func (s *sampler) account(l *lane, row int, action *env.Action) {
 	for i := 1; i < len(l.logRatios); i++ {
-		l.logRatios[i] += s.proposal.tilts[i].logRatio(row, s.chances, lead, action.Index)
+		if t := &s.proposal.tilts[i]; t.slides {
+			l.slides[i].add(t.grid, func(row int) float64 { return s.logRatio(t, row, action) })
+		} else {
+			l.logRatios[i] += s.logRatio(t, row, action)
+		}
 	}
 	if s.adapting() {
-		l.seen[row+action.Index]++
-		for i, chance := range s.chances {
-			l.expected[row+i] += chance
+		l.note(row, &s.drawn)
+	}
+}
+
+// sumSlides brings the sliding tilts' ratios up to date, which costs too much for every step.
+func (s *sampler) sumSlides(l *lane) {
+	for i := range l.logRatios {
+		if t := &s.proposal.tilts[i]; t.slides {
+			l.logRatios[i] = l.slides[i].logRatio(t.grid)
 		}
 	}
 }
 
-func (s *sampler) actReal(l *lane, row int, action *env.Action) {
-	for j := range s.nominal.fields {
-		field, cell, lead := &s.nominal.fields[j], row+j, 0.0
-		if s.Lead != nil {
-			lead = field.score(s.lead.Vector[j])
-		}
-		score := l.tilt.mean(cell, lead) + l.tilt.spread[cell]*l.random.NormFloat64()
-		action.Vector[j] = field.value(score)
-		for i := 1; i < len(l.logRatios); i++ {
-			l.logRatios[i] += s.proposal.tilts[i].logDensityRatio(cell, lead, score)
-		}
-		if s.adapting() {
-			l.seen[cell], l.expected[cell] = l.seen[cell]+score, l.expected[cell]+1
-		}
-	}
+func (s *sampler) weight(l *lane) float64 {
+	s.sumSlides(l)
+	return math.Exp(logWeight(s.proposal.shares, l.logRatios))
 }
-
-func (s *sampler) weight(l *lane) float64 { return math.Exp(logWeight(s.proposal.shares, l.logRatios)) }
 
 // Observe implements [agent.Agent].
 func (s *sampler) Observe(step *agent.Step) error {
@@ -224,6 +230,7 @@ func (s *sampler) Observe(step *agent.Step) error {
 		t.closest, closer = step.To.Measurements[margin], true
 	}
 	if closer && s.adapting() {
+		s.sumSlides(l)
 		t.copyFrom(&l.course)
 	}
 	return s.err

@@ -1,8 +1,10 @@
 package estimate
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/gauntlet/gauntlet/env"
 	"github.com/gauntlet/gauntlet/env/requirement"
@@ -12,8 +14,10 @@ const toySteps = 10
 
 // toy is a game whose probability of failing is known exactly.
 type toy struct {
-	name    string
-	exact   float64
+	name  string
+	exact float64
+	// horizon is toySteps if it is 0.
+	horizon int
 	spec    env.Spec
 	normal  map[string]Normal
 	uniform bool
@@ -26,7 +30,7 @@ func toys() []toy {
 	return []toy{
 		gusts("gusts-3", 0.02, 3), gusts("gusts-5", 0.01, 5), blind(), storms(), twoFaults(),
 		drift("drift-3", 3, math.Inf(1)), drift("drift-5", 5.2, math.Inf(1)), drift("two-sides", 4.5, 4.7), corner(),
-		dice(1000), ownAndRequired(), sixSides(),
+		dice(1000), ownAndRequired(), sixSides(), burst(100), backlog(100, 0.8, 4.7),
 	}
 }
 
@@ -42,7 +46,7 @@ func (t toy) game(lanes int) env.Game {
 	for i, formula := range t.formulas {
 		requirements = append(requirements, requirement.Requirement{Name: fmt.Sprint("r", i), Formula: formula})
 	}
-	game, err := requirement.With(env.WithHorizon(env.Copies(&t.spec, lanes, func() env.Lane { return &walker{toy: &t} }), toySteps), requirements)
+	game, err := requirement.With(env.WithHorizon(env.Copies(&t.spec, lanes, func() env.Lane { return &walker{toy: &t} }), cmp.Or(t.horizon, toySteps)), requirements)
 	if err != nil {
 		panic(err)
 	}
@@ -79,10 +83,10 @@ func toySpec(actions env.Actions) env.Spec {
 }
 
 // chance sums the probability of reaching a failing state, over every sequence of actions.
-func chance[S comparable](next func(state S, visit func(to S, p float64, fails bool))) (failed float64) {
+func chance[S comparable](steps int, next func(state S, visit func(to S, p float64, fails bool))) (failed float64) {
 	var start S
 	states := map[S]float64{start: 1}
-	for range toySteps {
+	for range steps {
 		after := map[S]float64{}
 		for state, mass := range states {
 			next(state, func(to S, p float64, fails bool) {
@@ -102,7 +106,7 @@ func chance[S comparable](next func(state S, visit func(to S, p float64, fails b
 func gusts(name string, p float64, limit int) toy {
 	return toy{
 		name: name, spec: toySpec(env.Actions{Names: []string{"calm", "gust"}, Probabilities: []float64{1 - p, p}}),
-		exact: chance(func(count int, visit func(int, float64, bool)) {
+		exact: chance(toySteps, func(count int, visit func(int, float64, bool)) {
 			visit(count, 1-p, false)
 			visit(count+1, p, count+1 == limit)
 		}),
@@ -126,7 +130,7 @@ var weather = [][]float64{{0.99, 0.01, 0.5}, {0.8, 0.1, 0.1}}
 func storms() toy {
 	return toy{
 		name: "markov", spec: toySpec(env.Actions{Names: []string{"fair", "rain", "hail"}, Markov: true}),
-		exact: chance(func(foul int, visit func(int, float64, bool)) {
+		exact: chance(toySteps, func(foul int, visit func(int, float64, bool)) {
 			fair := weather[min(foul, 1)][0]
 			visit(0, fair, false)
 			visit(foul+1, 1-fair, foul+1 == 6)
@@ -146,7 +150,7 @@ func twoFaults() toy {
 	const a, b = 0.005, 0.015
 	return toy{
 		name: "two-faults", spec: toySpec(env.Actions{Names: []string{"a", "b", "calm"}, Probabilities: []float64{a, b, 1 - a - b}}),
-		exact: chance(func(n [2]int, visit func([2]int, float64, bool)) {
+		exact: chance(toySteps, func(n [2]int, visit func([2]int, float64, bool)) {
 			visit(n, 1-a-b, false)
 			visit([2]int{n[0] + 1, n[1]}, a, n[0]+1 == 4)
 			visit([2]int{n[0], n[1] + 1}, b, n[1]+1 == 5)
@@ -170,7 +174,7 @@ func dice(unit float64) toy {
 			Name: "toy", Observation: []env.Field{env.Unbounded("a"), env.Unbounded("b")},
 			Actions: env.Actions{Names: []string{"a", "b", "calm"}, Probabilities: []float64{p, p, 1 - 2*p}},
 		},
-		exact: chance(func(n [2]int, visit func([2]int, float64, bool)) {
+		exact: chance(toySteps, func(n [2]int, visit func([2]int, float64, bool)) {
 			visit(n, 1-2*p, false)
 			visit([2]int{n[0] + 1, n[1]}, p, n[0]+1 == 9)
 			visit([2]int{n[0], n[1] + 1}, p, n[1]+1 == 7)
@@ -238,4 +242,58 @@ func corner() toy {
 			judge(toySteps-1-w.sums[0], 0, out)
 		},
 	}
+}
+
+// burst fails whenever four gusts come in a row.
+func burst(steps int) toy {
+	const p, limit = 0.02, 4
+	t := gusts("burst", p, limit)
+	t.horizon = steps
+	t.exact = chance(steps, func(count int, visit func(int, float64, bool)) {
+		visit(0, 1-p, false)
+		visit(count+1, p, count+1 == limit)
+	})
+	t.move = func(w *walker, action env.Action, out *env.State) {
+		w.sums[0] = (w.sums[0] + 1) * float64(action.Index)
+		judge(limit-w.sums[0], 0, out)
+	}
+	return t
+}
+
+// backlog keeps a share of itself and gains normal pushes. It fails whenever it is so many of its
+// lasting deviations high. The exact answer sums over levels that are a fine step apart.
+func backlog(steps int, kept, limit float64) toy {
+	const levels, lowest = 400, -5
+	push, width := math.Sqrt(1-kept*kept), (limit-lowest)/levels
+	level := func(i int) float64 { return lowest + (float64(i)+0.5)*width }
+	// From each level, and last from the start, the chance of failing in the steps still to come.
+	fails := make([]float64, levels+1)
+	moves, beyond := make([][]float64, levels+1), make([]float64, levels+1)
+	for from := range moves {
+		mean := kept * level(from)
+		if from == levels {
+			mean = 0
+		}
+		beyond[from] = massBelow((mean - limit) / push)
+		for to := range levels {
+			gap := (level(to) - mean) / push
+			moves[from] = append(moves[from], width/push*math.Exp(-gap*gap/2)/math.Sqrt(2*math.Pi))
+		}
+	}
+	for range steps {
+		before := slices.Clone(beyond)
+		for from, row := range moves {
+			for to, p := range row {
+				before[from] += p * fails[to]
+			}
+		}
+		fails = before
+	}
+	t := drift("backlog", 0, 0)
+	t.horizon, t.exact = steps, fails[levels]
+	t.move = func(w *walker, action env.Action, out *env.State) {
+		w.sums[0] = kept*w.sums[0] + push*action.Vector[0]/2
+		judge(limit-w.sums[0], 0, out)
+	}
+	return t
 }

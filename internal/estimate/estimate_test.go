@@ -37,12 +37,14 @@ func covers(p Probability, exact float64) bool { return p.Low <= exact && exact 
 func TestIntervalsCoverKnownAnswers(t *testing.T) {
 	for _, toy := range toys() {
 		t.Run(toy.name, func(t *testing.T) {
+			t.Parallel()
 			seeds := *repetitions
 			if len(toy.formulas) > 2 && seeds < 10 {
 				t.Skip("slow; pass -repetitions 10 or more")
 			}
-			var covered, estimated int
-			var mean, width, steps, squares, length float64
+			var covered int
+			var mean, steps, squares, length float64
+			var widths []float64
 			for seed := range int64(seeds) {
 				o := options(toy, *firstSeed+seed)
 				o.Episodes, o.RoundEpisodes = 3000, 500
@@ -52,15 +54,19 @@ func TestIntervalsCoverKnownAnswers(t *testing.T) {
 				}
 				if steps += float64(r.Adaptation.Steps+r.Estimation.Steps) / float64(seeds); r.Any.Value != nil {
 					ratio := *r.Any.Value / toy.exact
-					estimated, mean, squares, width = estimated+1, mean+ratio, squares+(ratio-1)*(ratio-1), width+(r.Any.High-r.Any.Low)/2/toy.exact
+					mean, squares, widths = mean+ratio, squares+(ratio-1)*(ratio-1), append(widths, (r.Any.High-r.Any.Low)/2/toy.exact)
 				}
 				length = float64(r.Horizon)
 			}
-			n := float64(estimated)
+			n := float64(len(widths))
+			if n < 0.8*float64(seeds) {
+				t.Fatalf("only %v of %d seeds give an estimate", n, seeds)
+			}
+			slices.Sort(widths)
 			plain := (1 - toy.exact) / toy.exact / (squares / n) * length
-			t.Logf("exact %.3g, covered %d of %d, estimated %d, mean/exact %.4f, half-width %.1f%%, steps %.0f, saved %.3gx", toy.exact, covered, seeds, estimated, mean/n, 100*width/n, steps, plain/steps)
-			if floor := 0.95*float64(seeds) - 3*math.Sqrt(0.95*0.05*float64(seeds)); float64(covered) < floor || n < 0.8*float64(seeds) || math.Abs(mean/n-1) > 0.3/math.Sqrt(n) {
-				t.Error("the intervals miss, or the estimates are withheld or biased")
+			t.Logf("exact %.3g, covered %d of %d, estimated %d, mean/exact %.4f, half-width %.1f%%, steps %.0f, saved %.3gx", toy.exact, covered, seeds, len(widths), mean/n, 100*widths[len(widths)/2], steps, plain/steps)
+			if floor := 0.95*float64(seeds) - 3*math.Sqrt(0.95*0.05*float64(seeds)); float64(covered) < floor || math.Abs(mean/n-1) > 0.3/math.Sqrt(n) {
+				t.Error("the intervals miss, or the estimates are biased")
 			}
 		})
 	}

@@ -50,12 +50,18 @@ func lanesFor(job *setup.Job) int {
 	return runtime.GOMAXPROCS(0)
 }
 
-// runOf reads the config of the run in whose failures a case lies.
+// runOf reads the config of the run in whose failures a case lies. A link may lead to that
+// folder, or the folder may be a link out of the run.
 func runOf(casePath string) (*setup.Job, error) {
-	failures, err := filepath.EvalSymlinks(filepath.Dir(casePath))
-	if err != nil {
-		return nil, err
+	if target, err := filepath.EvalSymlinks(filepath.Dir(casePath)); err == nil {
+		if job, err := runAround(target); err == nil {
+			return job, nil
+		}
 	}
+	return runAround(filepath.Dir(casePath))
+}
+
+func runAround(failures string) (*setup.Job, error) {
 	dir := filepath.Join(failures, "..")
 	config := filepath.Join(dir, folder.ConfigFile)
 	if !setup.IsSite(config) {

@@ -52,7 +52,7 @@ func (s *sampler) adaptToWay(ctx context.Context, result *Result) (*proposal, er
 		led = s.grid.led()
 	}
 	p, random := s.grid.mixture(led...), env.NewRandom(s.Seed, "clusters")
-	level, settled, stalled := math.Inf(1), 0, 0
+	level, settled, stalled, longest := math.Inf(1), 0, 0, int64(0)
 	for round := 1; ; round++ {
 		traces, err := s.play(ctx, p, env.Training, s.RoundEpisodes, &result.Adaptation)
 		if err != nil {
@@ -64,6 +64,7 @@ func (s *sampler) adaptToWay(ctx context.Context, result *Result) (*proposal, er
 		elite, reached := closest(traces, wanted, level)
 		var failures stats.Weighted
 		for i := range traces {
+			longest = max(longest, traces[i].steps)
 			if hits := traces[i].hits; len(hits) > 0 {
 				failures.Add(hits[0].weight)
 			}
@@ -88,7 +89,7 @@ func (s *sampler) adaptToWay(ctx context.Context, result *Result) (*proposal, er
 		}
 		for _, group := range groups {
 			tilts = append(tilts, s.grid.fitClusters(group, p.shares, mostClusters, random.Rand)...)
-			tilts = append(tilts, s.grid.sliding().fitClusters(group, p.shares, mostSlidingClusters, random.Rand)...)
+			tilts = append(tilts, s.grid.sliding(longest).fitClusters(group, p.shares, mostSlidingClusters, random.Rand)...)
 		}
 		p = s.grid.mixture(tilts...)
 	}

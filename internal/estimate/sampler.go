@@ -105,7 +105,7 @@ func (s *sampler) Open(i int, opening *agent.Opening) {
 		}
 	}
 	if l.tilt.slides {
-		l.end = l.random.IntN(s.grid.horizon)
+		l.end = l.random.IntN(l.tilt.horizon)
 	}
 }
 

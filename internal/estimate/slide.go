@@ -9,9 +9,10 @@ import (
 // leave the other steps out unnoticed. A sliding tilt is the run-up to a failure, placed so as
 // to end at a step that is drawn uniformly.
 
-// sliding is the grid whose rows are the steps of a run-up.
-func (g grid) sliding() grid {
-	g.slides = true
+// sliding is the grid whose rows are the steps of a run-up. It ends within the longest episode
+// seen, since the horizon may be absent, or far beyond where episodes end by themselves.
+func (g grid) sliding(longest int64) grid {
+	g.slides, g.horizon = true, int(max(longest, 1))
 	return g
 }
 

@@ -11,11 +11,11 @@ func TestASlideIsTheMeanOverAllEnds(t *testing.T) {
 	random := env.NewRandom(1, "slides")
 	for range 200 {
 		g := grid{width: 1, horizon: 1 + random.IntN(12), slides: true}
-		g.stretches = 1 + random.IntN(g.horizon)
+		g.stretches = 1 + random.IntN(12)
 		var s slide
 		s.reset(g)
 		byEnd, byRow := make([]float64, g.horizon), make([]float64, g.stretches)
-		// An episode with no horizon of its own can outlast the grid's.
+		// An episode can outlast those that the grid was made for.
 		for step := range g.horizon + 2 {
 			for row := range byRow {
 				byRow[row] = 5 * random.NormFloat64()
@@ -40,5 +40,22 @@ func TestARunUpLeavesOutTheNoiseBeforeIt(t *testing.T) {
 	sums := tally{seen: []float64{11, -8, 13, 60, 2, 150}, expected: []float64{100, 100, 100, 100, 100, 100}}
 	if steps := g.runUp(sums); steps != 3 {
 		t.Errorf("got %d steps, want 3", steps)
+	}
+}
+
+func TestRunUpsSpanEpisodesThatEndByThemselves(t *testing.T) {
+	const steps = 150
+	toy := burst(steps)
+	move := toy.move
+	toy.move = func(w *walker, action env.Action, out *env.State) {
+		if move(w, action, out); w.steps == steps {
+			out.End = env.Terminated
+		}
+	}
+	endless := env.Copies(&toy.spec, 1, func() env.Lane { return &walker{toy: &toy} })
+	for _, game := range []env.Game{endless, env.WithHorizon(endless, 100_000)} {
+		if p := run(t, game, quickly(toy)).Any; p.Status != Estimated || !covers(p, toy.exact) {
+			t.Errorf("horizon %d: %s; exact %g", game.Spec().Horizon, p.Words(), toy.exact)
+		}
 	}
 }

@@ -143,10 +143,11 @@ func (g grid) cluster(elite []*trace, shares []float64, count int, random *rand.
 	const passes = 6
 	points := make([][]float64, len(elite))
 	for i, t := range elite {
-		if points[i] = g.tallyOf(t).seen; g.finite {
+		seen := g.tallyOf(t).seen
+		if points[i] = seen; g.finite {
 			points[i] = make([]float64, g.width)
 			for action := range g.width {
-				points[i][action] = math.Sqrt(g.column(g.tallyOf(t).seen, action))
+				points[i][action] = math.Sqrt(g.column(seen, action))
 			}
 		}
 	}

@@ -118,7 +118,8 @@ func (s *sampler) Act(i int, state *env.State, action *env.Action) {
 	if s.Lead != nil {
 		s.consult(l, state)
 	}
-	drawer, row := l.tilt, s.grid.row(state.Elapsed)
+	stretch := s.grid.row(state.Elapsed)
+	drawer, row := l.tilt, stretch
 	if drawer.slides {
 		var within bool
 		if row, within = drawer.rowBefore(l.end, state.Elapsed); !within {
@@ -131,7 +132,7 @@ func (s *sampler) Act(i int, state *env.State, action *env.Action) {
 		s.drawReal(l, drawer, row, action)
 	}
 	if s.err == nil {
-		s.account(l, s.grid.row(state.Elapsed), action)
+		s.account(l, stretch, action)
 	}
 }
 
